@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { close, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DataError } from './data-error.ts';
+
+const closeWhenCollected = new FinalizationRegistry<number>((descriptor) => close(descriptor, () => {}));
+
+/** Never touched, so it takes no real memory. It makes the collector count an open file as worth freeing. */
+const BALLAST_BYTES = 1 << 20;
+
+/** A file behind a value. A value can travel anywhere, so the file stays open until nothing refers to it. */
+export class OpenFile {
+  readonly ballast = Buffer.allocUnsafeSlow(BALLAST_BYTES);
+  private readonly descriptor: number;
+  private readonly label: string;
+  private appended = 0;
+
+  /** Takes over the descriptor. */
+  constructor(descriptor: number, label: string) {
+    this.descriptor = descriptor;
+    this.label = label;
+    closeWhenCollected.register(this, descriptor);
+  }
+
+  /** A spill file. It has no name, so it leaves nothing behind after a crash. */
+  static temporary(): OpenFile {
+    const path = join(tmpdir(), `hinny-${randomUUID()}`);
+    const descriptor = openSync(path, 'wx+', 0o600);
+    unlinkSync(path);
+    return new OpenFile(descriptor, 'A spill file');
+  }
+
+  append(bytes: Uint8Array): void {
+    for (let done = 0; done < bytes.length; ) {
+      done += writeSync(this.descriptor, bytes, done, bytes.length - done, this.appended + done);
+    }
+    this.appended += bytes.length;
+  }
+
+  /** Fills all of `target` from `position`. */
+  readInto(target: Uint8Array, position: number): void {
+    for (let done = 0; done < target.length; ) {
+      const count = readSync(this.descriptor, target, done, target.length - done, position + done);
+      if (count === 0) throw new DataError(`${this.label} became shorter while it was being read`);
+      done += count;
+    }
+  }
+}

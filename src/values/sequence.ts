@@ -1,0 +1,71 @@
+import type { DwArray, Value } from './value.ts';
+
+/** One pass over an array. `next` gives `undefined` at the end. */
+export interface Cursor {
+  next(): Value | undefined;
+}
+
+/** An array that is not held in memory. Every `open` starts a new pass over the same items. */
+export abstract class Sequence {
+  private items: readonly Value[] | undefined = undefined;
+
+  protected abstract start(): Cursor;
+
+  /** The number of items, where that is known without a pass. */
+  get knownLength(): number | undefined {
+    return this.items?.length;
+  }
+
+  open(): Cursor {
+    return this.items ? new ArrayCursor(this.items) : this.start();
+  }
+
+  /** Reads every item into memory and keeps them, for work that needs all of them at once. */
+  toArray(): readonly Value[] {
+    if (this.items === undefined) {
+      const items: Value[] = [];
+      const cursor = this.start();
+      for (let item = cursor.next(); item !== undefined; item = cursor.next()) items.push(item);
+      this.items = items;
+    }
+    return this.items;
+  }
+}
+
+class OpenedSequence extends Sequence {
+  protected readonly start: () => Cursor;
+
+  constructor(start: () => Cursor) {
+    super();
+    this.start = start;
+  }
+}
+
+class ArrayCursor implements Cursor {
+  private readonly items: readonly Value[];
+  private index = 0;
+
+  constructor(items: readonly Value[]) {
+    this.items = items;
+  }
+
+  next(): Value | undefined {
+    return this.index < this.items.length ? this.items[this.index++] : undefined;
+  }
+}
+
+export function sequenceOf(start: () => Cursor): Sequence {
+  return new OpenedSequence(start);
+}
+
+export function isArray(value: unknown): value is DwArray {
+  return Array.isArray(value) || value instanceof Sequence;
+}
+
+export function cursorOf(array: DwArray): Cursor {
+  return array instanceof Sequence ? array.open() : new ArrayCursor(array);
+}
+
+export function itemsOf(array: DwArray): readonly Value[] {
+  return array instanceof Sequence ? array.toArray() : array;
+}
