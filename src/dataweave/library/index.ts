@@ -1,0 +1,4 @@
+import type { NativeModule } from '../runtime/native.ts';
+
+/** The standard library by module name. Every script sees `dw::Core`. */
+export const LIBRARY: ReadonlyMap<string, NativeModule> = new Map([['dw::Core', {}]]);

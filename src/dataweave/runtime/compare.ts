@@ -1,0 +1,102 @@
+import { Binary } from '../../values/binary.ts';
+import { Decimal } from '../../values/decimal.ts';
+import { Key, Namespace } from '../../values/key.ts';
+import { DwObject } from '../../values/object.ts';
+import { isArray, itemsOf } from '../../values/sequence.ts';
+import { untag } from '../../values/tagged.ts';
+import { ZonedDateTime } from '../../values/time.ts';
+import type { Value } from '../../values/value.ts';
+import { tryCoerce } from './coerce.ts';
+import { RuntimeError } from './runtime-error.ts';
+import { typeNameOf } from './type-name.ts';
+
+type Comparison = (left: Value, right: Value) => boolean;
+
+/** `==`: no coercion. The order of an object's keys does not count, nor does metadata. */
+export function equals(left: Value, right: Value): boolean {
+  if (left === right) return true;
+  if (typeof left !== 'object' && typeof right !== 'object') return false;
+  const a = untag(left);
+  const b = untag(right);
+  if (a === null || b === null) return a === b;
+  return sameStructure(a, b, equals) ?? (typeNameOf(a) === typeNameOf(b) && hashKey(a) === hashKey(b));
+}
+
+/** `~=`: equal once one side is coerced to the type of the other. */
+export function similar(left: Value, right: Value): boolean {
+  const a = untag(left);
+  const b = untag(right);
+  if (a === null || b === null) return a === b;
+  const structural = sameStructure(a, b, similar);
+  if (structural !== undefined) return structural;
+  if (a instanceof Key) return similar(a.name, b);
+  const coerced = tryCoerce(b, typeNameOf(a));
+  if (coerced !== undefined) return equals(a, coerced);
+  return equals(tryCoerce(a, typeNameOf(b)) ?? null, b);
+}
+
+/** For two arrays or two objects, whether their parts match. Otherwise `undefined`. */
+function sameStructure(a: Value, b: Value, same: Comparison): boolean | undefined {
+  if (a instanceof DwObject && b instanceof DwObject) return sameFields(a, b, same);
+  if (!isArray(a) || !isArray(b)) return undefined;
+  const left = itemsOf(a);
+  const right = itemsOf(b);
+  return left.length === right.length && left.every((item, index) => same(item, right[index]!));
+}
+
+function sameFields(a: DwObject, b: DwObject, same: Comparison): boolean {
+  if (a.size !== b.size) return false;
+  if (a.shape === b.shape && !a.keys && !b.keys)
+    return a.values.every((value, index) => same(value, b.values[index]!));
+  const left = sortedFields(a);
+  const right = sortedFields(b);
+  return left.every(([key, value], index) => key === right[index]![0] && same(value, right[index]![1]));
+}
+
+function sortedFields(object: DwObject): [key: string, value: Value][] {
+  const fields = object.values.map((value, index): [string, Value] => [identity(object.keyAt(index)), value]);
+  return fields.sort(([a], [b]) => order(a, b));
+}
+
+export type HashKey = string | number | boolean | null;
+
+/** A key for a `Map` or `Set`: two values have the same one exactly when they are `==`. */
+export function hashKey(value: Value): HashKey {
+  const plain = untag(value);
+  if (typeof plain === 'string') return plain.charCodeAt(0) === 0 ? `\0${identity(plain)}` : plain;
+  if (typeof plain === 'number' || typeof plain === 'boolean' || plain === null) return plain;
+  const text = identity(plain);
+  return plain instanceof Decimal && identity(Number(text)) === text ? Number(text) : `\0${text}`;
+}
+
+function identity(value: Value): string {
+  const plain = untag(value);
+  if (typeof plain === 'string') return JSON.stringify(plain);
+  if (typeof plain !== 'object' || plain === null) return String(plain);
+  if (plain instanceof Decimal)
+    return plain.scale > 0 ? plain.toString().replace(/\.?0+$/, '') : plain.toString();
+  if (isArray(plain)) return `[${itemsOf(plain).map(identity)}]`;
+  if (plain instanceof DwObject)
+    return `{${sortedFields(plain).map(([key, field]) => `${key}:${identity(field)}`)}}`;
+  if (plain instanceof Key) return `Key${JSON.stringify([plain.name, plain.namespace?.uri])}`;
+  if (plain instanceof Binary) return `Binary(${plain.bytes().toString('base64')})`;
+  if (plain instanceof ZonedDateTime) return `DateTime(${plain.toInstant()})`;
+  return `${typeNameOf(plain)}${JSON.stringify(plain instanceof Namespace ? plain.uri : plain.toString())}`;
+}
+
+/** The order behind `<` and `orderBy`. The right side is coerced to the type of the left. */
+export function compare(left: Value, right: Value): number {
+  const a = left instanceof Key ? left.name : untag(left);
+  const type = typeNameOf(a);
+  const b = tryCoerce(right, type);
+  if (b !== undefined && (typeof a === 'string' || typeof a === 'boolean' || typeof a === 'number')) {
+    return order(a, b as typeof a);
+  }
+  const message = `Cannot compare ${type} with ${typeNameOf(right)}`;
+  throw new RuntimeError(message, 'InvalidComparisonException', a === null || untag(right) === null);
+}
+
+function order<T>(a: T, b: T): number {
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
+}

@@ -1,0 +1,18 @@
+import { DataError } from '../../values/data-error.ts';
+import type { ScriptPosition } from '../script-error.ts';
+
+/** A failure of a running script. Emitted code adds the place, so whoever throws gives only the reason. */
+export class RuntimeError extends DataError {
+  override name = 'RuntimeError';
+  /** What `try` reports as `error.kind`, such as `UserException`. */
+  readonly kind: string;
+  /** Whether `default` takes this failure for a missing value. */
+  readonly defaultable: boolean;
+  position: ScriptPosition | undefined = undefined;
+
+  constructor(message: string, kind = 'ExecutionException', defaultable = false, options?: ErrorOptions) {
+    super(message, options);
+    this.kind = kind;
+    this.defaultable = defaultable;
+  }
+}
