@@ -1,0 +1,20 @@
+import type { ElementSpec } from '../engine/spec/element.ts';
+
+/** A component folder's `mule4.ts` or `mule3.ts`. Parts that one of its specs names need not be listed. */
+export interface ComponentModule {
+  readonly elements: readonly ElementSpec<unknown>[];
+}
+
+export interface CatalogueEntry {
+  /** The element prefixes that need it; `core` stands for elements with none. */
+  readonly prefixes: readonly string[];
+  /** Load it only for these elements, to spare apps that use the namespace but not them. */
+  readonly only?: readonly string[];
+  load(): Promise<ComponentModule>;
+}
+
+/** Each module is imported only when an app uses one of its namespaces. */
+export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
+  4: [{ prefixes: ['core', 'ee', 'tracking'], load: () => import('./core/mule4.ts') }],
+  3: [],
+};

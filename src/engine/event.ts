@@ -1,0 +1,120 @@
+import type { Bindings } from '../dataweave/script.ts';
+import { objectOf } from '../values/object.ts';
+import type { Data } from '../values/value.ts';
+import { errorValue } from './error-value.ts';
+import { type Message, messageValue } from './message.ts';
+import type { MuleError } from './mule-error.ts';
+import type { Run } from './run.ts';
+import type { Transaction } from './transaction.ts';
+import { Variables } from './variables.ts';
+
+/** What a Mule 3 message carries besides its payload and flow variables (which are `vars`). */
+export interface PropertyScopes {
+  readonly inbound: Variables;
+  readonly outbound: Variables;
+  readonly session: Variables;
+  readonly record: Variables;
+}
+
+export const NO_PROPERTIES: PropertyScopes = {
+  inbound: Variables.NONE,
+  outbound: Variables.NONE,
+  session: Variables.NONE,
+  record: Variables.NONE,
+};
+
+/** What processors inside a batch job can know of, and do to, the records that the event stands for. */
+export interface BatchScope {
+  /** The current record's errors in earlier steps, by step name, oldest first. */
+  readonly stepErrors: ReadonlyMap<string, MuleError>;
+  /** Fails one record without failing the event: its position in an aggregator's group, or 0 in a step. */
+  failRecord(position: number, error: MuleError): void;
+}
+
+export const EVENT_NAMES = [
+  'payload',
+  'attributes',
+  'vars',
+  'error',
+  'message',
+  'correlationId',
+  'flow',
+] as const;
+
+/**
+ * What passes through a flow. Processors change it in place, so an error handler sees it as it was at the
+ * failure. Whoever needs a private copy (a route, a `target`) calls `fork`.
+ */
+export class MuleEvent implements Message, Bindings {
+  payload: Data;
+  attributes: Data;
+  vars: Variables = Variables.NONE;
+  properties: PropertyScopes = NO_PROPERTIES;
+  /** Set inside an error handler. */
+  error: MuleError | undefined = undefined;
+  transaction: Transaction | undefined = undefined;
+  batch: BatchScope | undefined = undefined;
+  /** Set by a Mule 3 filter: the rest of the flow is skipped, without an error. */
+  halted = false;
+  /** How many flow references deep it is. */
+  depth = 0;
+  readonly run: Run;
+
+  constructor(run: Run, payload: Data = null, attributes: Data = null) {
+    this.run = run;
+    this.payload = payload;
+    this.attributes = attributes;
+  }
+
+  /** A copy. Work that outlives the run, as `async` does, passes a run of its own. */
+  fork(run: Run = this.run): MuleEvent {
+    const copy = new MuleEvent(run);
+    copy.adopt(this);
+    copy.error = this.error;
+    copy.depth = this.depth;
+    if (run === this.run) {
+      copy.transaction = this.transaction;
+      copy.batch = this.batch;
+    }
+    return copy;
+  }
+
+  /** Takes over the message and variables of another event, usually a fork that has done its work. */
+  adopt(other: MuleEvent): void {
+    this.payload = other.payload;
+    this.attributes = other.attributes;
+    this.vars = other.vars;
+    this.properties = other.properties;
+    this.halted = other.halted;
+  }
+
+  /** `undefined` removes the variable. */
+  setVariable(name: string, data: Data | undefined): void {
+    this.vars = this.vars.with(name, data);
+  }
+
+  variable(name: string): Data | undefined {
+    return this.vars.get(name);
+  }
+
+  binding(name: string): Data {
+    switch (name) {
+      case 'payload':
+        return this.payload;
+      case 'attributes':
+        return this.attributes;
+      case 'vars':
+        return this.vars.toObject();
+      case 'error':
+        return this.error ? errorValue(this.error) : null;
+      case 'message':
+        return messageValue(this);
+      case 'correlationId':
+        return this.run.correlationId;
+      case 'flow':
+        return objectOf({ name: this.run.flow });
+      default:
+        return null;
+    }
+  }
+}

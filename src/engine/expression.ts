@@ -1,0 +1,24 @@
+import type { MaybePromise } from '../values/maybe-promise.ts';
+import type { Data, Value } from '../values/value.ts';
+import type { MuleEvent } from './event.ts';
+
+/** A compiled attribute or script, in DataWeave or MEL: literal text, `#[…]`, or a mixture of the two. */
+export interface Expression {
+  /** The result as a flow stores it, with its media type. */
+  run(event: MuleEvent): MaybePromise<Data>;
+  /** The result as a value, parsed if need be. */
+  evaluate(event: MuleEvent): MaybePromise<Value>;
+  /** The text, if it holds no expression. */
+  readonly literal?: string | undefined;
+}
+
+/** A setting that may depend on the event. */
+export interface Dynamic<T> {
+  (event: MuleEvent): MaybePromise<T>;
+  /** Present if it does not depend on the event, so that work on it can be done, and checked, at load. */
+  readonly constant?: T;
+}
+
+export function constant<T>(value: T): Dynamic<T> {
+  return Object.assign(() => value, { constant: value });
+}

@@ -1,0 +1,117 @@
+import { randomBytes } from 'node:crypto';
+import type { Change, Claim } from '../state/store.ts';
+import { decodeData, encodeData } from '../values/codec.ts';
+import type { Data } from '../values/value.ts';
+import type { Location } from './location.ts';
+import type { MuleError } from './mule-error.ts';
+import { QueueConsumer } from './queue-consumer.ts';
+import type { Runtime } from './runtime.ts';
+
+/** Summaries, as JSON, by id. They are apart from the contents so that listing reads no payload. */
+export const FAILED_SPACE = 'failed';
+export const FAILED_CONTENT_SPACE = 'failed-content';
+
+/** `hinny failed retry` puts an item's id on its origin's queue. The item stays listed until it is taken. */
+export function retryQueue(origin: string): string {
+  return `retry/${origin}`;
+}
+
+export interface FailedItemSummary {
+  /** Ids sort by time. */
+  readonly id: string;
+  readonly kind: 'row' | 'file' | 'message' | 'record';
+  /** Who can retry it, such as `flow/orders` or `batch/syncJob`. It must stay the same across restarts. */
+  readonly origin: string;
+  readonly flow: string;
+  /** What a person would know it by: a file's path, a row's id. */
+  readonly label?: string | undefined;
+  readonly job?: string | undefined;
+  readonly instance?: string | undefined;
+  readonly step?: string | undefined;
+  readonly failedAt: string;
+  readonly error: {
+    readonly type: string;
+    readonly message: string;
+    readonly location?: Location | undefined;
+  };
+}
+
+export interface FailedContent {
+  readonly payload: Data;
+  readonly attributes: Data;
+  /** An object of the variables. */
+  readonly vars: Data;
+  /** Whatever else the origin needs in order to resume the item. */
+  readonly resume: Data;
+}
+
+export interface FailedItem extends FailedItemSummary, FailedContent {}
+
+export type Failure = Omit<FailedItemSummary, 'id' | 'failedAt' | 'error'> &
+  FailedContent & { readonly error: MuleError };
+
+/** The changes that put an item on the list. Commit them with whatever lets go of it, then `announce`. */
+export interface Parking {
+  readonly changes: readonly Change[];
+  announce(): void;
+}
+
+/** Takes items up again. `taken` removes them from the list: commit it with their outcome or new home. */
+export type RetryHandler = (item: FailedItem, taken: readonly Change[]) => Promise<void>;
+
+/** Rows, files, messages and batch records that did not get through. They stay until retried or dropped. */
+export class FailedList {
+  private readonly runtime: Runtime;
+  private sequence = 0;
+
+  constructor(runtime: Runtime) {
+    this.runtime = runtime;
+  }
+
+  park({ payload, attributes, vars, resume, error, ...facts }: Failure): Parking {
+    const { clock, secrets, events } = this.runtime;
+    const summary: FailedItemSummary = {
+      id: this.nextId(),
+      ...facts,
+      failedAt: new Date(clock.now()).toISOString(),
+      error: { type: `${error.type}`, message: secrets.mask(error.message), location: error.site?.location },
+    };
+    const content = encodeData([payload, attributes, vars, resume]);
+    return {
+      changes: [
+        { kind: 'put', space: FAILED_SPACE, key: summary.id, value: Buffer.from(JSON.stringify(summary)) },
+        { kind: 'put', space: FAILED_CONTENT_SPACE, key: summary.id, value: content },
+      ],
+      announce: () => events.emit('item-failed', summary),
+    };
+  }
+
+  /** The consumer of an origin's retries. The caller starts it, and may stop it. */
+  retries(origin: string, flow: string, concurrency: number, handler: RetryHandler): QueueConsumer {
+    const handle = (claim: Claim): Promise<void> => this.retry(claim, handler);
+    return new QueueConsumer(this.runtime, { queue: retryQueue(origin), flow, concurrency, handle });
+  }
+
+  private async retry(claim: Claim, handler: RetryHandler): Promise<void> {
+    const { state } = this.runtime;
+    const id = Buffer.from(claim.value).toString();
+    const [summary, content] = await Promise.all([
+      state.get(FAILED_SPACE, id),
+      state.get(FAILED_CONTENT_SPACE, id),
+    ]);
+    if (!summary || !content) return state.commit([{ kind: 'ack', claim }]);
+    const [payload = null, attributes = null, vars = null, resume = null] = decodeData(content.value);
+    const facts: FailedItemSummary = JSON.parse(Buffer.from(summary.value).toString());
+    return handler({ ...facts, payload, attributes, vars, resume }, [
+      { kind: 'ack', claim },
+      { kind: 'remove', space: FAILED_SPACE, key: id },
+      { kind: 'remove', space: FAILED_CONTENT_SPACE, key: id },
+    ]);
+  }
+
+  private nextId(): string {
+    const time = this.runtime.clock.now().toString(36).padStart(9, '0');
+    const order = (this.sequence++ % 36 ** 3).toString(36).padStart(3, '0');
+    return `${time}${order}${randomBytes(2).toString('hex')}`;
+  }
+}

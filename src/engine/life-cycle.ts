@@ -1,0 +1,25 @@
+import type { MuleEvent } from './event.ts';
+import type { FailedItemSummary } from './failed-list.ts';
+import type { LogEntry } from './log.ts';
+import type { MuleError } from './mule-error.ts';
+
+export interface BatchCounts {
+  readonly job: string;
+  readonly instance: string;
+  readonly total: number;
+  readonly successful: number;
+  readonly failed: number;
+}
+
+/** Everything that an app tells the outside world. Logs, summaries and metrics are all listeners. */
+export interface LifeCycleEvents {
+  log: [LogEntry];
+  'flow-end': [{ readonly flow: string; readonly event: MuleEvent; readonly error: MuleError | undefined }];
+  /** An on-error-continue dealt with an error, so its flow went on as a success. */
+  'error-handled': [{ readonly flow: string; readonly error: MuleError }];
+  /** Work that no flow stands for has failed: a poll, a connection, an `async` scope, an on-complete phase. */
+  fault: [{ readonly flow: string; readonly error: MuleError }];
+  'item-failed': [FailedItemSummary];
+  'batch-progress': [BatchCounts];
+  'batch-end': [BatchCounts & { readonly status: string; readonly elapsedMs: number }];
+}

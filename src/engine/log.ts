@@ -1,0 +1,68 @@
+import type { Run } from './run.ts';
+
+export const LOG_LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL', 'OFF'] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+export interface LogEntry {
+  readonly time: number;
+  readonly level: LogLevel;
+  readonly category: string;
+  /** With secrets masked. */
+  readonly message: string;
+  readonly flow: string | undefined;
+  readonly correlationId: string | undefined;
+}
+
+/** The lowest level that is logged, by category. A category inherits from the one before its last dot. */
+export class LogLevels {
+  private readonly levels = new Map<string, LogLevel>([['', 'INFO']]);
+
+  /** The empty category is the root. */
+  set(category: string, level: LogLevel): void {
+    this.levels.set(category, level);
+  }
+
+  of(category: string): LogLevel {
+    return this.levels.get(category) ?? this.of(category.slice(0, Math.max(category.lastIndexOf('.'), 0)));
+  }
+}
+
+export class Logger {
+  private readonly category: string;
+  private readonly threshold: number;
+  private readonly output: (entry: Omit<LogEntry, 'time'>) => void;
+
+  constructor(category: string, level: LogLevel, output: (entry: Omit<LogEntry, 'time'>) => void) {
+    this.category = category;
+    this.threshold = LOG_LEVELS.indexOf(level);
+    this.output = output;
+  }
+
+  isEnabled(level: LogLevel): boolean {
+    return LOG_LEVELS.indexOf(level) >= this.threshold;
+  }
+
+  /** `about` is the run that the line belongs to, or just the name of a flow. */
+  write(level: LogLevel, message: string, about?: Run | string): void {
+    if (!this.isEnabled(level)) return;
+    const flow = typeof about === 'object' ? about.flow : about;
+    const correlationId = typeof about === 'object' ? about.correlationId : undefined;
+    this.output({ level, category: this.category, message, flow, correlationId });
+  }
+
+  debug(message: string, about?: Run | string): void {
+    this.write('DEBUG', message, about);
+  }
+
+  info(message: string, about?: Run | string): void {
+    this.write('INFO', message, about);
+  }
+
+  warn(message: string, about?: Run | string): void {
+    this.write('WARN', message, about);
+  }
+
+  error(message: string, about?: Run | string): void {
+    this.write('ERROR', message, about);
+  }
+}

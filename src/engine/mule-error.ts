@@ -1,0 +1,62 @@
+import { ScriptError } from '../dataweave/script-error.ts';
+import { StateUnavailable } from '../state/store.ts';
+import { DataError } from '../values/data-error.ts';
+import { CoreErrors, type ErrorType } from './error-type.ts';
+import type { Site } from './location.ts';
+import type { Message } from './message.ts';
+
+export interface ErrorDetails {
+  readonly cause?: unknown;
+  /** `error.errorMessage`: for instance the response that an HTTP request failed on. */
+  readonly errorMessage?: Message;
+  readonly childErrors?: readonly MuleError[];
+  /** An error that this one stands in for, as RETRY_EXHAUSTED does. Handlers for its type match too. */
+  readonly suppressed?: MuleError;
+  /** The Java class that Mule would throw, which apps test for by name. */
+  readonly javaClass?: string;
+}
+
+/** A failure as a flow sees it. `message` is `error.description`: for the user, and free of secrets. */
+export class MuleError extends Error {
+  override name = 'MuleError';
+  readonly type: ErrorType;
+  readonly details: ErrorDetails;
+  /** The processor that failed. The innermost chain sets it. */
+  site: Site | undefined = undefined;
+  /** An error is logged once, however many handlers it passes through. */
+  logged = false;
+
+  constructor(type: ErrorType, description: string, details: ErrorDetails = {}) {
+    super(description, { cause: details.cause });
+    this.type = type;
+    this.details = details;
+  }
+
+  /** Whether the fault lies in reaching a system, so that the same work may succeed later. */
+  get isConnectivity(): boolean {
+    return this.details.suppressed?.isConnectivity ?? this.type.isA(CoreErrors.CONNECTIVITY);
+  }
+
+  matches(namespace: string, identifier: string): boolean {
+    return (
+      this.type.matches(namespace, identifier) ||
+      (this.details.suppressed?.matches(namespace, identifier) ?? false)
+    );
+  }
+}
+
+export function toMuleError(error: unknown): MuleError {
+  if (error instanceof MuleError) return error;
+  return new MuleError(typeOfForeignError(error), messageOf(error), { cause: error });
+}
+
+export function messageOf(error: unknown): string {
+  // A failed connection to a name with several addresses has no message of its own.
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+function typeOfForeignError(error: unknown): ErrorType {
+  if (error instanceof ScriptError || error instanceof DataError) return CoreErrors.EXPRESSION;
+  return error instanceof StateUnavailable ? CoreErrors.CONNECTIVITY : CoreErrors.UNKNOWN;
+}

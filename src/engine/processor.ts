@@ -1,0 +1,50 @@
+import type { MaybePromise } from '../values/maybe-promise.ts';
+import type { MuleEvent } from './event.ts';
+import type { Site } from './location.ts';
+import { type MuleError, toMuleError } from './mule-error.ts';
+
+/** Works on the event in place. It returns a promise only if it has to wait, and throws to fail. */
+export type Processor = (event: MuleEvent) => MaybePromise<void>;
+
+/** Wraps a processor as the app is loaded. Metrics and test mocks hang here; with none, nothing is paid. */
+export type Interceptor = (processor: Processor, site: Site) => Processor;
+
+export interface Step {
+  readonly processor: Processor;
+  readonly site: Site;
+}
+
+/** Runs the steps in order, synchronously until one has to wait. Whatever fails is a located `MuleError`. */
+export function chain(steps: readonly Step[]): Processor {
+  async function resume(event: MuleEvent, waiting: Promise<void>, from: number): Promise<void> {
+    let index = from;
+    try {
+      await waiting;
+      for (index++; index < steps.length && !event.halted; index++) {
+        const result = steps[index]!.processor(event);
+        if (result instanceof Promise) await result;
+      }
+    } catch (error) {
+      throw located(error, steps[index]!.site);
+    }
+  }
+
+  return (event) => {
+    let index = 0;
+    try {
+      for (; index < steps.length && !event.halted; index++) {
+        const result = steps[index]!.processor(event);
+        if (result instanceof Promise) return resume(event, result, index);
+      }
+    } catch (error) {
+      throw located(error, steps[index]!.site);
+    }
+    return undefined;
+  };
+}
+
+function located(error: unknown, site: Site): MuleError {
+  const failure = toMuleError(error);
+  failure.site ??= site;
+  return failure;
+}

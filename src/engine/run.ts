@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import type { Change, StateStore } from '../state/store.ts';
+
+/** State that must become durable together with the work of a run, and not before: a watermark, say. */
+export interface Handover {
+  changes(): readonly Change[];
+  /** Called once: after the changes were committed, or when they have been given up. */
+  settled(committed: boolean): void;
+}
+
+/** One execution of a flow, from its source to its end. Every copy of the event shares it. */
+export class Run {
+  readonly flow: string;
+  /** Whether a scheduler or poll began it. */
+  scheduled = false;
+  private id: string | undefined;
+  private handovers: Handover[] | undefined = undefined;
+
+  constructor(flow: string, correlationId?: string) {
+    this.flow = flow;
+    this.id = correlationId;
+  }
+
+  get correlationId(): string {
+    this.id ??= randomUUID();
+    return this.id;
+  }
+
+  get hasHandovers(): boolean {
+    return this.handovers !== undefined;
+  }
+
+  /** Holds the changes back until the run succeeds or loads a batch job. */
+  defer(handover: Handover): void {
+    this.handovers ??= [];
+    this.handovers.push(handover);
+  }
+
+  /** Commits what was deferred, in one transaction with `changes`. */
+  async handOver(state: StateStore, changes: readonly Change[] = []): Promise<void> {
+    const handovers = this.handovers ?? [];
+    this.handovers = undefined;
+    let committed = false;
+    try {
+      await state.commit([...changes, ...handovers.flatMap((handover) => handover.changes())]);
+      committed = true;
+    } finally {
+      for (const handover of handovers) handover.settled(committed);
+    }
+  }
+
+  /** Gives up what was deferred, so that the next run starts where this one did. */
+  abandon(): void {
+    const handovers = this.handovers ?? [];
+    this.handovers = undefined;
+    for (const handover of handovers) handover.settled(false);
+  }
+}

@@ -1,0 +1,109 @@
+/** A stored value. A space is a named, ordered set of keys: one object store, one ledger, the marks. */
+export interface Entry {
+  readonly key: string;
+  readonly value: Uint8Array;
+  /** When it was last put, in milliseconds since the epoch. */
+  readonly updatedAt: number;
+}
+
+/** A queue item that this process has taken. It returns to the queue on `release`, or if the process dies. */
+export interface Claim {
+  readonly queue: string;
+  readonly id: number;
+  readonly value: Uint8Array;
+}
+
+/** The right to be the one process that does something, such as running a scheduler. */
+export interface Lease {
+  readonly name: string;
+  /** Aborted once the lease has passed to another process, or has been released. */
+  readonly lost: AbortSignal;
+  release(): Promise<void>;
+}
+
+export type Change =
+  | { readonly kind: 'put'; readonly space: string; readonly key: string; readonly value: Uint8Array }
+  | { readonly kind: 'remove'; readonly space: string; readonly key: string }
+  | { readonly kind: 'clear'; readonly space: string }
+  /** Adds to a counter, which `counters` reads. Unlike a put, it is safe from any number of writers. */
+  | { readonly kind: 'add'; readonly group: string; readonly counter: string; readonly amount: number }
+  | { readonly kind: 'clear-counters'; readonly group: string }
+  | { readonly kind: 'enqueue'; readonly queue: string; readonly value: Uint8Array }
+  | { readonly kind: 'purge'; readonly queue: string }
+  /** Removes a claimed item. A conflict if the claim is no longer ours. */
+  | { readonly kind: 'ack'; readonly claim: Claim }
+  /** A conflict unless the key holds exactly `value`; `undefined` stands for no entry. */
+  | {
+      readonly kind: 'expect';
+      readonly space: string;
+      readonly key: string;
+      readonly value: Uint8Array | undefined;
+    }
+  /** The fence: a conflict unless the lease is still ours. */
+  | { readonly kind: 'hold'; readonly lease: Lease };
+
+export interface ScanOptions {
+  /** Start after this key. */
+  readonly after?: string;
+  readonly limit?: number;
+}
+
+/**
+ * All that an app keeps between runs. Reads see what has been committed.
+ * Every method rejects with `StateUnavailable` if the store cannot be reached or written.
+ */
+export interface StateStore {
+  /**
+   * Applies all the changes, in order, or none, and resolves once they are durable. Commits made at about
+   * the same time share one sync, so callers need not group them. Rejects with `StateConflict` as above.
+   */
+  commit(changes: readonly Change[]): Promise<void>;
+
+  get(space: string, key: string): Promise<Entry | undefined>;
+  /** In the byte order of the keys. */
+  scan(space: string, options?: ScanOptions): Promise<Entry[]>;
+  count(space: string): Promise<number>;
+  /** The spaces that have entries and whose names start with `prefix`. */
+  spaces(prefix: string): Promise<string[]>;
+  counters(group: string): Promise<Map<string, number>>;
+
+  /** Takes up to `limit` of the oldest unclaimed items. */
+  claim(queue: string, limit: number): Promise<Claim[]>;
+  /** Gives an item back, to its old place in the queue. */
+  release(claim: Claim): Promise<void>;
+  /** How many items a queue holds, claimed ones included. */
+  depth(queue: string): Promise<number>;
+  /** The queues that have items and whose names start with `prefix`. */
+  queues(prefix: string): Promise<string[]>;
+  /**
+   * Calls `listener` when the queue may have something new: for this process's own commits before they
+   * resolve, and for another's within a second. Returns a function that ends the watch.
+   */
+  watch(queue: string, listener: () => void): () => void;
+
+  /** Resolves to `undefined` while someone else holds the lease. */
+  acquire(name: string): Promise<Lease | undefined>;
+
+  /** Waits for pending commits. */
+  close(): Promise<void>;
+}
+
+/** A commit's condition did not hold, so nothing of it was applied. */
+export class StateConflict extends Error {
+  override name = 'StateConflict';
+}
+
+/** The store cannot be used, for now or at all: a full disk, another process, a newer format. */
+export class StateUnavailable extends Error {
+  override name = 'StateUnavailable';
+}
+
+/** Every entry of a space, a page at a time. */
+export async function* entriesOf(store: StateStore, space: string, pageSize = 500): AsyncGenerator<Entry> {
+  let page = await store.scan(space, { limit: pageSize });
+  while (page.length > 0) {
+    yield* page;
+    page =
+      page.length < pageSize ? [] : await store.scan(space, { after: page.at(-1)!.key, limit: pageSize });
+  }
+}
