@@ -1,3 +1,5 @@
+import type { Clock } from './clock.ts';
+
 /** A stored value. A space is a named, ordered set of keys: one object store, one ledger, the marks. */
 export interface Entry {
   readonly key: string;
@@ -46,6 +48,12 @@ export interface ScanOptions {
   /** Start after this key. */
   readonly after?: string;
   readonly limit?: number;
+}
+
+export interface OpenOptions {
+  readonly clock: Clock;
+  /** `admin` looks at or mends the state, whether or not the app is running on it. */
+  readonly purpose: 'run' | 'admin';
 }
 
 /**

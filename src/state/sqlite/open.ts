@@ -1,0 +1,29 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { OpenOptions, StateStore } from '../store.ts';
+import { Connection } from './connection.ts';
+import { lockFolder } from './owner-lock.ts';
+import { migrate } from './schema.ts';
+import { SqliteStore, unusable } from './sqlite-store.ts';
+
+const LARGEST_IDLE_LOG_BYTES = 16 << 20;
+
+export function openSqliteStore(folder: string, { clock, purpose }: OpenOptions): StateStore {
+  const path = join(folder, 'state.db');
+  let unlock = (): void => {};
+  try {
+    // Payloads are kept here, so the folder is private.
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (purpose === 'run') unlock = lockFolder(folder);
+    const connection = new Connection(path);
+    connection.exec(`
+      PRAGMA journal_mode = WAL;
+      PRAGMA synchronous = FULL;
+      PRAGMA journal_size_limit = ${LARGEST_IDLE_LOG_BYTES};`);
+    migrate(connection, path);
+    return new SqliteStore(connection, path, clock, unlock);
+  } catch (error) {
+    unlock();
+    throw unusable(path, error);
+  }
+}
