@@ -1,0 +1,47 @@
+import type { Clock } from '../state/clock.ts';
+
+/** All times are in milliseconds since the epoch. `undefined` means that the schedule has ended. */
+export interface Schedule {
+  first(now: number): number | undefined;
+  /** The tick that follows `previous`. Ticks that are already past are left out. */
+  next(previous: number, now: number): number | undefined;
+  /** Whether ticks are times of day, which a change of the system clock must not move. */
+  readonly followsWallClock: boolean;
+}
+
+/** A timer does not notice a suspended machine or a corrected clock, so long waits look at the time again. */
+const LONGEST_NAP_MS = 60_000;
+
+/** From start to start, however long each run takes. */
+export function fixedRate(period: number, startDelay = 0): Schedule {
+  return {
+    followsWallClock: false,
+    first: (now) => now + startDelay,
+    next(previous, now) {
+      const clockWentBack = now < previous - period;
+      if (clockWentBack) return now + period;
+      return previous + Math.max(Math.ceil((now - previous) / period), 1) * period;
+    },
+  };
+}
+
+/** Calls `tick` on schedule until `signal` is aborted. Ticks that fall while it is awaited are dropped. */
+export async function follow(
+  schedule: Schedule,
+  clock: Clock,
+  signal: AbortSignal,
+  tick: () => Promise<void>,
+): Promise<void> {
+  for (let due = schedule.first(clock.now()); due !== undefined; due = schedule.next(due, clock.now())) {
+    if (schedule.followsWallClock) await sleepUntil(due, clock, signal);
+    else await clock.sleep(Math.max(due - clock.now(), 0), signal);
+    if (signal.aborted) return;
+    await tick();
+  }
+}
+
+async function sleepUntil(time: number, clock: Clock, signal: AbortSignal): Promise<void> {
+  while (clock.now() < time && !signal.aborted) {
+    await clock.sleep(Math.min(time - clock.now(), LONGEST_NAP_MS), signal);
+  }
+}
