@@ -1,0 +1,60 @@
+import { DataError } from '../data-error.ts';
+import { cached } from './cache.ts';
+import { translateRegex } from './regex-translate.ts';
+
+/** A regular expression in Java's dialect, run by JavaScript's engine. */
+export class JavaRegex {
+  /** As it was written. */
+  readonly source: string;
+  /** Finds the expression anywhere. It is global, so use it with `replace`, `matchAll` or `search`. */
+  readonly search: RegExp;
+  /** Matches only a whole text. */
+  readonly whole: RegExp;
+  readonly groupNames: ReadonlyMap<string, number>;
+  /** The position in a JavaScript match of each of Java's groups, from 0. */
+  readonly groupPositions: readonly number[];
+
+  constructor(source: string) {
+    const translation = translateRegex(source);
+    this.source = source;
+    this.groupNames = translation.groupNames;
+    this.groupPositions = translation.groups;
+    try {
+      this.search = new RegExp(translation.source, `g${translation.flags}`);
+      this.whole = new RegExp(`^(?:${translation.source})$`, translation.flags);
+    } catch (error) {
+      const reason = (error as Error).message.split(': ').at(-1);
+      throw new DataError(`The regular expression /${source.slice(0, 200)}/ cannot be used: ${reason}`);
+    }
+  }
+
+  get groupCount(): number {
+    return this.groupPositions.length - 1;
+  }
+
+  /** The matched text, then each group's: null for one that took no part. */
+  groupsOf(match: RegExpMatchArray): (string | null)[] {
+    return this.groupPositions.map((position) => match[position] ?? null);
+  }
+
+  /** As Java's `String.split`: groups are not included, and empty pieces at the end are dropped. */
+  split(text: string): string[] {
+    const pieces: string[] = [];
+    let start = 0;
+    for (const match of text.matchAll(this.search)) {
+      if (match.index === 0 && match[0] === '') continue;
+      pieces.push(text.slice(start, match.index));
+      start = match.index + match[0].length;
+    }
+    pieces.push(text.slice(start));
+    return withoutEmptyTail(pieces);
+  }
+}
+
+/** Drops the empty pieces at the end of a split, as Java does. A text with no separator stays one piece. */
+export function withoutEmptyTail(pieces: string[]): string[] {
+  if (pieces.length > 1) while (pieces.at(-1) === '') pieces.pop();
+  return pieces;
+}
+
+export const javaRegex: (source: string) => JavaRegex = cached((source) => new JavaRegex(source));
