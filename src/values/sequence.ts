@@ -41,7 +41,7 @@ class OpenedSequence extends Sequence {
   }
 }
 
-class ArrayCursor implements Cursor {
+export class ArrayCursor implements Cursor {
   private readonly items: readonly Value[];
   private index = 0;
 

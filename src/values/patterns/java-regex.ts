@@ -13,6 +13,7 @@ export class JavaRegex {
   readonly groupNames: ReadonlyMap<string, number>;
   /** The position in a JavaScript match of each of Java's groups, from 0. */
   readonly groupPositions: readonly number[];
+  private indexed: RegExp | undefined = undefined;
 
   constructor(source: string) {
     const translation = translateRegex(source);
@@ -37,11 +38,30 @@ export class JavaRegex {
     return this.groupPositions.map((position) => match[position] ?? null);
   }
 
+  /** Every match in turn. Unlike `matchAll`, it does not copy the expression for each text. */
+  matchesIn(text: string, search: RegExp = this.search): RegExpExecArray[] {
+    const matches: RegExpExecArray[] = [];
+    search.lastIndex = 0;
+    for (let match = search.exec(text); match !== null; match = search.exec(text)) {
+      matches.push(match);
+      if (match[0] === '') search.lastIndex += text.codePointAt(match.index)! > 0xffff ? 2 : 1;
+    }
+    return matches;
+  }
+
+  /** For every match, where it and each of its groups start: -1 for a group that took no part. */
+  startsIn(text: string): number[][] {
+    this.indexed ??= new RegExp(this.search, `d${this.search.flags}`);
+    return this.matchesIn(text, this.indexed).map(({ indices }) =>
+      this.groupPositions.map((position) => indices![position]?.[0] ?? -1),
+    );
+  }
+
   /** As Java's `String.split`: groups are not included, and empty pieces at the end are dropped. */
   split(text: string): string[] {
     const pieces: string[] = [];
     let start = 0;
-    for (const match of text.matchAll(this.search)) {
+    for (const match of this.matchesIn(text)) {
       if (match.index === 0 && match[0] === '') continue;
       pieces.push(text.slice(start, match.index));
       start = match.index + match[0].length;

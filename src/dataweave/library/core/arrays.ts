@@ -1,0 +1,127 @@
+// dw::Core: arrays, and the functions that treat a string as an array of characters.
+import { cursorOf, itemsOf } from '../../../values/sequence.ts';
+import type { DwArray, DwFunction, Value } from '../../../values/value.ts';
+import { coerce, toText } from '../../runtime/coerce.ts';
+import { equals } from '../../runtime/compare.ts';
+import { parameterDefault } from '../../runtime/lambda.ts';
+import { type NativeModule, native, overload } from '../../runtime/native.ts';
+import { Range } from '../../runtime/range.ts';
+import { nullable, onNullGives, predicate, whole } from '../declare.ts';
+import {
+  countItems,
+  derive,
+  filterItems,
+  findItem,
+  flattenItems,
+  forEachItem,
+  hasNoItems,
+  mapItems,
+} from '../streams.ts';
+import { compiled, occurrences } from './text.ts';
+
+/** Starts from the default of the lambda's accumulator, or else from the first item. */
+function reduce(array: DwArray, step: DwFunction): Value | undefined {
+  const cursor = cursorOf(array);
+  const initial = parameterDefault(step, 1);
+  let accumulator = initial === undefined ? cursor.next() : initial;
+  if (accumulator === undefined) return undefined;
+  for (let item = cursor.next(); item !== undefined; item = cursor.next())
+    accumulator = step(item, accumulator);
+  return accumulator;
+}
+
+export function indexOfItem(array: DwArray, wanted: Value): number {
+  if (typeof wanted !== 'string' || !Array.isArray(array)) {
+    return findItem(array, (item) => equals(item, wanted))?.index ?? -1;
+  }
+  return array.findIndex((item) => item === wanted || (typeof item === 'object' && equals(item, wanted)));
+}
+
+function indexesOfItem(array: DwArray, wanted: Value): number[] {
+  const indexes: number[] = [];
+  forEachItem(array, (item, index) => {
+    if (equals(item, wanted)) indexes.push(index);
+  });
+  return indexes;
+}
+
+export function joinItems(array: DwArray, separator: string): string {
+  return itemsOf(mapItems(array, (item) => toText(item))).join(separator);
+}
+
+function zip(left: DwArray, right: DwArray): DwArray {
+  return derive(left, (lefts) => {
+    const rights = cursorOf(right);
+    return {
+      next() {
+        const first = lefts.next();
+        const second = rights.next();
+        return first === undefined || second === undefined ? undefined : [first, second];
+      },
+    };
+  });
+}
+
+function unzip(items: readonly Value[]): Value {
+  const rows = items.map((row) => itemsOf(coerce(row, 'Array') as DwArray));
+  const width = rows.reduce((least, row) => Math.min(least, row.length), rows[0]?.length ?? 0);
+  return Array.from({ length: width }, (_, column) => rows.map((row) => row[column]!));
+}
+
+export const ARRAYS: NativeModule = {
+  map: nullable(overload(['Array', 'Function'], mapItems)),
+  flatMap: nullable(
+    overload(['Array', 'Function'], (array, mapper) => flattenItems(mapItems(array, mapper))),
+  ),
+  flatten: nullable(overload(['Array'], flattenItems)),
+  filter: nullable(
+    overload(['Array', 'Function'], (array, keeps) => filterItems(array, predicate(keeps))),
+    overload(['String', 'Function'], (text, keeps) => text.split('').filter(predicate(keeps)).join('')),
+  ),
+  reduce: nullable(
+    overload(['Array', 'Function'], (array, step) => reduce(array, step) ?? null),
+    overload(['String', 'Function'], (text, step) => {
+      const result = reduce(text.split(''), step);
+      return result === undefined ? '' : result;
+    }),
+  ),
+  contains: onNullGives(
+    false,
+    overload(['Array', 'Any'], (array, item) => indexOfItem(array, item) >= 0),
+    overload(['String', 'String'], (text, part) => text.includes(part)),
+    overload(['String', 'Regex'], (text, regex) => text.search(compiled(regex).search) >= 0),
+  ),
+  find: onNullGives(
+    [],
+    overload(['Array', 'Any'], indexesOfItem),
+    overload(['String', 'String'], occurrences),
+    overload(['String', 'Regex'], (text, regex) => compiled(regex).startsIn(text)),
+  ),
+  indexOf: onNullGives(
+    -1,
+    overload(['Array', 'Any'], indexOfItem),
+    overload(['String', 'String'], (text, part) => text.indexOf(part)),
+  ),
+  lastIndexOf: onNullGives(
+    -1,
+    overload(['Array', 'Any'], (array, item) => indexesOfItem(array, item).at(-1) ?? -1),
+    overload(['String', 'String'], (text, part) => text.lastIndexOf(part)),
+  ),
+  isEmpty: onNullGives(
+    true,
+    overload(['Array'], hasNoItems),
+    overload(['String'], (text) => text === ''),
+    overload(['Object'], (object) => object.size === 0),
+    overload(['Binary'], (binary) => binary.length === 0),
+  ),
+  sizeOf: nullable(
+    overload(['Array'], countItems),
+    overload(['String'], (text) => text.length),
+    overload(['Object'], (object) => object.size),
+    overload(['Binary'], (binary) => binary.length),
+  ),
+  joinBy: nullable(overload(['Array', 'String'], joinItems)),
+  to: native(overload(['Number', 'Number'], (from, to) => new Range(whole(from), whole(to)))),
+  zip: native(overload(['Array', 'Array'], zip)),
+  unzip: native(overload(['Items'], unzip)),
+};

@@ -1,0 +1,154 @@
+// Array operations that work at once on an array in memory, and lazily, in constant memory, on a stream.
+import { ArrayCursor, type Cursor, cursorOf, isArray, itemsOf, Sequence } from '../../values/sequence.ts';
+import { untag } from '../../values/tagged.ts';
+import type { DwArray, Value } from '../../values/value.ts';
+import { GrowingArray } from '../runtime/concat.ts';
+import { Range } from '../runtime/range.ts';
+import type { Predicate } from './declare.ts';
+
+const MAX_EAGER_RANGE = 10_000;
+const PASSES_BEFORE_KEEPING = 5;
+const MAX_KEPT_ITEMS = 200_000;
+
+/** Computed again on each pass. One of moderate size that is passed over often is a look-up table, and is kept. */
+class Derived extends Sequence {
+  kept: readonly Value[] | undefined = undefined;
+  private readonly compute: () => Cursor;
+  private passes = 0;
+
+  constructor(compute: () => Cursor) {
+    super();
+    this.compute = compute;
+  }
+
+  override toArray(): readonly Value[] {
+    this.kept ??= collect(this.compute());
+    return this.kept;
+  }
+
+  override get knownLength(): number | undefined {
+    return this.kept?.length;
+  }
+
+  protected start(): Cursor {
+    if (++this.passes === PASSES_BEFORE_KEEPING) this.kept ??= collectIfModerate(this.compute());
+    return this.kept ? new ArrayCursor(this.kept) : this.compute();
+  }
+}
+
+function collect(cursor: Cursor): Value[] {
+  const items: Value[] = [];
+  for (let item = cursor.next(); item !== undefined; item = cursor.next()) items.push(item);
+  return items;
+}
+
+function collectIfModerate(cursor: Cursor): Value[] | undefined {
+  const items: Value[] = [];
+  let weight = 0;
+  for (let item = cursor.next(); item !== undefined; item = cursor.next()) {
+    weight += Array.isArray(item) ? item.length + 1 : 1;
+    if (weight > MAX_KEPT_ITEMS) return undefined;
+    items.push(item);
+  }
+  return items;
+}
+
+function isStream(array: Value): array is Sequence {
+  if (!(array instanceof Sequence) || array instanceof GrowingArray) return false;
+  if (array instanceof Range) return array.knownLength > MAX_EAGER_RANGE;
+  return !(array instanceof Derived && array.kept);
+}
+
+/** The array that `transform` makes of one pass over `source`: lazy if the source is. */
+export function derive(source: DwArray, transform: (cursor: Cursor) => Cursor): DwArray {
+  const compute = (): Cursor => transform(cursorOf(source));
+  return isStream(source) ? new Derived(compute) : collect(compute());
+}
+
+export function mapItems(array: DwArray, mapper: (item: Value, index: number) => Value): DwArray {
+  if (!isStream(array)) return itemsOf(array).map((item, index) => mapper(item, index));
+  return derive(array, (cursor) => {
+    let index = 0;
+    return {
+      next() {
+        const item = cursor.next();
+        return item === undefined ? undefined : mapper(item, index++);
+      },
+    };
+  });
+}
+
+export function filterItems(array: DwArray, keeps: Predicate): DwArray {
+  return isStream(array) ? derive(array, (cursor) => filtered(cursor, keeps)) : itemsOf(array).filter(keeps);
+}
+
+export function filtered(cursor: Cursor, keeps: Predicate): Cursor {
+  let index = 0;
+  return {
+    next() {
+      let item = cursor.next();
+      while (item !== undefined && !keeps(item, index++)) item = cursor.next();
+      return item;
+    },
+  };
+}
+
+/** Opens one level of arrays. */
+export function flattenItems(array: DwArray): DwArray {
+  const isLazy = isStream(array) || itemsOf(array).some((item) => isStream(untag(item)));
+  return isLazy ? new Derived(() => flattened(cursorOf(array))) : collect(flattened(cursorOf(array)));
+}
+
+function flattened(outer: Cursor): Cursor {
+  let inner: Cursor | undefined;
+  return {
+    next() {
+      for (;;) {
+        const nested = inner?.next();
+        if (nested !== undefined) return nested;
+        inner = undefined;
+        const item = outer.next();
+        if (item === undefined) return undefined;
+        const plain = untag(item);
+        if (!isArray(plain)) return item;
+        inner = cursorOf(plain);
+      }
+    },
+  };
+}
+
+/** The items from `from` up to, but not including, `until`. A stream is read no further than that. */
+export function sliceItems(array: DwArray, from: number, until: number): DwArray {
+  if (!isStream(array)) return itemsOf(array).slice(Math.max(from, 0), Math.max(until, 0));
+  return derive(array, (cursor) => {
+    let taken = 0;
+    const head = { next: () => (taken++ < until ? cursor.next() : undefined) };
+    return filtered(head, (_, index) => index >= from);
+  });
+}
+
+export function forEachItem(array: DwArray, visit: (item: Value, index: number) => void): void {
+  const cursor = cursorOf(array);
+  let index = 0;
+  for (let item = cursor.next(); item !== undefined; item = cursor.next()) visit(item, index++);
+}
+
+export function findItem(array: DwArray, matches: Predicate): { item: Value; index: number } | undefined {
+  const cursor = cursorOf(array);
+  for (let index = 0, item = cursor.next(); item !== undefined; index++, item = cursor.next()) {
+    if (matches(item, index)) return { item, index };
+  }
+  return undefined;
+}
+
+export function countItems(array: DwArray): number {
+  const known = array instanceof Sequence ? array.knownLength : array.length;
+  if (known !== undefined) return known;
+  let count = 0;
+  forEachItem(array, () => count++);
+  return count;
+}
+
+export function hasNoItems(array: DwArray): boolean {
+  return cursorOf(array).next() === undefined;
+}
