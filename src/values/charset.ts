@@ -1,0 +1,75 @@
+import { DataError } from './data-error.ts';
+import { onDemand } from './on-demand.ts';
+
+const iconv = onDemand<typeof import('iconv-lite')>('iconv-lite');
+
+/** Java's names that iconv-lite lacks or reads differently, without their punctuation. */
+const JAVA_CHARSETS: ReadonlyMap<string, { name: string; addBOM: boolean }> = new Map([
+  ['utf16', { name: 'utf16be', addBOM: true }],
+  ['unicode', { name: 'utf16be', addBOM: true }],
+  ['unicodebig', { name: 'utf16be', addBOM: true }],
+  ['unicodebigunmarked', { name: 'utf16be', addBOM: false }],
+  ['unicodelittle', { name: 'utf16le', addBOM: true }],
+  ['xutf16lebom', { name: 'utf16le', addBOM: true }],
+  ['unicodelittleunmarked', { name: 'utf16le', addBOM: false }],
+  ['utf32', { name: 'utf32be', addBOM: false }],
+]);
+
+/** No charset means UTF-8. */
+export function isUtf8Charset(charset: string | undefined): boolean {
+  return charset === undefined || charset === 'UTF-8' || plainName(charset) === 'utf8';
+}
+
+export function isUnicodeCharset(charset: string): boolean {
+  return /utf|unicode/i.test(charset);
+}
+
+/** As Java's `getBytes`: a character that the charset lacks becomes `?`. */
+export function encodeText(text: string, charset?: string): Buffer {
+  return isUtf8Charset(charset) ? Buffer.from(text) : encoderFor(charset!)(text);
+}
+
+/** As Java's `new String`: bytes that are not in the charset become U+FFFD. */
+export function decodeText(bytes: Buffer, charset?: string): string {
+  if (isUtf8Charset(charset)) return bytes.toString();
+  const decoder = decoderFor(charset!);
+  return decoder.write(bytes) + (decoder.end() ?? '');
+}
+
+/** Encodes the pieces of one text. A byte-order mark, where the charset has one, comes with the first. */
+export function encoderFor(charset: string): (text: string) => Buffer {
+  const { name, addBOM } = resolve(charset);
+  const encoder = iconv().getEncoder(name, { addBOM });
+  return (text) => encoder.write(text);
+}
+
+export interface TextDecoding {
+  write(bytes: Buffer): string;
+  end(): string | undefined;
+}
+
+export function decoderFor(charset: string): TextDecoding {
+  const { name, addBOM } = resolve(charset);
+  return addBOM ? iconv().getDecoder('utf16', { defaultEncoding: name }) : iconv().getDecoder(name);
+}
+
+/** Whether the text survives being encoded. */
+export function canEncode(text: string, charset: string): boolean {
+  return isUnicodeCharset(charset) || decodeText(encodeText(text, charset), charset) === text;
+}
+
+export function checkCharset(charset: string): void {
+  if (!isUtf8Charset(charset)) resolve(charset);
+}
+
+function resolve(charset: string): { name: Parameters<ReturnType<typeof iconv>['getEncoder']>[0]; addBOM: boolean } {
+  const { name, addBOM } = JAVA_CHARSETS.get(plainName(charset)) ?? { name: charset, addBOM: false };
+  if (!iconv().encodingExists(name)) {
+    throw new DataError(`"${charset}" is not a known encoding, such as UTF-8, UTF-16 or windows-1252`);
+  }
+  return { name, addBOM };
+}
+
+function plainName(charset: string): string {
+  return charset.toLowerCase().replace(/[^a-z0-9]/g, '');
+}

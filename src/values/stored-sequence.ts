@@ -1,0 +1,23 @@
+import { type Cursor, Sequence } from './sequence.ts';
+
+const PASSES_BEFORE_KEEPING = 5;
+const MAX_KEPT_BYTES = 16 << 20;
+
+/**
+ * An array that is decoded from bytes on each pass. One of moderate size that is passed over again and
+ * again is a look-up table, so it is then kept in memory.
+ */
+export abstract class StoredSequence extends Sequence {
+  private readonly byteLength: number;
+  private passes = 0;
+
+  constructor(byteLength: number) {
+    super();
+    this.byteLength = byteLength;
+  }
+
+  override open(): Cursor {
+    if (++this.passes === PASSES_BEFORE_KEEPING && this.byteLength <= MAX_KEPT_BYTES) this.toArray();
+    return super.open();
+  }
+}
