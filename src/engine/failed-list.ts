@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { decodeData, encodeData } from '../formats/index.ts';
 import type { Change, Claim } from '../state/store.ts';
-import { decodeData, encodeData } from '../values/codec.ts';
 import type { Data } from '../values/value.ts';
 import type { Location } from './location.ts';
 import type { MuleError } from './mule-error.ts';

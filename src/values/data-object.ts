@@ -11,10 +11,12 @@ export type ContentReader = (content: Content) => Value;
  */
 export class DataObject extends DwObject {
   readonly data: readonly Data[];
+  readonly read: ContentReader;
 
   constructor(shape: Shape, data: readonly Data[], read: ContentReader) {
     super(shape, parsedOnDemand(data, read));
     this.data = data;
+    this.read = read;
   }
 
   /** The field as it was stored, with its media type. */

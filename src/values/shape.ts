@@ -5,6 +5,7 @@ const MAX_SCANNED_KEYS = 8;
 
 interface ShapeNode {
   shape?: Shape;
+  caselessShape?: Shape;
   next?: Map<string, ShapeNode>;
 }
 
@@ -19,6 +20,7 @@ export class Shape {
   readonly names: readonly string[];
   /** Whether a name that matches no key exactly may match in another letter case, as in a database row. */
   readonly caseless: boolean;
+  private duplicates: boolean | undefined = undefined;
   private positions: Map<string, number> | undefined = undefined;
   private foldedPositions: Map<string, number> | undefined = undefined;
 
@@ -28,11 +30,17 @@ export class Shape {
   }
 
   /** The shared shape with these names. */
-  static of(names: readonly string[]): Shape {
-    if (names.length > MAX_SHARED_KEYS) return new Shape(names);
+  static of(names: readonly string[], caseless = false): Shape {
+    if (names.length > MAX_SHARED_KEYS) return new Shape(names, caseless);
     const node = sharedNode(names);
-    node.shape ??= new Shape([...names]);
-    return node.shape;
+    const kind = caseless ? 'caselessShape' : 'shape';
+    node[kind] ??= new Shape([...names], caseless);
+    return node[kind];
+  }
+
+  get hasDuplicates(): boolean {
+    this.duplicates ??= new Set(this.names).size < this.names.length;
+    return this.duplicates;
   }
 
   /** The position of the first key with this name, or -1. */

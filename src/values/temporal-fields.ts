@@ -1,3 +1,5 @@
+import { DataError } from './data-error.ts';
+import { MixedPeriod } from './period.ts';
 import {
   Duration,
   LocalDate,
@@ -7,12 +9,23 @@ import {
   Period,
   type Temporal,
   ZonedDateTime,
-  ZoneId,
+  type ZoneId,
+  ZoneOffset,
 } from './time.ts';
-import { ZoneOffset } from '@js-joda/core';
+import { findZone } from './zone.ts';
 
 /** These numbers are stored, so they never change. */
-const Kind = { date: 0, localTime: 1, localDateTime: 2, dateTime: 3, time: 4, zone: 5, period: 6, duration: 7 };
+const Kind = {
+  date: 0,
+  localTime: 1,
+  localDateTime: 2,
+  dateTime: 3,
+  time: 4,
+  zone: 5,
+  period: 6,
+  duration: 7,
+  mixedPeriod: 8,
+};
 
 type Fields = (number | string)[];
 
@@ -30,6 +43,13 @@ export function temporalFields(value: Temporal): Fields {
   }
   if (value instanceof Period) return [Kind.period, value.years(), value.months(), value.days()];
   if (value instanceof Duration) return [Kind.duration, value.seconds(), value.nano()];
+  if (value instanceof MixedPeriod) {
+    return [
+      Kind.mixedPeriod,
+      ...temporalFields(value.calendar).slice(1),
+      ...temporalFields(value.clock).slice(1),
+    ];
+  }
   return [Kind.zone, value.id()];
 }
 
@@ -44,7 +64,7 @@ export function temporalOfFields(fields: Fields): Temporal {
       return dateTimeOf(first, second);
     case Kind.dateTime: {
       const offset = ZoneOffset.ofTotalSeconds(third);
-      const zone = fields[4] === offset.id() ? offset : ZoneId.of(fields[4] as string);
+      const zone = fields[4] === offset.id() ? offset : zoneOf(fields[4] as string);
       return ZonedDateTime.ofLocal(dateTimeOf(first, second), zone, offset);
     }
     case Kind.time:
@@ -53,9 +73,19 @@ export function temporalOfFields(fields: Fields): Temporal {
       return Period.of(first, second, third);
     case Kind.duration:
       return Duration.ofSeconds(first, second);
+    case Kind.mixedPeriod: {
+      const clock = Duration.ofSeconds(fields[4] as number, fields[5] as number);
+      return new MixedPeriod(Period.of(first, second, third), clock);
+    }
     default:
-      return ZoneId.of(fields[1] as string);
+      return zoneOf(fields[1] as string);
   }
+}
+
+function zoneOf(id: string): ZoneId {
+  const zone = findZone(id);
+  if (zone === undefined) throw new DataError(`Stored data names the time zone ${id}, which is not known`);
+  return zone;
 }
 
 function dateTimeFields(value: LocalDateTime): Fields {

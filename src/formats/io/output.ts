@@ -1,0 +1,121 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { ByteSink } from '../../values/binary.ts';
+import { canEncode, encoderFor, isUnicodeCharset, isUtf8Charset } from '../../values/charset.ts';
+
+const FIRST_BYTES = 1 << 10;
+const FULL_BYTES = 1 << 16;
+
+/** Longer text is quicker to hand to Node than to copy in a loop. */
+export const SHORT_TEXT = 96;
+
+/** A format's own spelling of a character that the charset lacks. */
+export type CharacterEscape = (character: string) => string;
+
+/** The buffer that writers fill, in UTF-8. They may write to `bytes` directly, after `reserve`. */
+export class Output {
+  bytes: Buffer = Buffer.allocUnsafe(FIRST_BYTES);
+  position = 0;
+  private readonly sink: ByteSink;
+
+  constructor(sink: ByteSink, charset?: string, spell?: CharacterEscape) {
+    this.sink = isUtf8Charset(charset) ? sink : transcoding(sink, charset!, spell);
+  }
+
+  /** Makes room for `count` more bytes. */
+  reserve(count: number): void {
+    if (this.position + count > this.bytes.length) this.makeRoom(count);
+  }
+
+  byte(byte: number): void {
+    this.reserve(1);
+    this.bytes[this.position++] = byte;
+  }
+
+  /** For short runs, such as a key that was encoded beforehand. */
+  raw(source: Uint8Array): void {
+    const count = source.length;
+    this.reserve(count);
+    const { bytes, position } = this;
+    for (let index = 0; index < count; index++) bytes[position + index] = source[index]!;
+    this.position = position + count;
+  }
+
+  text(text: string): void {
+    if (this.plainText(text, NOTHING_SPECIAL)) return;
+    this.reserve(text.length > FULL_BYTES ? Buffer.byteLength(text) : text.length * 3);
+    this.position += this.bytes.write(text, this.position);
+  }
+
+  /** Writes short text with none of the ASCII characters marked in `special`. Writes nothing of any other. */
+  plainText(text: string, special: Uint8Array): boolean {
+    const count = text.length;
+    if (count > SHORT_TEXT) return false;
+    this.reserve(count * 3);
+    const { bytes } = this;
+    let { position } = this;
+    for (let index = 0; index < count; index++) {
+      const code = text.charCodeAt(index);
+      if (code < 0x80) {
+        if (special[code] !== 0) return false;
+        bytes[position++] = code;
+      } else if (code < 0x800) {
+        bytes[position++] = 0xc0 | (code >> 6);
+        bytes[position++] = 0x80 | (code & 0x3f);
+      } else {
+        if (code >= 0xd800) return false;
+        bytes[position++] = 0xe0 | (code >> 12);
+        bytes[position++] = 0x80 | ((code >> 6) & 0x3f);
+        bytes[position++] = 0x80 | (code & 0x3f);
+      }
+    }
+    this.position = position;
+    return true;
+  }
+
+  /** A line break, then two spaces for each level. */
+  newLine(depth: number): void {
+    this.reserve(depth * 2 + 1);
+    const { bytes } = this;
+    let { position } = this;
+    bytes[position++] = 10;
+    for (let count = depth * 2; count > 0; count--) bytes[position++] = 32;
+    this.position = position;
+  }
+
+  flush(): void {
+    if (this.position > 0) this.sink.append(this.bytes.subarray(0, this.position));
+    this.position = 0;
+  }
+
+  private makeRoom(count: number): void {
+    this.flush();
+    const size = Math.max(count, Math.min(this.bytes.length * 8, FULL_BYTES));
+    if (size > this.bytes.length) this.bytes = Buffer.allocUnsafe(size);
+  }
+}
+
+/** A table for `plainText` that marks the ASCII characters which pass the test. */
+export function asciiTable(test: (character: string) => boolean): Uint8Array {
+  return Uint8Array.from({ length: 128 }, (_, code) => (test(String.fromCharCode(code)) ? 1 : 0));
+}
+
+const NOTHING_SPECIAL = new Uint8Array(128);
+
+function transcoding(sink: ByteSink, charset: string, spell: CharacterEscape | undefined): ByteSink {
+  const decoder = new StringDecoder();
+  const encode = encoderFor(charset);
+  const spellings = new Map<string, string>();
+  const respell = (character: string): string => {
+    if (!spellings.has(character)) {
+      spellings.set(character, canEncode(character, charset) ? character : spell!(character));
+    }
+    return spellings.get(character)!;
+  };
+  const respells = spell !== undefined && !isUnicodeCharset(charset);
+  return {
+    append(bytes) {
+      const text = decoder.write(bytes as Buffer);
+      sink.append(encode(respells ? text.replace(/\P{ASCII}/gu, respell) : text));
+    },
+  };
+}

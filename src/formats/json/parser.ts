@@ -1,0 +1,126 @@
+import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
+import { Shape } from '../../values/shape.ts';
+import type { Value } from '../../values/value.ts';
+import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
+import type { KeyNode } from './key-tree.ts';
+import {
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  JsonScanner,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+} from './scanner.ts';
+
+/** An object with more keys than this, or longer ones, is likely to be keyed by data. */
+const MAX_EXPECTED_KEYS = 512;
+const MAX_EXPECTED_KEY_LENGTH = 200;
+
+/** Parses a value that lies within the window. It keeps key order, repeated keys and every digit. */
+export class JsonParser extends JsonScanner {
+  /** `owner` is the key that the value belongs to. */
+  value(owner: KeyNode, depth: number): Value {
+    switch (this.peek()) {
+      case QUOTE:
+        return this.string();
+      case OPEN_OBJECT:
+        return this.object(owner.inner(), depth + 1);
+      case OPEN_ARRAY:
+        return this.array(owner, depth + 1);
+      case 116:
+        return this.word('true', true);
+      case 102:
+        return this.word('false', false);
+      case 110:
+        return this.word('null', null);
+      default:
+        return this.number();
+    }
+  }
+
+  /** Reads an opening bracket, and says whether anything comes before the closing one. */
+  enter(closing: number, depth: number): boolean {
+    if (depth > MAX_DEPTH) throw this.errorAt(this.position, TOO_DEEP);
+    this.position++;
+    const byte = this.peek();
+    if (byte === 0) throw this.unexpected(`"${String.fromCharCode(closing)}" or more data`);
+    if (byte !== closing) return true;
+    this.position++;
+    return false;
+  }
+
+  /** Reads a comma or the closing bracket, and says whether it was a comma. */
+  hasMore(closing: number): boolean {
+    const byte = this.peek();
+    if (byte !== COMMA && byte !== closing) throw this.unexpected(`"," or "${String.fromCharCode(closing)}"`);
+    this.position++;
+    return byte === COMMA;
+  }
+
+  /** Reads a key and its colon. */
+  key(): string {
+    if (this.peek() !== QUOTE) throw this.unexpected('a key in double quotes');
+    const name = this.string();
+    this.colon();
+    return name;
+  }
+
+  private colon(): void {
+    if (this.peek() !== COLON) throw this.unexpected('":"');
+    this.position++;
+  }
+
+  private array(owner: KeyNode, depth: number): Value[] {
+    const items: Value[] = [];
+    for (let more = this.enter(CLOSE_ARRAY, depth); more; more = this.hasMore(CLOSE_ARRAY)) {
+      items.push(this.value(owner, depth));
+    }
+    return items;
+  }
+
+  private object(first: KeyNode, depth: number): DwObject {
+    if (!this.enter(CLOSE_OBJECT, depth)) return EMPTY_OBJECT;
+    const values = new Array<Value>(first.size);
+    let count = 0;
+    let node = first;
+    do {
+      let next = node.expected;
+      if (next === undefined || !this.skipKey(next.spelling)) {
+        const name = this.key();
+        const isUsual = count < MAX_EXPECTED_KEYS && name.length <= MAX_EXPECTED_KEY_LENGTH;
+        next = isUsual ? node.child(name) : undefined;
+        if (next === undefined) return this.restOfObject(node, name, values.slice(0, count), depth);
+      }
+      node = next;
+      values[count++] = this.value(node, depth);
+    } while (this.hasMore(CLOSE_OBJECT));
+    if (values.length !== count) values.length = count;
+    first.size = count;
+    return new DwObject(node.shape(), values);
+  }
+
+  private skipKey(spelling: Uint8Array): boolean {
+    this.peek();
+    const { bytes, position } = this;
+    const count = spelling.length;
+    for (let index = 0; index < count; index++) {
+      if (bytes[position + index] !== spelling[index]) return false;
+    }
+    this.position = position + count;
+    this.colon();
+    return true;
+  }
+
+  /** Goes on without remembering keys, from the value of `name`. */
+  private restOfObject(node: KeyNode, name: string, values: Value[], depth: number): DwObject {
+    const names = [...node.names(), name];
+    values.push(this.value(node, depth));
+    while (this.hasMore(CLOSE_OBJECT)) {
+      names.push(this.key());
+      values.push(this.value(node, depth));
+    }
+    return new DwObject(Shape.of(names), values);
+  }
+}
