@@ -1,1 +1,55 @@
-export {};
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { didYouMean } from '../values/did-you-mean.ts';
+import { COMMANDS, overview } from './commands.ts';
+import { UsageError } from './usage-error.ts';
+
+/** Errors whose message is all that a user needs. */
+const EXPECTED_ERRORS = [
+  'InvalidApp',
+  'DataError',
+  'ScriptError',
+  'MuleError',
+  'StateUnavailable',
+  'ConfigError',
+];
+
+async function main([name, ...args]: string[]): Promise<number> {
+  if (name === '--version' || name === '-v') return print(version());
+  if (name === undefined || ['help', '--help', '-h'].includes(name))
+    return print(COMMANDS.get(args[0] ?? '')?.help ?? overview());
+
+  const command = COMMANDS.get(name);
+  if (!command) throw new UsageError(`"${name}" is not a command.${didYouMean(name, COMMANDS.keys())}`);
+  if (args.includes('--help') || args.includes('-h')) return print(command.help);
+  return (await command.load())(args);
+}
+
+function print(text: string): number {
+  process.stdout.write(`${text}\n`);
+  return 0;
+}
+
+function version(): string {
+  return JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')).version;
+}
+
+function reportFailure(error: NodeJS.ErrnoException): number {
+  if (error instanceof UsageError || error.code?.startsWith('ERR_PARSE_ARGS')) {
+    const command = COMMANDS.has(process.argv[2]!) ? `${process.argv[2]} ` : '';
+    process.stderr.write(`${error.message}\nSee: hinny ${command}--help\n`);
+    return 2;
+  }
+  const isExpected = EXPECTED_ERRORS.includes(error.name) || error.syscall !== undefined;
+  process.stderr.write(`${isExpected ? error.message : (error.stack ?? error)}\n`);
+  return 1;
+}
+
+// A reader that has had enough, as `head` has, is no reason to crash.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+const status = await main(process.argv.slice(2)).catch(reportFailure);
+// Work that outstayed its grace period must not keep the process alive.
+process.stdout.write('', () => process.stderr.write('', () => process.exit(status)));

@@ -1,4 +1,5 @@
 import type { MaybePromise } from '../values/maybe-promise.ts';
+import type { MediaType } from '../values/media-type.ts';
 import type { Data, Value } from '../values/value.ts';
 import type { MuleEvent } from './event.ts';
 
@@ -8,6 +9,8 @@ export interface Expression {
   run(event: MuleEvent): MaybePromise<Data>;
   /** The result as a value, parsed if need be. */
   evaluate(event: MuleEvent): MaybePromise<Value>;
+  /** The media type that `run` would give, where that is known beforehand. */
+  resultType?(event: MuleEvent): MediaType;
   /** The text, if it holds no expression. */
   readonly literal?: string | undefined;
 }

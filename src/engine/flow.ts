@@ -1,3 +1,4 @@
+import { toText } from '../formats/index.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { Data } from '../values/value.ts';
 import { type ErrorHandler, runGuarded, runInTransaction } from './error-handler.ts';
@@ -45,7 +46,12 @@ export class Flow {
   }
 
   newEvent(payload: Data = null, attributes: Data = null, correlationId?: string): MuleEvent {
-    return new MuleEvent(new Run(this.name, correlationId), payload, attributes);
+    return new MuleEvent(new Run(this.name, correlationId ?? this.generatedId()), payload, attributes);
+  }
+
+  private generatedId(): string | undefined {
+    const id = this.runtime.correlationIds?.run(new MuleEvent(new Run(this.name)));
+    return id === undefined || id instanceof Promise ? undefined : toText(id);
   }
 
   /**

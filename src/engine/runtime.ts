@@ -4,6 +4,7 @@ import type { StateStore } from '../state/store.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { ErrorHandler } from './error-handler.ts';
 import type { MuleEvent } from './event.ts';
+import type { Expression } from './expression.ts';
 import { FailedList } from './failed-list.ts';
 import type { Flow } from './flow.ts';
 import type { LifeCycleEvents } from './life-cycle.ts';
@@ -35,6 +36,10 @@ export class Runtime {
   once = false;
   defaultErrorHandler: (() => ErrorHandler) | undefined = undefined;
 
+  /** Gives a new run its correlation id, in place of a UUID. */
+  correlationIds: Expression | undefined = undefined;
+  /** How long a stop waits for the work in flight, in milliseconds. */
+  gracePeriod = 25_000;
   private readonly stopController = new AbortController();
   private readonly loggers = new Map<string, Logger>();
   private readonly services = new Map<unknown, unknown>();

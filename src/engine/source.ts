@@ -1,5 +1,6 @@
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { Flow } from './flow.ts';
+import type { Processor } from './processor.ts';
 
 /** Where a flow's events come from. It hands each to `Flow.process`, and acknowledges it only afterwards. */
 export interface Source {
@@ -12,4 +13,6 @@ export interface Source {
   stop(): MaybePromise<void>;
   /** For schedulers and polls: runs once, now. It reports its own failures, and does not reject. */
   fire?(): Promise<void>;
+  /** Wraps the flow's processors, inside its error handler. A redelivery policy sets it. */
+  guard?: ((body: Processor) => Processor) | undefined;
 }

@@ -25,3 +25,17 @@ export function all<const T extends readonly unknown[]>(
   const waiting = values.some((value) => value instanceof Promise);
   return waiting ? Promise.all(values) : (values as { -readonly [K in keyof T]: Awaited<T[K]> });
 }
+
+/** `try` and `finally` for work that may end at once or later. */
+export function always<T>(work: () => MaybePromise<T>, cleanUp: () => void): MaybePromise<T> {
+  let result: MaybePromise<T>;
+  try {
+    result = work();
+  } catch (error) {
+    cleanUp();
+    throw error;
+  }
+  if (result instanceof Promise) return result.finally(cleanUp);
+  cleanUp();
+  return result;
+}

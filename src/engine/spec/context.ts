@@ -49,6 +49,8 @@ export interface TextContext extends BuildContext {
 export interface ElementReader {
   readonly context: BuildContext;
   attribute(name: string): RawText | undefined;
+  /** With its placeholders left in. */
+  unfilledAttribute(name: string): string | undefined;
   ownText(): RawText | undefined;
   childText(element: string): RawText | undefined;
   /** Builds the matching children that no earlier field has taken. */

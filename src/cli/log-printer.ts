@@ -1,0 +1,59 @@
+import { styleText } from 'node:util';
+import type { LogEntry, LogLevel } from '../engine/log.ts';
+
+const COLOURS: Partial<Record<LogLevel, Parameters<typeof styleText>[0]>> = {
+  TRACE: 'gray',
+  DEBUG: 'gray',
+  WARN: 'yellow',
+  ERROR: 'red',
+  FATAL: 'red',
+};
+const FLUSH_AT_CHARACTERS = 1 << 15;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is there to find
+const CONTROL_CHARACTERS = /\r?\n|[\0-\x08\x0b-\x1f\x7f-\x9f]/g;
+
+/** Writes log entries to standard output. The lines of one turn of the event loop go out in one write. */
+export class LogPrinter {
+  private readonly format: 'text' | 'json';
+  private readonly inColour = process.stdout.isTTY && process.stdout.hasColors();
+  private pending = '';
+  private stamp = { time: 0, text: '' };
+
+  constructor(format: 'text' | 'json') {
+    this.format = format;
+    process.on('exit', () => this.flush());
+  }
+
+  print(entry: LogEntry): void {
+    if (this.pending === '') setImmediate(() => this.flush());
+    this.pending += `${this.format === 'json' ? this.asJson(entry) : this.asText(entry)}\n`;
+    if (this.pending.length > FLUSH_AT_CHARACTERS || entry.level === 'ERROR') this.flush();
+  }
+
+  flush(): void {
+    if (this.pending !== '') process.stdout.write(this.pending);
+    this.pending = '';
+  }
+
+  private asJson({ time, level, category, flow, correlationId, message }: LogEntry): string {
+    return JSON.stringify({ time: this.timeText(time), level, category, flow, correlationId, message });
+  }
+
+  private asText({ time, level, flow, message }: LogEntry): string {
+    const colour = this.inColour ? COLOURS[level] : undefined;
+    const label = colour ? styleText(colour, level.padEnd(5)) : level.padEnd(5);
+    return `${this.timeText(time)} ${label} ${flow === undefined ? '' : `[${flow}] `}${asPlainText(message)}`;
+  }
+
+  private timeText(time: number): string {
+    if (time !== this.stamp.time) this.stamp = { time, text: new Date(time).toISOString() };
+    return this.stamp.text;
+  }
+}
+
+/** Data cannot pose as a log line of its own, or drive the terminal. */
+export function asPlainText(text: string): string {
+  return text.replace(CONTROL_CHARACTERS, (found) =>
+    found.endsWith('\n') ? '\n  ' : `\\x${found.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
+}

@@ -1,0 +1,50 @@
+import { setImmediate } from 'node:timers/promises';
+import type { MuleEvent } from '../../engine/event.ts';
+import type { Processor } from '../../engine/processor.ts';
+import { Run } from '../../engine/run.ts';
+import type { Runtime } from '../../engine/runtime.ts';
+import { Semaphore } from '../../engine/semaphore.ts';
+import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
+import { inert, optional, processors } from '../../engine/spec/fields.ts';
+import { PROCESSOR } from '../../engine/spec/roles.ts';
+import { integerFrom } from '../../engine/spec/types.ts';
+import { then } from '../../values/maybe-promise.ts';
+
+/** Past this many waiting runs, the caller waits too, so that a fast loop cannot fill the memory. */
+const MAX_BACKLOG = 10_000;
+
+/** Starts the body on a copy of the event, and goes on at once. Its errors are logged and go no further. */
+export function inBackground(body: Processor, runtime: Runtime, maxConcurrency?: number): Processor {
+  const backlog = new Semaphore(MAX_BACKLOG);
+  const running = new Semaphore(maxConcurrency ?? MAX_BACKLOG);
+
+  async function runApart(event: MuleEvent): Promise<void> {
+    try {
+      await setImmediate();
+      await running.run(() => body(event));
+      if (event.run.hasHandovers) await event.run.handOver(runtime.state);
+    } catch (error) {
+      event.run.abandon();
+      runtime.reportFault(error, event.run.flow);
+    } finally {
+      backlog.release();
+    }
+  }
+
+  return (event) => {
+    const copy = event.fork(new Run(event.run.flow, event.run.correlationId));
+    return then(backlog.acquire(), () => void runtime.work.track(() => runApart(copy)));
+  };
+}
+
+export const asyncScope: ElementSpec<Processor> = defineElement({
+  name: 'async',
+  summary: 'Runs its processors in the background, on a copy of the event.',
+  role: PROCESSOR,
+  fields: {
+    name: inert('It only names threads.'),
+    maxConcurrency: optional(integerFrom(1)),
+    body: processors(),
+  },
+  create: ({ body, maxConcurrency }, { runtime }) => inBackground(body, runtime, maxConcurrency),
+});

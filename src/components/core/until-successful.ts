@@ -1,0 +1,70 @@
+import { CoreErrors } from '../../engine/error-type.ts';
+import type { MuleEvent } from '../../engine/event.ts';
+import { MuleError, toMuleError } from '../../engine/mule-error.ts';
+import type { Processor } from '../../engine/processor.ts';
+import type { Runtime } from '../../engine/runtime.ts';
+import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
+import { processors, withDefault } from '../../engine/spec/fields.ts';
+import { PROCESSOR } from '../../engine/spec/roles.ts';
+import { dynamic, integerFrom } from '../../engine/spec/types.ts';
+import { all, attempt, type MaybePromise, then } from '../../values/maybe-promise.ts';
+
+export interface Retries {
+  /** After the first attempt. -1 is no limit. */
+  readonly count: number;
+  readonly delay: number;
+}
+
+/** Every attempt starts from the event as it came in. When the app stops, the attempts end. */
+export function retryUntilSuccessful(
+  body: Processor,
+  event: MuleEvent,
+  { count, delay }: Retries,
+  runtime: Runtime,
+): MaybePromise<void> {
+  function runAttempt(): MaybePromise<void> {
+    const copy = event.fork();
+    return then(body(copy), () => event.adopt(copy));
+  }
+
+  async function retry(firstError: unknown): Promise<void> {
+    let failure = toMuleError(firstError);
+    for (let retries = 0; retries !== count && failure.type.isA(CoreErrors.ANY); retries++) {
+      runtime.log.warn(
+        `Attempt ${retries + 1} failed, trying again in ${delay} ms: ${failure.message}`,
+        event.run,
+      );
+      await runtime.clock.sleep(delay, runtime.stopping);
+      if (runtime.stopping.aborted) break;
+      try {
+        return await runAttempt();
+      } catch (error) {
+        failure = toMuleError(error);
+      }
+    }
+    if (!failure.type.isA(CoreErrors.ANY)) throw failure;
+    throw new MuleError(CoreErrors.RETRY_EXHAUSTED, failure.message, {
+      ...failure.details,
+      suppressed: failure,
+    });
+  }
+
+  return attempt(runAttempt, retry);
+}
+
+export const untilSuccessful: ElementSpec<Processor> = defineElement({
+  name: 'until-successful',
+  summary: 'Runs its processors again until they succeed.',
+  role: PROCESSOR,
+  fields: {
+    maxRetries: withDefault(dynamic(integerFrom(-1)), '5'),
+    millisBetweenRetries: withDefault(dynamic(integerFrom(0)), '60000'),
+    body: processors(),
+  },
+  create:
+    ({ maxRetries, millisBetweenRetries, body }, { runtime }) =>
+    (event) =>
+      then(all([maxRetries(event), millisBetweenRetries(event)]), ([count, delay]) =>
+        retryUntilSuccessful(body, event, { count, delay }, runtime),
+      ),
+});

@@ -1,0 +1,33 @@
+import { didYouMean } from '../values/did-you-mean.ts';
+import { always, type MaybePromise } from '../values/maybe-promise.ts';
+import { CoreErrors } from './error-type.ts';
+import type { MuleEvent } from './event.ts';
+import type { Flow } from './flow.ts';
+import { MuleError } from './mule-error.ts';
+import type { Runtime } from './runtime.ts';
+
+const MAX_FLOW_DEPTH = 250;
+
+export function flowNamed(runtime: Runtime, name: string): Flow {
+  const flow = runtime.flows.get(name);
+  if (flow) return flow;
+  const hint = didYouMean(name, [...runtime.flows.keys()]);
+  throw new MuleError(CoreErrors.ROUTING, `There is no flow or sub-flow named "${name}".${hint}`);
+}
+
+/** Runs a flow on the caller's event. */
+export function callFlow(flow: Flow, event: MuleEvent): MaybePromise<void> {
+  if (event.depth >= MAX_FLOW_DEPTH) {
+    throw new MuleError(
+      CoreErrors.CRITICAL,
+      `Flows call each other more than ${MAX_FLOW_DEPTH} deep, at "${flow.name}"`,
+    );
+  }
+  const depth = event.depth++;
+  return always(
+    () => flow.execute(event),
+    () => {
+      event.depth = depth;
+    },
+  );
+}

@@ -1,0 +1,157 @@
+import type { Location, Site } from '../engine/location.ts';
+import type { Interceptor } from '../engine/processor.ts';
+import type { Runtime } from '../engine/runtime.ts';
+import type { ProjectFiles, RawText } from '../engine/spec/context.ts';
+import type { ElementSpec } from '../engine/spec/element.ts';
+import { PROCESSOR, SOURCE } from '../engine/spec/roles.ts';
+import { didYouMean } from '../values/did-you-mean.ts';
+import type { ClassPath } from './class-path.ts';
+import { AlreadyReported, type Diagnostics } from './diagnostics.ts';
+import { NodeReader } from './element-reader.ts';
+import type { ExpressionCompiler } from './expressions.ts';
+import { type Global, Globals } from './globals.ts';
+import { adviceFor, missingConnectorAdvice, prefixOf } from './namespaces.ts';
+import type { Overrides } from './overrides.ts';
+import type { Properties } from './placeholders.ts';
+import type { SpecTable } from './spec-table.ts';
+import type { XmlNode, XmlText } from './xml-tree.ts';
+
+export interface BinderParts {
+  readonly runtime: Runtime;
+  readonly project: ProjectFiles;
+  readonly classPath: ClassPath;
+  readonly specs: SpecTable;
+  readonly properties: Properties;
+  readonly overrides: Overrides;
+  readonly expressions: ExpressionCompiler;
+  readonly diagnostics: Diagnostics;
+  readonly interceptors: readonly Interceptor[];
+  /** Whether a property with no value is only a warning, as it is for `check`. */
+  readonly toleratesMissingProperties: boolean;
+}
+
+/** Builds elements from their specs. Building is validating: there is no second pass to fall out of step. */
+export class Binder {
+  readonly parts: BinderParts;
+  readonly globals: Globals = new Globals(({ node, spec, name }) => this.buildGlobal(node, spec, name));
+  /** Every processor and source, in the order that they were built. */
+  readonly sites: Site[] = [];
+  /** How many values so far have held a placeholder that could not be filled. */
+  unresolvedCount = 0;
+  /** Set when a file of properties could not be read: its properties are then not worth a message each. */
+  hasUnreadProperties = false;
+  private readonly missingProperties = new Set<string>();
+
+  constructor(parts: BinderParts) {
+    this.parts = parts;
+  }
+
+  declare(node: XmlNode): void {
+    const spec = this.parts.specs.named(node.name).find(({ global }) => global);
+    const written = node.attributes.get('name');
+    const name = written && this.parts.properties.fill(written.text).text;
+    if (name !== undefined) this.parts.overrides.applyTo(node, name);
+    const earlier = this.globals.declare({ name, node, spec, status: 'waiting' });
+    if (!earlier) return;
+    const { file, line } = earlier.node.location;
+    this.parts.diagnostics.error(
+      'duplicate-name',
+      node.location,
+      `"${name}" is already defined at ${file}:${line}`,
+    );
+  }
+
+  buildAll(): void {
+    for (const global of this.globals.all) quietly(() => this.globals.valueOf(global));
+  }
+
+  /** Throws `AlreadyReported` if the element, or anything inside it, has a problem. */
+  build<T>(node: XmlNode, spec: ElementSpec<T>, site: Site): T {
+    if (spec.refused) this.refuse(node, spec.refused);
+    if (spec.inert) return undefined as T;
+    if (spec.role === PROCESSOR || spec.role === SOURCE) this.sites.push(site);
+    return new NodeReader(this, node, spec, site).build();
+  }
+
+  fill({ text, location }: XmlText): RawText {
+    if (!text.includes('${')) return { text, location, unresolved: false };
+    const filled = this.parts.properties.fill(text);
+    for (const name of filled.missing) this.reportMissing(name, location);
+    if (filled.missing.length > 0) this.unresolvedCount++;
+    return { text: filled.text, location, unresolved: filled.missing.length > 0 };
+  }
+
+  /** For an element that no field has taken. Returns whether it may stay. */
+  admitStray(node: XmlNode, parent: Site | undefined, expected: () => string[]): boolean {
+    const specs = this.parts.specs.named(node.name);
+    if (specs.some(({ inert }) => inert)) return true;
+    const advice = specs.find(({ refused }) => refused)?.refused ?? this.namespaceAdvice(node);
+    if (advice) {
+      quietly(() => this.refuse(node, advice));
+    } else {
+      const place = parent ? `inside <${parent.element}>` : 'at the top level';
+      const [code, message] =
+        specs.length > 0
+          ? ['misplaced-element', `<${node.name}> cannot stand ${place}, or not in this position.`]
+          : ['unknown-element', `<${node.name}> is not known ${place}.${didYouMean(node.name, expected())}`];
+      this.parts.diagnostics.error(code, node.location, message);
+    }
+    this.checkProcessorsIn(node, siteOf(node, parent));
+    return false;
+  }
+
+  private buildGlobal(node: XmlNode, spec: Global['spec'], name: string | undefined): unknown {
+    if (spec) return this.build(node, spec, siteOf(node, undefined, name));
+    const expected = (): string[] =>
+      this.parts.specs.all().flatMap((other) => (other.global ? [other.name] : []));
+    if (this.admitStray(node, undefined, expected)) return undefined;
+    throw new AlreadyReported();
+  }
+
+  /** So that one unknown scope does not hide the problems inside it. */
+  private checkProcessorsIn(node: XmlNode, site: Site): void {
+    for (const child of node.children) {
+      const spec = this.parts.specs.find(child.name, PROCESSOR);
+      if (spec) quietly(() => this.build(child, spec, siteOf(child, site)));
+      else this.checkProcessorsIn(child, site);
+    }
+  }
+
+  private namespaceAdvice({ name }: XmlNode): string | undefined {
+    const prefix = prefixOf(name);
+    return (
+      adviceFor(prefix) ??
+      (this.parts.specs.hasNamespace(prefix) ? undefined : missingConnectorAdvice(prefix))
+    );
+  }
+
+  private refuse(node: XmlNode, advice: string): never {
+    this.parts.diagnostics.error('unsupported', node.location, `<${node.name}> is not supported. ${advice}`);
+    throw new AlreadyReported();
+  }
+
+  private reportMissing(name: string, location: Location): void {
+    if (this.missingProperties.has(name) || this.hasUnreadProperties) return;
+    this.missingProperties.add(name);
+    const { diagnostics, toleratesMissingProperties } = this.parts;
+    const message = `The property "${name}" has no value. Give it with -D ${name}=VALUE, or in the environment.`;
+    if (toleratesMissingProperties) diagnostics.warn('missing-property', location, message);
+    else diagnostics.error('missing-property', location, message);
+  }
+}
+
+export function siteOf(node: XmlNode, parent: Site | undefined, owner = parent?.owner): Site {
+  const attributes = Object.fromEntries([...node.attributes].map(([name, { text }]) => [name, text]));
+  return { element: node.name, location: node.location, owner, attributes, parent };
+}
+
+/** Runs work whose problems are recorded as it goes. Returns whether there were none. */
+export function quietly(work: () => unknown): boolean {
+  try {
+    work();
+    return true;
+  } catch (error) {
+    if (error instanceof AlreadyReported) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,152 @@
+import { dirname, posix } from 'node:path';
+import type { Site } from '../engine/location.ts';
+import type { Interceptor } from '../engine/processor.ts';
+import { readPropertiesFile } from '../engine/property-files.ts';
+import type { Runtime } from '../engine/runtime.ts';
+import type { ProjectFiles } from '../engine/spec/context.ts';
+import type { ElementSpec } from '../engine/spec/element.ts';
+import { DataError } from '../values/data-error.ts';
+import { Binder } from './binder.ts';
+import { ClassPath, type PathMapping } from './class-path.ts';
+import { ConfigFiles, muleVersionOf } from './config-files.ts';
+import { type Diagnostic, Diagnostics } from './diagnostics.ts';
+import { dataWeaveExpressions, type ExpressionCompiler } from './expressions.ts';
+import { type Layout, locate } from './layout.ts';
+import { applyLog4jLevels } from './log-levels.ts';
+import { Overrides } from './overrides.ts';
+import { Properties } from './placeholders.ts';
+import { SpecTable } from './spec-table.ts';
+import { gatherElements } from './top-level.ts';
+
+export interface ProjectOptions {
+  /** As `-D` gives them. */
+  readonly properties?: Readonly<Record<string, string>> | undefined;
+  /** As `--set` gives them: by `CONFIG.ATTRIBUTE`. */
+  readonly set?: Readonly<Record<string, string>> | undefined;
+  readonly mapPaths?: readonly PathMapping[] | undefined;
+  readonly domain?: string | undefined;
+  /** The default is the process's. */
+  readonly environment?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Elements besides Hinny's own. */
+  readonly elements?: readonly ElementSpec<unknown>[] | undefined;
+  readonly interceptors?: readonly Interceptor[] | undefined;
+}
+
+/** How `check` and `test` depart from `run`. */
+export interface LoadMode {
+  readonly toleratesMissingProperties?: boolean;
+  /** Folders that come before the app's own on the class path. */
+  readonly firstOnClassPath?: readonly string[];
+  /** Paths, within the project, of more files to load. */
+  readonly extraConfigs?: readonly string[];
+  /** Called before anything is built. */
+  prepare?(runtime: Runtime): void;
+}
+
+export interface Project {
+  readonly layout: Layout;
+  readonly files: ProjectFiles;
+  readonly diagnostics: readonly Diagnostic[];
+  /** Every processor and source. */
+  readonly sites: readonly Site[];
+  /** The content of each file that was read, by the path that diagnostics give. */
+  readonly sources: ReadonlyMap<string, Uint8Array>;
+}
+
+/** Builds an app's flows into `runtime`. It connects to nothing, and reports every problem that it finds. */
+export async function loadProject(
+  path: string,
+  runtime: Runtime,
+  options: ProjectOptions,
+  mode: LoadMode = {},
+): Promise<Project> {
+  const located = locate(path);
+  const layout = { ...located, classPath: [...(mode.firstOnClassPath ?? []), ...located.classPath] };
+  const domains = options.domain === undefined ? [] : [locate(options.domain)];
+  const classPath = new ClassPath([layout, ...domains], options.mapPaths ?? []);
+  const diagnostics = new Diagnostics();
+  applyLog4jLevels(classPath, runtime.logLevels, diagnostics);
+  mode.prepare?.(runtime);
+
+  const configFiles = new ConfigFiles(classPath, diagnostics);
+  const extraConfigs = (mode.extraConfigs ?? []).flatMap((file) => classPath.read(layout, file) ?? []);
+  const elements = [
+    ...[layout, ...domains].flatMap((part) => configFiles.ofApp(part)),
+    ...extraConfigs.flatMap((resource) => configFiles.elementsOf(resource)),
+  ];
+  const muleVersion = layout.muleVersion ?? muleVersionOf(elements);
+  const properties = propertiesOf(layout, muleVersion, options, classPath, runtime);
+  const files: ProjectFiles = {
+    name: layout.name,
+    muleVersion,
+    resource: (name) => classPath.find(name)?.bytes,
+    property: (name) => properties.get(name),
+    localPath: (name, base) => classPath.localPath(name, base),
+  };
+
+  const overrides = new Overrides(options.set ?? {});
+  const binder = new Binder({
+    runtime,
+    project: files,
+    classPath,
+    specs: new SpecTable(muleVersion, options.elements ?? []),
+    properties,
+    overrides,
+    expressions: await expressionsFor(runtime, files),
+    diagnostics,
+    interceptors: options.interceptors ?? [],
+    toleratesMissingProperties: mode.toleratesMissingProperties ?? false,
+  });
+  binder.globals.incomplete = diagnostics.list().some(({ severity }) => severity === 'error');
+  for (const node of await gatherElements(elements, binder, configFiles)) binder.declare(node);
+  binder.buildAll();
+  reportUnused(overrides, binder);
+  return { layout, files, diagnostics: diagnostics.list(), sites: binder.sites, sources: classPath.seen };
+}
+
+async function expressionsFor(runtime: Runtime, files: ProjectFiles): Promise<ExpressionCompiler> {
+  return dataWeaveExpressions(runtime, files);
+}
+
+function propertiesOf(
+  layout: Layout,
+  muleVersion: 3 | 4,
+  options: ProjectOptions,
+  classPath: ClassPath,
+  { secrets }: Runtime,
+): Properties {
+  const { name, home, configFolder } = layout;
+  // Studio copies resources to the top of the deployed app, which is where `app.home` points.
+  const resources = classPath.localPath('src/main/resources');
+  const appHome =
+    muleVersion === 4 && layout.tree.list('src/main/resources', false).length > 0 ? resources : home;
+  const builtIn = {
+    'app.name': name,
+    'app.home': appHome,
+    'mule.home': dirname(home),
+    'user.dir': process.cwd(),
+  };
+  const inputs = {
+    given: options.properties ?? {},
+    environment: options.environment ?? process.env,
+    builtIn,
+  };
+  const properties = new Properties(inputs, classPath, secrets);
+  if (muleVersion === 4) return properties;
+
+  properties.allowsFallbacks = true;
+  const file = classPath.read(layout, posix.join(configFolder, 'mule-app.properties'));
+  if (file) properties.add(readPropertiesFile(file.file, file.bytes));
+  return properties;
+}
+
+function reportUnused(overrides: Overrides, { globals }: Binder): void {
+  const [setting] = overrides.leftOver();
+  if (setting === undefined || globals.all.some(({ status }) => status === 'failed')) return;
+  const dot = setting.lastIndexOf('.');
+  const [name, attribute] = [setting.slice(0, dot), setting.slice(dot + 1)];
+  const reason = globals.has(name)
+    ? `"${name}" has no attribute "${attribute}"`
+    : `the app has no top-level element "${name}"`;
+  throw new DataError(`--set ${setting} matches nothing: ${reason}`);
+}
