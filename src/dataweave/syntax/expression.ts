@@ -1,0 +1,103 @@
+// Operators, by precedence climbing.
+import { parseLegacyConditional, seesLegacyInfix } from './legacy.ts';
+import { parseMatchCases, parseUpdateCases, seesCases } from './patterns.ts';
+import { parsePrimary } from './primary.ts';
+import { type Scanner, WORD } from './scanner.ts';
+import { parseSelectors } from './selectors.ts';
+import { type BinaryOperator, type Expression, LEGACY_MODULE } from './tree.ts';
+import { parseType } from './types.ts';
+
+const INFIX = 1;
+
+const LEVELS: readonly (readonly string[])[] = [
+  ['default'],
+  ['or'],
+  ['and'],
+  ['==', '!=', '~='],
+  ['<', '<=', '>', '>=', 'is'],
+  ['+', '-', '<<', '>>'],
+  ['*', '/'],
+  ['as', '<~'],
+];
+
+const PRECEDENCE = new Map(
+  LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, INFIX + 1 + level] as const)),
+);
+
+const SYMBOL = /---|->|\+\+|--|<~|<<|>>|[=!~<>]=|\.\.|[-+*/<>]/y;
+const KEY_AHEAD = /[\p{L}\d_]+\s*:(?!:)/uy;
+
+/** Words that end an expression, and so cannot name an infix function. */
+const STOP_WORDS = new Set(
+  'var fun type ns import input output annotation private case if else unless do using'.split(' '),
+);
+
+export function parseExpression(scanner: Scanner): Expression {
+  const value = parseInfix(scanner);
+  return scanner.version === 1 ? parseLegacyConditional(scanner, value) : value;
+}
+
+/** Everything but 1.0's `when` and `unless`. */
+export function parseInfix(scanner: Scanner): Expression {
+  return scanner.nested(() => parseOperators(scanner, INFIX));
+}
+
+function parseOperators(scanner: Scanner, minimum: number): Expression {
+  let left = parseUnary(scanner);
+  for (;;) {
+    const operator = scanner.peek(SYMBOL) ?? scanner.peek(WORD);
+    const precedence = operator === undefined ? undefined : precedenceOf(scanner, operator);
+    if (precedence === undefined || precedence < minimum) return left;
+    left =
+      precedence === INFIX
+        ? parseInfixCall(scanner, left, operator!)
+        : parseOperator(scanner, left, operator!, precedence);
+  }
+}
+
+function precedenceOf(scanner: Scanner, operator: string): number | undefined {
+  if (operator === 'default' && scanner.looksLike(() => scanner.take(operator) && scanner.sees('->'))) {
+    return undefined;
+  }
+  if (PRECEDENCE.has(operator)) return PRECEDENCE.get(operator);
+  if (operator === '++' || operator === '--') return INFIX;
+  if (scanner.version === 1) return seesLegacyInfix(operator) ? INFIX : undefined;
+  const isFunction = scanner.peek(WORD) && !STOP_WORDS.has(operator) && !scanner.peek(KEY_AHEAD);
+  return isFunction ? INFIX : undefined;
+}
+
+function parseOperator(scanner: Scanner, left: Expression, operator: string, precedence: number): Expression {
+  const { at } = scanner;
+  scanner.expect(operator);
+  if (operator === 'is') return { kind: 'is', at, value: left, type: parseType(scanner) };
+  if (operator === 'as')
+    return parseSelectors(scanner, { kind: 'as', at, value: left, type: parseType(scanner) });
+  const right = parseOperators(scanner, precedence + 1);
+  return { kind: 'binary', at, operator: operator as BinaryOperator, left, right };
+}
+
+function parseInfixCall(scanner: Scanner, left: Expression, operator: string): Expression {
+  const { at } = scanner;
+  let callee: Expression;
+  if (scanner.version === 1) {
+    scanner.expect(operator);
+    callee = { kind: 'name', at, name: operator === '..' ? 'to' : operator, module: LEGACY_MODULE };
+  } else {
+    callee = scanner.read(SYMBOL) ? { kind: 'name', at, name: operator } : scanner.name();
+  }
+  if (operator === 'match' && seesCases(scanner)) {
+    return parseSelectors(scanner, { kind: 'match', at, value: left, cases: parseMatchCases(scanner) });
+  }
+  if (operator === 'update' && seesCases(scanner)) {
+    return parseSelectors(scanner, { kind: 'update', at, value: left, cases: parseUpdateCases(scanner) });
+  }
+  return { kind: 'call', at, callee, args: [left, parseOperators(scanner, INFIX + 1)] };
+}
+
+export function parseUnary(scanner: Scanner): Expression {
+  const { at } = scanner;
+  const sign = scanner.read(/!|-(?![-\d])|\+(?!\+)/y);
+  if (sign === undefined) return parseSelectors(scanner, parsePrimary(scanner));
+  const value = scanner.nested(() => parseUnary(scanner));
+  return sign === '+' ? value : { kind: sign === '!' ? 'not' : 'negate', at, value };
+}

@@ -1,0 +1,60 @@
+// What only DataWeave 1.0 has: prefix operators, a fixed set of infix ones, and `when … otherwise`.
+import { parseExpression, parseInfix } from './expression.ts';
+import { type Scanner, WORD } from './scanner.ts';
+import { type Expression, LEGACY_MODULE } from './tree.ts';
+import { parseType } from './types.ts';
+
+const PREFIX_OPERATORS = new Set(
+  `abs avg camelize capitalize ceil dasherize flatten floor lower max min ordinalize pluralize round
+   singularize sizeOf sqrt sum trim typeOf underscore unzip upper`.split(/\s+/),
+);
+
+const INFIX_OPERATORS = new Set(
+  `.. contains distinctBy endsWith filter find groupBy joinBy map mapObject match matches mod orderBy pluck
+   pow reduce replace scan splitBy startsWith to with zip`.split(/\s+/),
+);
+
+const TESTS = new Set(['==', '!=', '~=', '<', '<=', '>', '>=', 'and', 'or']);
+const OPERAND_START = /(?!(?:when|unless|otherwise|as|is|and|or|default)\b)[\p{L}\d_$"'([{|]|-[\d(]/uy;
+
+export function seesLegacyInfix(operator: string): boolean {
+  return INFIX_OPERATORS.has(operator);
+}
+
+export function parseLegacyPrimary(scanner: Scanner): Expression | undefined {
+  const { at } = scanner;
+  if (scanner.sees(':')) return { kind: 'type', at, type: parseType(scanner) };
+  const name = scanner.peek(WORD) ?? '';
+  const callee: Expression = { kind: 'name', at, name, module: LEGACY_MODULE };
+  if (scanner.read(/(?:now|random)\b(?:\(\))?(?!\()/y)) return { kind: 'call', at, callee, args: [] };
+  if (!PREFIX_OPERATORS.has(name)) return undefined;
+  // With no operand after it, the word is a variable.
+  if (!scanner.looksLike(() => scanner.take(name) && scanner.peek(OPERAND_START) !== undefined))
+    return undefined;
+  scanner.take(name);
+  return applyPrefix(callee, parseInfix(scanner));
+}
+
+/** A prefix operator takes all that follows it, short of a comparison: `sizeOf a ++ b > 0`. */
+function applyPrefix(callee: Expression, operand: Expression): Expression {
+  if (operand.kind === 'binary' && TESTS.has(operand.operator)) {
+    return { ...operand, left: applyPrefix(callee, operand.left) };
+  }
+  return { kind: 'call', at: callee.at, callee, args: [operand] };
+}
+
+export function parseLegacyConditional(scanner: Scanner, value: Expression): Expression {
+  return scanner.inCaseHead ? value : parseLegacyGuard(scanner, value);
+}
+
+/** `value when condition`, with or without `otherwise`. */
+export function parseLegacyGuard(scanner: Scanner, value: Expression): Expression {
+  const { at } = scanner;
+  const keyword = scanner.read(/(?:when|unless)\b/y);
+  if (keyword === undefined) return value;
+  const test = parseInfix(scanner);
+  const condition: Expression = keyword === 'when' ? test : { kind: 'not', at, value: test };
+  if (!scanner.take('otherwise')) return { kind: 'guarded', at, value, condition };
+  const whenFalse = scanner.nested(() => parseExpression(scanner));
+  return { kind: 'if', at, condition, whenTrue: value, whenFalse };
+}

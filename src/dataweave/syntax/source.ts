@@ -1,0 +1,24 @@
+import { ScriptError, type ScriptPosition } from '../script-error.ts';
+
+/** A script's text, which turns offsets into lines and columns. */
+export class Source {
+  readonly text: string;
+  /** The resource path, for an imported module. */
+  readonly module: string | undefined;
+
+  constructor(text: string, module?: string) {
+    this.text = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+    this.module = module;
+  }
+
+  positionOf(offset: number): ScriptPosition {
+    const before = this.text.slice(0, offset).split('\n');
+    const column = before.at(-1)!.length + 1;
+    const lineText = this.text.slice(offset - column + 1).split('\n', 1)[0]!;
+    return { line: before.length, column, lineText, ...(this.module ? { module: this.module } : {}) };
+  }
+
+  error(code: string, reason: string, offset: number): ScriptError {
+    return new ScriptError(code, reason, this.positionOf(offset));
+  }
+}
