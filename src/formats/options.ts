@@ -2,8 +2,9 @@ import { checkCharset } from '../values/charset.ts';
 import { DataError } from '../values/data-error.ts';
 import type { MediaType } from '../values/media-type.ts';
 import { untag } from '../values/tagged.ts';
+import type { Value } from '../values/value.ts';
 import type { FormatOptions } from './format.ts';
-import { scalarText } from './scalar-text.ts';
+import { scalarText, unicodeEscape } from './scalar-text.ts';
 
 /** How control characters are spelt where they cannot be typed, as in an XML attribute. */
 const SPELT_CHARACTERS: ReadonlyMap<string, string> = new Map([
@@ -21,8 +22,12 @@ export class Options {
     this.given = given;
   }
 
+  value(name: string): Value {
+    return untag(this.given?.get(name) ?? null);
+  }
+
   text(name: string): string | undefined {
-    const value = untag(this.given?.get(name) ?? null);
+    const value = this.value(name);
     return value === null ? this.mediaType.parameters.get(name) : scalarText(value, `The option ${name}`);
   }
 
@@ -56,6 +61,14 @@ export class Options {
       : (SPELT_CHARACTERS.get(text) ?? text);
     if (character.length > 1) throw invalid(name, 'one character', text);
     return character;
+  }
+
+  /** The MIME type with these options as parameters. Control characters are spelt out, to be safe in a header. */
+  label(names: readonly string[]): MediaType {
+    return names.reduce((type, name) => {
+      const text = this.text(name);
+      return text === undefined ? type : type.with(name, text.replace(/[^ -~]/g, unicodeEscape));
+    }, this.mediaType);
   }
 
   /** The charset to write in. */

@@ -1,12 +1,14 @@
 import { extname } from 'node:path';
 import { BINARY_TYPE, MediaType } from '../values/media-type.ts';
+import { csv } from './csv/index.ts';
 import type { Format } from './format.ts';
 import { java } from './java.ts';
 import { json } from './json/index.ts';
 import { binary, text } from './plain.ts';
+import { xml } from './xml/index.ts';
 
 /** Text comes last, since it takes every `text/` type that is left. */
-export const FORMATS: readonly Format[] = [json, java, binary, text];
+export const FORMATS: readonly Format[] = [json, java, csv, xml, binary, text];
 
 const OTHER_FILE_TYPES: ReadonlyMap<string, string> = new Map(
   Object.entries({

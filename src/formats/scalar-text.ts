@@ -59,3 +59,9 @@ function formatted(tagged: Tagged): string | undefined {
   if (isMoment(value)) return datePattern(format, locale).format(value);
   return isNumber(value) ? numberPattern(format, locale).format(value) : undefined;
 }
+
+/** Text as `\uXXXX` sequences. */
+export function unicodeEscape(text: string): string {
+  const units = text.split('');
+  return units.map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`).join('');
+}

@@ -6,6 +6,7 @@ import { DataError } from '../../values/data-error.ts';
 
 const LF = 10;
 const CR = 13;
+const PIECE_BYTES = 1 << 16;
 const REPLACEMENT = '\ufffd';
 const ENCODING_ADVICE =
   'Give the encoding that it was saved in, as in outputEncoding="windows-1252" or the MIME parameter charset=windows-1252';
@@ -37,6 +38,17 @@ export class Input {
     return this.decode(this.bytes.bytes(this.start), this.start);
   }
 
+  /** All of it, in pieces that end between characters. */
+  *pieces(): Generator<string, void> {
+    for (let offset = this.start; offset < this.bytes.length; ) {
+      const bytes = this.bytes.bytes(offset, offset + PIECE_BYTES + 3);
+      let end = Math.min(bytes.length, PIECE_BYTES);
+      while (end < bytes.length && isContinuation(bytes[end]!)) end++;
+      yield this.decode(bytes.subarray(0, end), offset);
+      offset += end;
+    }
+  }
+
   /** Some of its bytes, which lie at `offset`, as text. */
   decode(bytes: Buffer, offset: number): string {
     const text = bytes.toString();
@@ -52,20 +64,25 @@ export class Input {
     return new DataError(`Cannot read ${this.label}${place}: ${problem}`);
   }
 
-  /** Lines are counted only now, so that readers need not count them. */
   errorAt(offset: number, problem: string): DataError {
+    const { line, column } = this.placeOf(offset);
+    return this.error(problem, line, column);
+  }
+
+  /** Lines are counted only now, so that readers need not count them. */
+  placeOf(offset: number): { line: number; column: number } {
     let line = 1;
     let column = 1;
     let previous = 0;
-    for (let start = this.start; start < offset; start += 1 << 16) {
-      for (const byte of this.bytes.bytes(start, Math.min(start + (1 << 16), offset))) {
+    for (let start = this.start; start < offset; start += PIECE_BYTES) {
+      for (const byte of this.bytes.bytes(start, Math.min(start + PIECE_BYTES, offset))) {
         if (byte === CR || (byte === LF && previous !== CR)) line++;
         if (byte === CR || byte === LF) column = 1;
-        else if ((byte & 0xc0) !== 0x80) column++;
+        else if (!isContinuation(byte)) column++;
         previous = byte;
       }
     }
-    return this.error(problem, line, column);
+    return { line, column };
   }
 
   private transcode(body: Binary, charset: string): Binary {
@@ -82,6 +99,10 @@ export class Input {
     add(decoder.end() ?? '');
     return output.build();
   }
+}
+
+function isContinuation(byte: number): boolean {
+  return (byte & 0xc0) === 0x80;
 }
 
 const head = new Uint8Array(4);

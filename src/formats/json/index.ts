@@ -3,9 +3,10 @@ import type { Format } from '../format.ts';
 import { Input } from '../io/input.ts';
 import type { Options } from '../options.ts';
 import { nullSkipping } from '../reshape.ts';
+import { unicodeEscape } from '../scalar-text.ts';
 import { textWriter } from '../text-writer.ts';
 import { readJson } from './reader.ts';
-import { type JsonStyle, JsonWriter, jsonEscape } from './writer.ts';
+import { type JsonStyle, JsonWriter } from './writer.ts';
 
 export function jsonStyle(options: Options): JsonStyle {
   return {
@@ -30,7 +31,7 @@ export const json: Format = {
       mediaType,
       options,
       (value, output) => new JsonWriter(output, style).steps(value, 0),
-      jsonEscape,
+      unicodeEscape,
     );
   },
 };

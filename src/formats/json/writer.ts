@@ -25,31 +25,23 @@ const MAX_KEPT_KEYS = 512;
 const NEEDS_ESCAPE = asciiTable((character) => character < ' ' || character === '"' || character === '\\');
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
-/** Each key with its quotes, colon and space. */
+/** Each key with its quotes, colon and space. Mule keeps the space even without indentation. */
 const KEYS = new ShapeCache((shape: Shape) =>
   shape.names.length > MAX_KEPT_KEYS
     ? []
     : shape.names.map((name) => new Uint8Array(Buffer.from(`${JSON.stringify(name)}: `))),
 );
-const COMPACT_KEYS = new ShapeCache((shape: Shape) => KEYS.get(shape).map((key) => key.slice(0, -1)));
-
-export function jsonEscape(character: string): string {
-  const units = character.split('');
-  return units.map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`).join('');
-}
 
 /** Good for one output. `depth` counts the containers around a value. */
 export class JsonWriter {
   private readonly output: Output;
   private readonly style: JsonStyle;
-  private readonly keys: ShapeCache<Uint8Array[]>;
   /** Whether the container that is being written has nothing in it yet. */
   private isEmpty = true;
 
   constructor(output: Output, style: JsonStyle) {
     this.output = output;
     this.style = style;
-    this.keys = style.indent ? KEYS : COMPACT_KEYS;
   }
 
   /** As `value`, with pauses inside long arrays and objects. */
@@ -58,7 +50,7 @@ export class JsonWriter {
     const plain = untag(value);
     if (plain instanceof DwObject) {
       const object = this.prepare(plain);
-      const keys = this.keys.get(object.shape);
+      const keys = KEYS.get(object.shape);
       this.open(OPEN_OBJECT, depth);
       for (let index = 0; index < object.size; index++) {
         if (this.startField(object, index, keys, depth)) yield* this.steps(object.values[index]!, depth + 1);
@@ -113,7 +105,7 @@ export class JsonWriter {
   }
 
   private object(object: DwObject, depth: number): void {
-    const keys = this.keys.get(object.shape);
+    const keys = KEYS.get(object.shape);
     const { values } = object;
     this.open(OPEN_OBJECT, depth);
     for (let index = 0; index < values.length; index++) {
@@ -130,7 +122,7 @@ export class JsonWriter {
       this.output.raw(keys[index]!);
     } else {
       this.string(object.shape.names[index]!);
-      this.output.text(this.style.indent ? ': ' : ':');
+      this.output.text(': ');
     }
     return true;
   }

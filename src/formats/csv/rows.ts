@@ -1,0 +1,199 @@
+import type { Input } from '../io/input.ts';
+import { Window } from '../io/window.ts';
+import type { Dialect } from './dialect.ts';
+
+const LF = 10;
+const CR = 13;
+const SPACE = 32;
+
+/** A field is read by one set of rules, then if they do not fit by another. */
+type Attempt = string | undefined;
+
+/** Splits CSV into rows of text. */
+export class RowScanner extends Window {
+  position = 0;
+  /** Whether the last row held nothing but separators and spaces. */
+  wasBlank = false;
+  /** The dialect's characters as they appear in `latin1`. */
+  private readonly separator: string;
+  private readonly quote: string;
+  private readonly escape: string;
+  /** The separator's byte, or -1 if it takes several. */
+  private readonly separatorByte: number;
+  /** Marks the bytes that end a run of ordinary ASCII. */
+  private readonly stops = new Uint8Array(256).fill(1, 0x80);
+  private width = 0;
+  private sawQuote = false;
+
+  constructor(input: Input, offset: number, dialect: Dialect) {
+    super(input, offset);
+    this.separator = asLatin1(dialect.separator);
+    this.quote = asLatin1(dialect.quote);
+    this.escape = asLatin1(dialect.escape);
+    this.separatorByte = this.separator.length === 1 ? this.separator.charCodeAt(0) : -1;
+    for (const stop of ['\0', '\n', '\r', this.separator, this.quote, this.escape]) {
+      if (stop !== '') this.stops[stop.charCodeAt(0)] = 1;
+    }
+  }
+
+  /** Where the next row starts in the input. */
+  get place(): number {
+    return this.offset + this.position;
+  }
+
+  next(): string[] | undefined {
+    for (;;) {
+      const start = this.position;
+      if (start >= this.end && this.isLast) return undefined;
+      const row = this.row();
+      if (row !== undefined) return row;
+      this.extendFrom(start);
+      this.position = 0;
+    }
+  }
+
+  /** `undefined` if the window ends too soon to tell where the row does. */
+  private row(): string[] | undefined {
+    const { bytes, latin1, stops, separatorByte } = this;
+    const fields = new Array<string>(this.width);
+    let count = 0;
+    let { position } = this;
+    this.sawQuote = false;
+    for (;;) {
+      const start = position;
+      let byte = bytes[position]!;
+      while (stops[byte] === 0) byte = bytes[++position]!;
+      if (byte === separatorByte && position < this.end) {
+        fields[count++] = latin1.slice(start, position++);
+        continue;
+      }
+      if (byte === LF || byte === CR) {
+        fields[count++] = latin1.slice(start, position);
+        break;
+      }
+      const field = this.unusualField(start);
+      if (field === undefined) return undefined;
+      fields[count++] = field;
+      position = this.position;
+      if (position >= this.end || bytes[position] === LF || bytes[position] === CR) break;
+      position += this.separator.length;
+    }
+    if (position + 1 >= this.end && !this.isLast) return undefined;
+    const isCrLf = bytes[position] === CR && bytes[position + 1] === LF;
+    this.position = Math.min(position + (isCrLf ? 2 : 1), this.end);
+    if (count !== this.width) {
+      fields.length = count;
+      this.width = count;
+    }
+    this.wasBlank = !(fields[0]!.charCodeAt(0) > SPACE) && !this.sawQuote && fields.every(isBlank);
+    return fields;
+  }
+
+  /**
+   * A field with quotes, escapes or more than ASCII. Leaves `position` at what ends it. An escape character
+   * that escapes nothing shows that the field was written without escapes, as `C:\data\` is.
+   */
+  private unusualField(start: number): string | undefined {
+    let first = start;
+    while (this.bytes[first] === SPACE && this.separatorByte !== SPACE) first++;
+    this.position = start;
+    if (!this.has(this.quote, first)) {
+      const field = this.bare(start, this.escape) ?? (this.isCutOff() ? undefined : this.bare(start, ''));
+      return this.isCutOff() ? undefined : field;
+    }
+    this.sawQuote = true;
+    const inside = first + this.quote.length;
+    const field = this.quoted(inside, this.escape) ?? (this.isCutOff() ? undefined : this.quoted(inside, ''));
+    if (this.isCutOff()) return undefined;
+    if (field !== undefined) return field;
+    if (first > start) {
+      this.position = start;
+      return this.bare(start, '');
+    }
+    const problem =
+      this.position >= this.end
+        ? 'this quote is never closed'
+        : 'this quoted field has more text after its closing quote. Double any quote inside it';
+    throw this.input.errorAt(
+      this.offset + first,
+      `${problem}. If quotes are ordinary text here, set quote=""`,
+    );
+  }
+
+  private bare(start: number, escaper: string): Attempt {
+    const { bytes, stops } = this;
+    let text = '';
+    let from = start;
+    let position = start;
+    for (; ; position++) {
+      if (stops[bytes[position]!] === 0) continue;
+      if (this.endsField(position)) break;
+      if (!this.has(escaper, position)) continue;
+      this.position = position + escaper.length;
+      const escaped = this.escapedLength(this.position);
+      if (escaped === 0) return undefined;
+      text += this.decode(from, position);
+      from = this.position;
+      position = from + escaped - 1;
+    }
+    this.position = position;
+    return this.isCutOff() ? undefined : text + this.decode(from, position);
+  }
+
+  private quoted(start: number, escaper: string): Attempt {
+    const { bytes, stops, quote } = this;
+    let text = '';
+    let from = start;
+    let isAscii = true;
+    for (let position = start; position < this.end; position++) {
+      if (stops[bytes[position]!] === 0) continue;
+      if (bytes[position]! >= 0x80) isAscii = false;
+      const isQuote = this.has(quote, position);
+      if (!isQuote && !this.has(escaper, position)) continue;
+      text += isAscii ? this.latin1.slice(from, position) : this.decode(from, position);
+      from = position + (isQuote ? quote : escaper).length;
+      this.position = from;
+      if (isQuote && !this.has(quote, from)) {
+        while (bytes[this.position] === SPACE && this.separatorByte !== SPACE) this.position++;
+        return this.endsField(this.position) ? text : undefined;
+      }
+      const escaped = this.escapedLength(from);
+      if (escaped === 0) return undefined;
+      position = from + escaped - 1;
+    }
+    this.position = this.end;
+    return undefined;
+  }
+
+  /** The length of what an escape character before this position escapes; 0 for nothing. */
+  private escapedLength(position: number): number {
+    if (this.has('\r\n', position)) return 2;
+    return (
+      [this.separator, this.quote, this.escape, '\n', '\r'].find((token) => this.has(token, position))
+        ?.length ?? 0
+    );
+  }
+
+  private endsField(position: number): boolean {
+    const byte = this.bytes[position];
+    return position >= this.end || byte === LF || byte === CR || this.has(this.separator, position);
+  }
+
+  /** Whether `position` is so near the end of the window that a character there may be incomplete. */
+  private isCutOff(): boolean {
+    return this.position + 4 >= this.end && !this.isLast;
+  }
+
+  private has(token: string, position: number): boolean {
+    if (token.length === 1) return this.bytes[position] === token.charCodeAt(0) && position < this.end;
+    return token !== '' && this.latin1.startsWith(token, position);
+  }
+}
+
+export function isBlank(text: string): boolean {
+  return text.trim() === '';
+}
+
+function asLatin1(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}

@@ -1,0 +1,167 @@
+import type { SaxesTag } from 'saxes';
+import type { Content } from '../../values/content.ts';
+import { DataError } from '../../values/data-error.ts';
+import { Key, Namespace } from '../../values/key.ts';
+import { type DwObject, ObjectBuilder, objectOf } from '../../values/object.ts';
+import { finish } from '../../values/steps.ts';
+import { Tagged } from '../../values/tagged.ts';
+import type { Value } from '../../values/value.ts';
+import { Input } from '../io/input.ts';
+import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
+import type { Options } from '../options.ts';
+import { defineEntities, parseDoctype } from './doctype.ts';
+import { type NullValueOn, OpenElement } from './element.ts';
+import { lookUp, XML_NAMESPACE, XSI_NAMESPACE } from './names.ts';
+import { PageStore } from './pages.ts';
+import { XmlSource } from './parse.ts';
+
+/** In a larger document, long runs of children are put aside on disk. */
+const IN_MEMORY_BYTES = 16 << 20;
+const PAGE_CHARACTERS = 1 << 17;
+const MAX_KNOWN_NAMES = 10_000;
+const DECLARED_ENCODING = /^\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-?(?:16|32))([\w.:-]+)/i;
+
+interface Name {
+  readonly prefix: string;
+  readonly local: string;
+  /** For the usual case of an element with a namespace and no attributes. */
+  lastKey: Key | undefined;
+}
+
+/** Empty input is null. */
+export function readXml(content: Content, options: Options): Value {
+  if (options.flag('externalEntities', false)) {
+    throw new DataError('External XML entities are never fetched. Remove the option externalEntities');
+  }
+  const { body, mediaType } = content;
+  const declared =
+    typeof body === 'string' ? undefined : DECLARED_ENCODING.exec(body.bytes(0, 200).toString('latin1'));
+  return new XmlReader(new Input(content, 'XML', mediaType.charset ?? declared?.[1]), options).read();
+}
+
+class XmlReader {
+  private readonly source: XmlSource;
+  private readonly options: Options;
+  private readonly nullValueOn: NullValueOn;
+  private readonly maxAttributeSize: number;
+  private readonly store: PageStore | undefined;
+  private readonly names = new Map<string, Name>();
+  /** By depth. The document itself comes first. */
+  private readonly elements = [new OpenElement()];
+  private depth = 0;
+  private hasAttributes = false;
+  private doctype: DwObject | undefined = undefined;
+
+  constructor(input: Input, options: Options) {
+    this.source = new XmlSource(input);
+    this.options = options;
+    this.nullValueOn = options.choice('nullValueOn', ['blank', 'empty', 'none']) ?? 'blank';
+    this.maxAttributeSize = options.count('maxAttributeSize', -1);
+    this.store = input.bytes.length > IN_MEMORY_BYTES ? new PageStore() : undefined;
+    this.elements[0]!.scope = { namespace: XML_NAMESPACE, outer: undefined };
+  }
+
+  read(): Value {
+    const { source, elements, options } = this;
+    const { parser } = source;
+    parser.on('attribute', () => {
+      this.hasAttributes = true;
+    });
+    parser.on('opentag', (tag) => this.open(tag));
+    parser.on('closetag', () => this.close());
+    parser.on('text', (text) => elements[this.depth]!.addText(text));
+    parser.on('cdata', (text) => elements[this.depth]!.addCdata(text));
+    parser.on('doctype', (declaration) => {
+      this.doctype = parseDoctype(declaration);
+      if (options.flag('supportDtd', false))
+        defineEntities(source, declaration, options.count('maxEntityCount', 1));
+    });
+    finish(source.parse());
+    const document = elements[0]!.close('blank', undefined);
+    return this.doctype ? new Tagged(document, objectOf({ docType: this.doctype })) : document;
+  }
+
+  private open(tag: SaxesTag): void {
+    const { scope } = this.elements[this.depth++]!;
+    if (this.depth > MAX_DEPTH) throw this.source.error(TOO_DEEP);
+    this.elements[this.depth] ??= new OpenElement();
+    const element = this.elements[this.depth]!;
+    element.scope = scope;
+    element.isNil = false;
+    element.pageStart = this.source.parser.position;
+    const attributes = this.hasAttributes
+      ? this.attributes(tag.attributes as Record<string, string>, element)
+      : undefined;
+    this.hasAttributes = false;
+    const name = this.nameOf(tag.name);
+    const namespace = this.namespaceOf(name, element);
+    element.name = name.local;
+    if (attributes !== undefined) {
+      element.key = new Key(name.local, namespace, attributes);
+    } else if (namespace !== undefined) {
+      if (name.lastKey?.namespace !== namespace) name.lastKey = new Key(name.local, namespace);
+      element.key = name.lastKey;
+    } else {
+      element.key = undefined;
+    }
+  }
+
+  private close(): void {
+    const { store, source } = this;
+    const element = this.elements[this.depth--]!;
+    const parent = this.elements[this.depth]!;
+    parent.addChild(element.name, element.key, element.close(this.nullValueOn, store));
+    if (store === undefined || this.depth === 0) return;
+    if (source.parser.position - parent.pageStart > PAGE_CHARACTERS) {
+      parent.turnPage(store);
+      parent.pageStart = source.parser.position;
+    }
+  }
+
+  /** Takes in the element's namespace declarations, which are not among its attributes. */
+  private attributes(written: Record<string, string>, element: OpenElement): DwObject | undefined {
+    const ordinary: [Name, string][] = [];
+    for (const spelling in written) {
+      const name = this.nameOf(spelling);
+      const value = written[spelling]!;
+      if (this.maxAttributeSize >= 0 && value.length > this.maxAttributeSize) {
+        throw this.source.error(
+          `the attribute ${spelling} is longer than the option maxAttributeSize allows`,
+        );
+      }
+      if (name.prefix !== 'xmlns' && spelling !== 'xmlns') ordinary.push([name, value]);
+      else
+        element.scope = { namespace: new Namespace(name.prefix && name.local, value), outer: element.scope };
+    }
+    if (ordinary.length === 0) return undefined;
+    const fields = new ObjectBuilder();
+    for (const [name, value] of ordinary) {
+      const namespace = name.prefix === '' ? undefined : this.namespaceOf(name, element);
+      if (name.local === 'nil' && namespace?.uri === XSI_NAMESPACE.uri)
+        element.isNil = /^(true|1)$/.test(value);
+      fields.add(namespace ? new Key(name.local, namespace) : name.local, value);
+    }
+    return fields.build();
+  }
+
+  private namespaceOf({ prefix }: Name, element: OpenElement): Namespace | undefined {
+    const namespace = lookUp(element.scope, prefix);
+    if (namespace !== undefined || prefix === '') return namespace;
+    throw this.source.error(`the prefix ${prefix} is not declared with xmlns:${prefix}`);
+  }
+
+  private nameOf(spelling: string): Name {
+    let name = this.names.get(spelling);
+    if (name === undefined) {
+      if (this.names.size === MAX_KNOWN_NAMES) this.names.clear();
+      const colon = spelling.indexOf(':');
+      name = {
+        prefix: spelling.slice(0, Math.max(colon, 0)),
+        local: spelling.slice(colon + 1),
+        lastKey: undefined,
+      };
+      this.names.set(spelling, name);
+    }
+    return name;
+  }
+}
