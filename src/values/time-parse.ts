@@ -19,6 +19,8 @@ const OFFSET = String.raw`(Z|[+-]\d\d(?::?\d\d(?::\d\d)?)?)`;
 const DATE_TIME_TEXT = new RegExp(`^${DATE}(?:[T ]${TIME})?(?:${OFFSET}(?:\\[([^\\]]+)\\])?)?$`);
 const TIME_TEXT = new RegExp(`^${TIME}${OFFSET}?$`);
 
+const ORDINAL_OR_WEEK_DATE = /^(\d{4})-(?:(\d{3})|W(\d\d)-([1-7]))(?!\d)/;
+
 const AMOUNT = String.raw`([+-]?\d{1,15})`;
 const PERIOD_TEXT = new RegExp(
   `^([+-])?P(?=.)(?:${AMOUNT}Y)?(?:${AMOUNT}M)?(?:${AMOUNT}W)?(?:${AMOUNT}D)?` +
@@ -35,12 +37,29 @@ export function parseTemporal(text: string): Temporal | undefined {
 export function parseMoment(text: string): Moment | undefined {
   const dated = DATE_TIME_TEXT.exec(text);
   if (dated) return datedMoment(dated);
+  const counted = ORDINAL_OR_WEEK_DATE.exec(text);
+  if (counted) {
+    const date = countedDate(counted);
+    return date && parseMoment(date.toString() + text.slice(counted[0].length));
+  }
   const timed = TIME_TEXT.exec(text);
   const time = timed && timeAt(timed, 1);
   if (!time) return undefined;
   if (timed[5] === undefined) return time;
   const offset = findZone(timed[5]);
   return offset instanceof ZoneOffset ? OffsetTime.of(time, offset) : undefined;
+}
+
+/** `2005-045` or `2005-W01-1`. A week belongs to the year of its Thursday, so 4 January is in the first. */
+function countedDate([, yearText, dayOfYear, week, weekday]: RegExpExecArray): LocalDate | undefined {
+  const year = Number(yearText);
+  if (dayOfYear !== undefined) {
+    const date = LocalDate.of(year, 1, 1).plusDays(Number(dayOfYear) - 1);
+    return date.year() === year ? date : undefined;
+  }
+  const fourth = LocalDate.of(year, 1, 4);
+  const thursday = fourth.plusDays(4 - fourth.dayOfWeek().value()).plusWeeks(Number(week) - 1);
+  return thursday.year() === year ? thursday.plusDays(Number(weekday) - 4) : undefined;
 }
 
 function datedMoment(match: RegExpExecArray): Moment | undefined {

@@ -1,10 +1,12 @@
+import { compareNumbers, numberKey } from '../../values/arithmetic.ts';
 import { Binary } from '../../values/binary.ts';
-import { Decimal } from '../../values/decimal.ts';
+import { Decimal, isNumber } from '../../values/decimal.ts';
 import { Key, Namespace } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
-import { ZonedDateTime } from '../../values/time.ts';
+import { isTemporal } from '../../values/time.ts';
+import { compareTemporals, temporalKey } from '../../values/time-arithmetic.ts';
 import type { Value } from '../../values/value.ts';
 import { tryCoerce } from './coerce.ts';
 import { RuntimeError } from './runtime-error.ts';
@@ -19,6 +21,8 @@ export function equals(left: Value, right: Value): boolean {
   const a = untag(left);
   const b = untag(right);
   if (a === null || b === null) return a === b;
+  if (isNumber(a)) return isNumber(b) && compareNumbers(a, b) === 0;
+  if (typeof a !== 'object' || typeof b !== 'object') return a === b;
   return sameStructure(a, b, equals) ?? (typeNameOf(a) === typeNameOf(b) && hashKey(a) === hashKey(b));
 }
 
@@ -65,35 +69,42 @@ export function hashKey(value: Value): HashKey {
   const plain = untag(value);
   if (typeof plain === 'string') return plain.charCodeAt(0) === 0 ? `\0${identity(plain)}` : plain;
   if (typeof plain === 'number' || typeof plain === 'boolean' || plain === null) return plain;
-  const text = identity(plain);
-  return plain instanceof Decimal && identity(Number(text)) === text ? Number(text) : `\0${text}`;
+  const number = plain instanceof Decimal ? numberKey(plain) : undefined;
+  return typeof number === 'number' ? number : `\0${identity(plain)}`;
 }
 
 function identity(value: Value): string {
   const plain = untag(value);
   if (typeof plain === 'string') return JSON.stringify(plain);
   if (typeof plain !== 'object' || plain === null) return String(plain);
-  if (plain instanceof Decimal)
-    return plain.scale > 0 ? plain.toString().replace(/\.?0+$/, '') : plain.toString();
+  if (plain instanceof Decimal) return `${numberKey(plain)}`;
   if (isArray(plain)) return `[${itemsOf(plain).map(identity)}]`;
   if (plain instanceof DwObject)
     return `{${sortedFields(plain).map(([key, field]) => `${key}:${identity(field)}`)}}`;
   if (plain instanceof Key) return `Key${JSON.stringify([plain.name, plain.namespace?.uri])}`;
   if (plain instanceof Binary) return `Binary(${plain.bytes().toString('base64')})`;
-  if (plain instanceof ZonedDateTime) return `DateTime(${plain.toInstant()})`;
+  if (isTemporal(plain)) return temporalKey(plain);
   return `${typeNameOf(plain)}${JSON.stringify(plain instanceof Namespace ? plain.uri : plain.toString())}`;
 }
 
-/** The order behind `<` and `orderBy`. The right side is coerced to the type of the left. */
+/** The order behind `<` and `orderBy`. The right side is coerced to the type of the left, or else the reverse. */
 export function compare(left: Value, right: Value): number {
+  if (typeof left === 'number' && typeof right === 'number') return order(left, right);
   const a = left instanceof Key ? left.name : untag(left);
-  const type = typeNameOf(a);
-  const b = tryCoerce(right, type);
-  if (b !== undefined && (typeof a === 'string' || typeof a === 'boolean' || typeof a === 'number')) {
-    return order(a, b as typeof a);
-  }
-  const message = `Cannot compare ${type} with ${typeNameOf(right)}`;
-  throw new RuntimeError(message, 'InvalidComparisonException', a === null || untag(right) === null);
+  const b = right instanceof Key ? right.name : untag(right);
+  const result =
+    compareAlike(a, tryCoerce(right, typeNameOf(a))) ?? compareAlike(tryCoerce(left, typeNameOf(b)), b);
+  if (result !== undefined) return result;
+  const message = `Cannot compare ${typeNameOf(a)} with ${typeNameOf(b)}`;
+  throw new RuntimeError(message, 'InvalidComparisonException', a === null || b === null);
+}
+
+/** For two values of one type. `undefined` if either is missing, or the type has no order. */
+function compareAlike(a: Value | undefined, b: Value | undefined): number | undefined {
+  if (a === undefined || b === undefined) return undefined;
+  if (typeof a === 'string' || typeof a === 'boolean') return order(a, b);
+  if (isNumber(a) && isNumber(b)) return compareNumbers(a, b);
+  return isTemporal(a) && isTemporal(b) ? Math.sign(compareTemporals(a, b)) : undefined;
 }
 
 function order<T>(a: T, b: T): number {

@@ -15,7 +15,7 @@ import { cached } from './cache.ts';
 import type { Element, Reading } from './date-elements.ts';
 import type { MomentParts } from './date-fields.ts';
 import { compileDatePattern } from './date-letters.ts';
-import { resolveParts } from './date-resolve.ts';
+import { type ResolverMode, resolveParts } from './date-resolve.ts';
 import { DEFAULT_LOCALE, localeTag, type WeekRule, weekRuleOf } from './locale.ts';
 
 export type MomentType = 'Date' | 'LocalDateTime' | 'DateTime' | 'LocalTime' | 'Time';
@@ -53,11 +53,16 @@ export class DatePattern {
   }
 
   /** Names match in any letter case, as in DataWeave, unless `ignoreCase` is false. No offset means UTC. */
-  parse<T extends MomentType>(text: string, type: T, ignoreCase = true): TemporalTypes[T] {
+  parse<T extends MomentType>(
+    text: string,
+    type: T,
+    ignoreCase = true,
+    mode: ResolverMode = 'SMART',
+  ): TemporalTypes[T] {
     const reading = { text, ignoreCase, position: 0, fields: new Map(), offset: undefined, zone: undefined };
     try {
       this.readAll(reading);
-      return momentOf(resolveParts(reading, this.week), type) as TemporalTypes[T];
+      return momentOf(resolveParts(reading, this.week, mode), type) as TemporalTypes[T];
     } catch (error) {
       if (!(error instanceof DataError)) throw error;
       const shown = text.length > 80 ? `${text.slice(0, 80)}…` : text;

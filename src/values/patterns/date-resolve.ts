@@ -1,4 +1,4 @@
-// Turns the fields read from a text into a date and a time, as Java's "smart" resolver does.
+// Turns the fields read from a text into a date and a time, as Java's resolvers do.
 import { DataError } from '../data-error.ts';
 import { LocalDate, LocalTime } from '../time.ts';
 import { daysInMonth } from '../time-parse.ts';
@@ -8,21 +8,46 @@ import type { WeekRule } from './locale.ts';
 
 type Fields = ReadonlyMap<Field, number>;
 
+/** For 31 February, `STRICT` fails, `SMART` gives the month's last day and `LENIENT` runs on into March. */
+export const RESOLVER_MODES = ['STRICT', 'SMART', 'LENIENT'] as const;
+export type ResolverMode = (typeof RESOLVER_MODES)[number];
+
 /** These may rightly differ from the result: 30 February is read as the 28th, and 24:00 as the next day. */
 const LENIENT_FIELDS = new Set([FIELDS.day, FIELDS.hour, FIELDS.hourFrom1, FIELDS.halfDayHourFrom1]);
 
-export function resolveParts({ fields, offset, zone }: Reading, week: WeekRule): MomentParts {
+export function resolveParts(reading: Reading, week: WeekRule, mode: ResolverMode): MomentParts {
+  if (mode === 'LENIENT') return resolveLeniently(reading, week);
+  const { fields, offset, zone } = reading;
   for (const [field, value] of fields) {
     if (value < field.min || value > field.max) throw new DataError(`${value} is not a valid ${field.name}`);
   }
   const parts = { date: resolveDate(fields, week), time: resolveTime(fields), offset, zone };
   for (const [field, value] of fields) {
-    if (LENIENT_FIELDS.has(field) || (field.read(parts, week) ?? value) === value) continue;
+    const mayDiffer = mode === 'SMART' && LENIENT_FIELDS.has(field);
+    if (mayDiffer || (field.read(parts, week) ?? value) === value) continue;
     throw new DataError(`its ${field.name} does not agree with the rest`);
   }
   if (fields.get(FIELDS.hour) !== 24) return parts;
   if (parts.time?.toNanoOfDay() !== 0) throw new DataError('24 is not a valid hour');
   return { ...parts, date: parts.date?.plusDays(1) };
+}
+
+/** Starts these fields from their least values, then adds what each has beyond that. */
+function resolveLeniently(reading: Reading, week: WeekRule): MomentParts {
+  const fields = new Map(reading.fields);
+  const takeExcess = (field: Field): number => {
+    const value = fields.get(field);
+    if (value === undefined) return 0;
+    fields.set(field, field.min);
+    return value - field.min;
+  };
+  const months = takeExcess(FIELDS.month);
+  const days = takeExcess(FIELDS.day);
+  const seconds = takeExcess(FIELDS.hour) * 3600 + takeExcess(FIELDS.minute) * 60 + takeExcess(FIELDS.second);
+  fields.delete(FIELDS.weekday);
+  const parts = resolveParts({ ...reading, fields }, week, 'SMART');
+  const date = parts.date?.plusMonths(months).plusDays(days + Math.floor(seconds / 86_400));
+  return { ...parts, date, time: parts.time?.plusSeconds(seconds) };
 }
 
 function resolveDate(fields: Fields, week: WeekRule): LocalDate | undefined {
