@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { decodeData, encodeData } from '../formats/index.ts';
-import type { Change, Claim } from '../state/store.ts';
+import type { Change, Claim, Entry } from '../state/store.ts';
 import type { Data } from '../values/value.ts';
 import type { Location } from './location.ts';
 import type { MuleError } from './mule-error.ts';
@@ -28,6 +28,8 @@ export interface FailedItemSummary {
   readonly job?: string | undefined;
   readonly instance?: string | undefined;
   readonly step?: string | undefined;
+  /** The same each time that a source offers the same item, so that it is listed once. */
+  readonly fingerprint?: string | undefined;
   readonly failedAt: string;
   readonly error: {
     readonly type: string;
@@ -52,12 +54,25 @@ export type Failure = Omit<FailedItemSummary, 'id' | 'failedAt' | 'error'> &
 
 /** The changes that put an item on the list. Commit them with whatever lets go of it, then `announce`. */
 export interface Parking {
+  readonly id: string;
   readonly changes: readonly Change[];
   announce(): void;
 }
 
 /** Takes items up again. `taken` removes them from the list: commit it with their outcome or new home. */
 export type RetryHandler = (item: FailedItem, taken: readonly Change[]) => Promise<void>;
+
+export function summaryOf(entry: Entry): FailedItemSummary {
+  return JSON.parse(Buffer.from(entry.value).toString());
+}
+
+/** The changes that take an item off the list. */
+export function unlisting(id: string): Change[] {
+  return [
+    { kind: 'remove', space: FAILED_SPACE, key: id },
+    { kind: 'remove', space: FAILED_CONTENT_SPACE, key: id },
+  ];
+}
 
 /** Rows, files, messages and batch records that did not get through. They stay until retried or dropped. */
 export class FailedList {
@@ -78,6 +93,7 @@ export class FailedList {
     };
     const content = encodeData([payload, attributes, vars, resume]);
     return {
+      id: summary.id,
       changes: [
         { kind: 'put', space: FAILED_SPACE, key: summary.id, value: Buffer.from(JSON.stringify(summary)) },
         { kind: 'put', space: FAILED_CONTENT_SPACE, key: summary.id, value: content },
@@ -101,11 +117,9 @@ export class FailedList {
     ]);
     if (!summary || !content) return state.commit([{ kind: 'ack', claim }]);
     const [payload = null, attributes = null, vars = null, resume = null] = decodeData(content.value);
-    const facts: FailedItemSummary = JSON.parse(Buffer.from(summary.value).toString());
-    return handler({ ...facts, payload, attributes, vars, resume }, [
+    return handler({ ...summaryOf(summary), payload, attributes, vars, resume }, [
       { kind: 'ack', claim },
-      { kind: 'remove', space: FAILED_SPACE, key: id },
-      { kind: 'remove', space: FAILED_CONTENT_SPACE, key: id },
+      ...unlisting(id),
     ]);
   }
 

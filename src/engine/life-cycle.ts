@@ -11,6 +11,17 @@ export interface BatchCounts {
   readonly failed: number;
 }
 
+/** Where a scheduler or a polling source stands. Times are in milliseconds since the epoch. */
+export interface ScheduleStatus {
+  readonly flow: string;
+  /** On `standby`, another process that shares the state runs it. */
+  readonly phase: 'waiting' | 'running' | 'standby' | 'stopped';
+  readonly lastRunAt: number | undefined;
+  readonly nextRunAt: number | undefined;
+  /** Why its last run failed, or why its items are held up. */
+  readonly error: MuleError | undefined;
+}
+
 /** Everything that an app tells the outside world. Logs, summaries and metrics are all listeners. */
 export interface LifeCycleEvents {
   log: [LogEntry];
@@ -19,6 +30,7 @@ export interface LifeCycleEvents {
   'error-handled': [{ readonly flow: string; readonly error: MuleError }];
   /** Work that no flow stands for has failed: a poll, a connection, an `async` scope, an on-complete phase. */
   fault: [{ readonly flow: string; readonly error: MuleError }];
+  'schedule-status': [ScheduleStatus];
   'item-failed': [FailedItemSummary];
   'batch-progress': [BatchCounts];
   'batch-end': [BatchCounts & { readonly status: string; readonly elapsedMs: number }];

@@ -14,6 +14,11 @@ export interface QueueConsumerOptions {
   handle(claim: Claim): Promise<void>;
 }
 
+/** Thrown by a handler to give its item back with no fault reported: it is stopping, or has said why. */
+export class Postponed extends Error {
+  override name = 'Postponed';
+}
+
 /** Works through a queue of the state store, what earlier runs left included, until it or the app stops. */
 export class QueueConsumer {
   private readonly runtime: Runtime;
@@ -90,7 +95,7 @@ export class QueueConsumer {
   private async pauseAfter(error: unknown): Promise<void> {
     if (this.paused) return;
     this.paused = true;
-    this.runtime.reportFault(error, this.options.flow);
+    if (!(error instanceof Postponed)) this.runtime.reportFault(error, this.options.flow);
     if (this.runtime.once) return;
     await this.runtime.clock.sleep(backOffDelay(++this.failures), this.runtime.stopping);
     this.paused = false;

@@ -84,7 +84,7 @@ export interface ProcessedItem extends ItemIdentity {
 export interface AfterAction {
   /**
    * Decides what to do, as data that is stored with "processed"; `undefined` for nothing.
-   * `event` is as the flow left it or, after a crash or a failed plan, holds just the attributes.
+   * `event` is as the flow left it or, after a failed plan, holds just the attributes.
    */
   plan(item: ProcessedItem, event: MuleEvent): MaybePromise<Value | undefined>;
   /**
@@ -94,7 +94,7 @@ export interface AfterAction {
   perform(plan: Value): Promise<void>;
 }
 
-/** The part of a polling source that knows the other system. `Poller` does the rest. */
+/** The part of a polling source that knows the other system. `pollingSource` does the rest. */
 export interface PollSource {
   readonly kind: FailedItemSummary['kind'];
   /** What the mark measures, such as `orders.id`. A mark that was saved for another subject is not used. */

@@ -31,8 +31,10 @@ export async function follow(
   clock: Clock,
   signal: AbortSignal,
   tick: () => Promise<void>,
+  announce: (due: number) => void,
 ): Promise<void> {
   for (let due = schedule.first(clock.now()); due !== undefined; due = schedule.next(due, clock.now())) {
+    announce(due);
     if (schedule.followsWallClock) await sleepUntil(due, clock, signal);
     else await clock.sleep(Math.max(due - clock.now(), 0), signal);
     if (signal.aborted) return;

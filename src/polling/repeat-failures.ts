@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { FAILED_SPACE, summaryOf, unlisting } from '../engine/failed-list.ts';
+import { encodeData } from '../formats/index.ts';
+import { type Change, entriesOf, type StateStore } from '../state/store.ts';
+import { Binary } from '../values/binary.ts';
+import { Content } from '../values/content.ts';
+import type { Data } from '../values/value.ts';
+
+/** An item that is offered on every poll may fail on every poll. Only its latest failure stays listed. */
+export class RepeatFailures {
+  /** The ids in the failed list, by the item's own id and then by fingerprint. */
+  private readonly listed = new Map<string | undefined, Map<string, string>>();
+
+  async load(state: StateStore, origin: string): Promise<void> {
+    for await (const entry of entriesOf(state, FAILED_SPACE)) {
+      const summary = summaryOf(entry);
+      if (summary.origin === origin && summary.fingerprint) {
+        this.add(summary.label, summary.fingerprint, summary.id);
+      }
+    }
+  }
+
+  add(itemId: string | undefined, fingerprint: string, listedId: string): void {
+    this.listed.set(itemId, (this.listed.get(itemId) ?? new Map()).set(fingerprint, listedId));
+  }
+
+  /** The changes that unlist an earlier failure of this very item. */
+  superseding(itemId: string | undefined, payload: Data): Change[] {
+    const failures = this.listed.get(itemId);
+    if (!failures) return [];
+    const fingerprint = fingerprintOf(payload);
+    const listedId = failures.get(fingerprint);
+    failures.delete(fingerprint);
+    if (failures.size === 0) this.listed.delete(itemId);
+    return listedId === undefined ? [] : unlisting(listedId);
+  }
+}
+
+export function fingerprintOf(payload: Data): string {
+  const hash = createHash('sha256');
+  const body = payload instanceof Content ? payload.body : payload;
+  for (const chunk of body instanceof Binary ? body.chunks() : [encodeData([body])]) hash.update(chunk);
+  return hash.digest('base64url');
+}

@@ -1,0 +1,14 @@
+import type { MuleEvent } from '../engine/event.ts';
+import type { Flow } from '../engine/flow.ts';
+import { type MuleError, toMuleError } from '../engine/mule-error.ts';
+
+/** Runs a flow for one tick. Resolves to its error, which has been logged. */
+export async function runScheduled(flow: Flow, event: MuleEvent): Promise<MuleError | undefined> {
+  event.run.scheduled = true;
+  try {
+    await flow.process(event);
+    return undefined;
+  } catch (error) {
+    return toMuleError(error);
+  }
+}
