@@ -5,12 +5,15 @@ export const IN_MEMORY_BYTES: number = 1 << 20;
 
 const CHUNK_BYTES = 1 << 16;
 
+/** A file, or a stretch of one. */
+type FileBytes = Pick<OpenFile, 'readInto'>;
+
 /** Bytes in memory or in a file, which can be read any number of times, synchronously. */
 export class Binary {
   readonly length: number;
-  private readonly source: Buffer | OpenFile;
+  private readonly source: Buffer | FileBytes;
 
-  private constructor(source: Buffer | OpenFile, length: number) {
+  private constructor(source: Buffer | FileBytes, length: number) {
     this.source = source;
     this.length = length;
   }
@@ -22,7 +25,7 @@ export class Binary {
   }
 
   /** The first `length` bytes of a file. */
-  static inFile(file: OpenFile, length: number): Binary {
+  static inFile(file: FileBytes, length: number): Binary {
     return new Binary(file, length);
   }
 
@@ -36,7 +39,7 @@ export class Binary {
   /** The bytes from `start` up to `end`, in memory; by default all of them. */
   bytes(start = 0, end: number = this.length): Buffer {
     const stop = Math.min(end, this.length);
-    if (!(this.source instanceof OpenFile)) {
+    if (Buffer.isBuffer(this.source)) {
       return start === 0 && stop === this.length ? this.source : this.source.subarray(start, stop);
     }
     const buffer = Buffer.allocUnsafe(Math.max(stop - start, 0));
@@ -47,7 +50,7 @@ export class Binary {
   /** Copies from `position` into `target`, and returns how many bytes that was: 0 at the end. */
   copyInto(target: Uint8Array, position: number): number {
     const count = Math.max(Math.min(target.length, this.length - position), 0);
-    if (this.source instanceof OpenFile) this.source.readInto(target.subarray(0, count), position);
+    if (!Buffer.isBuffer(this.source)) this.source.readInto(target.subarray(0, count), position);
     else if (count > 0) this.source.copy(target, 0, position, position + count);
     return count;
   }

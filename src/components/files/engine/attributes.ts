@@ -1,0 +1,31 @@
+import { DwObject } from '../../../values/object.ts';
+import { Shape } from '../../../values/shape.ts';
+import { LocalDateTime } from '../../../values/time.ts';
+import type { FileEntry } from './file-system.ts';
+
+const COMMON_NAMES = ['size', 'regularFile', 'directory', 'symbolicLink', 'path', 'fileName', 'name'];
+const LOCAL_SHAPE = Shape.of(['lastModifiedTime', 'lastAccessTime', 'creationTime', ...COMMON_NAMES]);
+const REMOTE_SHAPE = Shape.of(['timestamp', ...COMMON_NAMES]);
+
+/** A file's `attributes` in a Mule 4 message. */
+export function attributesOf(entry: FileEntry): DwObject {
+  const { size, kind, isLink, path, name, local } = entry;
+  const common = [size, kind === 'file', kind === 'directory', isLink, path, name, name];
+  const modified = wallTime(entry.modified);
+  if (!local) return new DwObject(REMOTE_SHAPE, [modified, ...common]);
+  return new DwObject(LOCAL_SHAPE, [modified, wallTime(local.accessed), wallTime(local.created), ...common]);
+}
+
+/** In this machine's zone. `Date` knows that zone's rules without a table of zones being loaded. */
+function wallTime(epochMillis: number): LocalDateTime {
+  const time = new Date(epochMillis);
+  return LocalDateTime.of(
+    time.getFullYear(),
+    time.getMonth() + 1,
+    time.getDate(),
+    time.getHours(),
+    time.getMinutes(),
+    time.getSeconds(),
+    time.getMilliseconds() * 1e6,
+  );
+}

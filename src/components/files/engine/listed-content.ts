@@ -1,0 +1,72 @@
+import { Semaphore } from '../../../engine/semaphore.ts';
+import { Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
+import type { Content } from '../../../values/content.ts';
+import { OpenFile } from '../../../values/open-file.ts';
+import { isFault } from './errors.ts';
+import type { FileEntry } from './file-system.ts';
+import { contentOf } from './read.ts';
+import type { Volume } from './volume.ts';
+
+const DOWNLOADS_AT_ONCE = 4;
+const NO_BYTES = Binary.of(Buffer.alloc(0));
+
+/**
+ * The payloads of a listing. A local file is read when a flow first looks inside it. A script cannot wait for
+ * a server, so remote files are fetched now. Either way, an unreadable file fails only whoever reads it.
+ */
+export async function listedContents(
+  volume: Volume,
+  entries: readonly FileEntry[],
+): Promise<(Content | null)[]> {
+  const { fs } = volume;
+  const shelf = new Shelf();
+  const onDemand = (entry: FileEntry, read: () => Binary): Content => {
+    let body: Binary | undefined;
+    return Object.defineProperty(contentOf(volume, entry, NO_BYTES), 'body', {
+      get: () => (body ??= read()),
+    });
+  };
+  if (fs.readNow) {
+    return entries.map((entry) =>
+      entry.kind === 'file' ? onDemand(entry, () => shelf.keep(fs.readNow!(entry.path))) : null,
+    );
+  }
+
+  const downloads = new Semaphore(DOWNLOADS_AT_ONCE);
+  let lostConnection: unknown;
+  async function download(entry: FileEntry): Promise<Content | null> {
+    if (entry.kind !== 'file' || lostConnection) return null;
+    try {
+      return contentOf(volume, entry, shelf.keep(await fs.read(entry.path)));
+    } catch (error) {
+      if (!isFault(error, 'missing', 'denied', 'refused')) lostConnection = error;
+      return onDemand(entry, () => {
+        throw error;
+      });
+    }
+  }
+  const contents = await Promise.all(entries.map((entry) => downloads.run(() => download(entry))));
+  if (lostConnection) throw lostConnection;
+  return contents;
+}
+
+/** Holds any number of contents in a little memory and one spill file. */
+class Shelf {
+  private inMemory = 0;
+  private spilled = 0;
+  private file: OpenFile | undefined = undefined;
+
+  keep(content: Binary): Binary {
+    if (this.inMemory + content.length <= IN_MEMORY_BYTES) {
+      this.inMemory += content.length;
+      return content;
+    }
+    this.file ??= OpenFile.temporary();
+    const { file, spilled: start } = this;
+    for (const chunk of content.chunks()) {
+      file.append(chunk);
+      this.spilled += chunk.length;
+    }
+    return Binary.inFile({ readInto: (target, at) => file.readInto(target, start + at) }, content.length);
+  }
+}

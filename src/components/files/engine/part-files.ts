@@ -1,0 +1,43 @@
+// A part file holds content that is still being written. Its name says which process writes it.
+import { createHash, randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import type { FileEntry, FileSystem } from './file-system.ts';
+
+const PART_NAME = /^\.hinny-(\w+)-(\d+)-(\w+)-\d+\.part$/;
+const ABANDONED_AFTER_MS = 24 * 3_600_000;
+
+const HOST = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
+/** In a container, each run has the same process id. */
+const RUN = randomBytes(4).toString('hex');
+let count = 0;
+
+export function newPartName(): string {
+  return `.hinny-${HOST}-${process.pid}-${RUN}-${++count}.part`;
+}
+
+export function isPartName(name: string): boolean {
+  return name.startsWith('.hinny-') && PART_NAME.test(name);
+}
+
+/** Removes what a killed process left in the folder. It is only tidying, so it never fails. */
+export async function sweepParts(fs: FileSystem, folder: string): Promise<void> {
+  const entries = await fs.list(folder, { wanted: isPartName, report() {} }).catch(() => []);
+  for (const entry of entries) {
+    if (isPartName(entry.name) && isAbandoned(entry)) await fs.removeFile(entry.path).catch(() => {});
+  }
+}
+
+function isAbandoned({ name, modified }: FileEntry): boolean {
+  const [, host, pid, run] = PART_NAME.exec(name)!;
+  if (run === RUN) return false;
+  if (Date.now() - modified > ABANDONED_AFTER_MS) return true;
+  return host === HOST && (Number(pid) === process.pid || !isRunning(Number(pid)));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}

@@ -1,0 +1,120 @@
+import type { Binary } from '../../../values/binary.ts';
+import { isFault } from './errors.ts';
+import type { FileEntry } from './file-system.ts';
+import { newPartName, sweepParts } from './part-files.ts';
+import type { Volume } from './volume.ts';
+
+export const WRITE_MODES = ['OVERWRITE', 'APPEND', 'CREATE_NEW'] as const;
+
+export interface WriteOptions {
+  readonly mode: (typeof WRITE_MODES)[number];
+  readonly createParents: boolean;
+  /** Whether to heed the locks of other programs. */
+  readonly lock?: boolean;
+  /** Where the content waits until it is whole. By default, beside the file. */
+  readonly partFolder?: string | undefined;
+}
+
+const WRITE_PERMISSIONS = 0o222;
+const MOST_REMEMBERED_FOLDERS = 10_000;
+
+/** The folders that an app has written to. */
+class WrittenFolders {
+  readonly swept = new Set<string>();
+  readonly writtenInPlace = new Set<string>();
+}
+
+export function writeFile(
+  volume: Volume,
+  path: string,
+  content: Binary,
+  options: WriteOptions,
+): Promise<void> {
+  return volume.inTurn([path], () => writeOutOfTurn(volume, path, content, options));
+}
+
+/** For a caller that already has the file's turn. */
+export async function writeOutOfTurn(
+  volume: Volume,
+  path: string,
+  content: Binary,
+  options: WriteOptions,
+): Promise<void> {
+  const { fs } = volume;
+  if (options.lock) volume.checkUnlocked(await fs.stat(path));
+  const write = (): Promise<void> =>
+    options.mode === 'APPEND' ? fs.append(path, content) : writeWhole(volume, path, content, options);
+  try {
+    await write();
+  } catch (error) {
+    // Looking for the folder only now saves a round trip on every other write.
+    if (!isFault(error, 'missing', 'refused')) throw error;
+    const folder = fs.paths.dirname(path);
+    if (options.createParents) await volume.ensureFolder(folder);
+    else if (await fs.stat(folder)) throw error;
+    else throw volume.error('missing', folder, "doesn't exist, and createParentDirectories is false");
+    await write();
+  }
+}
+
+async function writeWhole(
+  volume: Volume,
+  path: string,
+  content: Binary,
+  options: WriteOptions,
+): Promise<void> {
+  const { fs } = volume;
+  const existing = await fs.stat(path);
+  if (existing) checkReplaceable(volume, existing, options);
+  // A pipe or a device must stay what it is.
+  if (existing?.kind === 'other') return fs.write(path, content);
+
+  const target = existing?.isLink ? await fs.realPath(path) : path;
+  const folder = options.partFolder ?? fs.paths.dirname(target);
+  const part = fs.paths.join(folder, newPartName());
+  const sweeping = sweepOnce(volume, folder);
+  if (sweeping) await sweeping;
+  try {
+    await fs.write(part, content, existing);
+    await fs.rename(part, target, options.mode === 'OVERWRITE');
+  } catch (error) {
+    await fs.removeFile(part).catch(() => {});
+    if (isFault(error, 'denied') && options.mode === 'OVERWRITE')
+      return writeInPlace(volume, target, content);
+    if (isFault(error, 'denied') && !(await fs.stat(target))) return writeInPlace(volume, target, content);
+    // The user knows the file by its own name.
+    if (error instanceof Error) error.message = error.message.replace(part, target);
+    throw error;
+  }
+}
+
+function checkReplaceable(volume: Volume, { path, kind, mode }: FileEntry, options: WriteOptions): void {
+  if (kind === 'directory')
+    throw volume.error('bad-path', path, 'is a directory, so it cannot be written to');
+  if (options.mode === 'CREATE_NEW') throw volume.error('exists', path, 'already exists');
+  // A rename would get round the file's own protection.
+  if (mode && (mode & WRITE_PERMISSIONS) === 0) throw volume.error('denied', path, 'is read-only');
+}
+
+/** Some accounts may upload but not rename, or change a file but not its folder. */
+async function writeInPlace(volume: Volume, path: string, content: Binary): Promise<void> {
+  await volume.fs.write(path, content);
+  const folder = volume.label(volume.fs.paths.dirname(path));
+  if (isFirstTime(volume.runtime.service(WrittenFolders).writtenInPlace, folder)) {
+    volume.runtime.log.warn(
+      `${folder} allows no temporary file to be made and renamed, so files there are written in place`,
+    );
+  }
+}
+
+function sweepOnce(volume: Volume, folder: string): Promise<void> | undefined {
+  const { swept } = volume.runtime.service(WrittenFolders);
+  return isFirstTime(swept, volume.label(folder)) ? sweepParts(volume.fs, folder) : undefined;
+}
+
+function isFirstTime(seen: Set<string>, folder: string): boolean {
+  if (seen.has(folder)) return false;
+  if (seen.size >= MOST_REMEMBERED_FOLDERS) seen.clear();
+  seen.add(folder);
+  return true;
+}

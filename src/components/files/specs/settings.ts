@@ -1,0 +1,84 @@
+import { MuleEvent } from '../../../engine/event.ts';
+import { constant, type Dynamic } from '../../../engine/expression.ts';
+import { Run } from '../../../engine/run.ts';
+import { inert, optional } from '../../../engine/spec/fields.ts';
+import {
+  dynamic,
+  expression,
+  integer,
+  mapped,
+  timeUnit,
+  type ValueType,
+} from '../../../engine/spec/types.ts';
+import { toText } from '../../../formats/index.ts';
+import { DataError } from '../../../values/data-error.ts';
+import { all, type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { datePartOf, offsetPartOf, timePartOf } from '../../../values/time.ts';
+import { parseMoment } from '../../../values/time-parse.ts';
+
+/** Settings with each `Dynamic` replaced by its value. */
+export type Evaluated<S> = { [K in keyof S]: ValueOf<S[K]> };
+type ValueOf<T> = T extends Dynamic<infer V> ? V : T;
+
+/** Works out all of an element's settings for an event: once and for all, if none is an expression. */
+export function evaluating<S extends object>(settings: S): Dynamic<Evaluated<S>> {
+  const fixed: Record<string, unknown> = {};
+  const varying: [string, Dynamic<unknown>][] = [];
+  for (const [key, setting] of Object.entries(settings)) {
+    if (typeof setting !== 'function') fixed[key] = setting;
+    else if ('constant' in setting) fixed[key] = setting.constant;
+    else varying.push([key, setting]);
+  }
+  if (varying.length === 0) return constant(fixed as Evaluated<S>);
+  return (event: MuleEvent): MaybePromise<Evaluated<S>> =>
+    then(all(varying.map(([, setting]) => setting(event))), (values) => {
+      const result = { ...fixed };
+      for (const [index, [key]] of varying.entries()) result[key] = values[index];
+      return result as Evaluated<S>;
+    });
+}
+
+/** For the settings of a source, which are worked out before there is any message. */
+export function blankEvent(flow = ''): MuleEvent {
+  return new MuleEvent(new Run(flow));
+}
+
+/** Text or an expression, where null and empty text mean "not set". */
+export const optionalText: ValueType<Dynamic<string | undefined>> = mapped(expression, (compiled) => {
+  if (compiled.literal !== undefined) return constant(compiled.literal || undefined);
+  return (event) =>
+    then(compiled.run(event), (result) => (result === null ? undefined : toText(result) || undefined));
+});
+
+export const UNUSED_ENCODING = inert('Mule ignores it too: the content is written in its own encoding.');
+
+export const SIZE_CHECK_FIELDS = {
+  timeBetweenSizeCheck: optional(dynamic(integer)),
+  timeBetweenSizeCheckUnit: optional(dynamic(timeUnit)),
+};
+
+export interface SizeCheckSettings {
+  readonly timeBetweenSizeCheck?: number | undefined;
+  readonly timeBetweenSizeCheckUnit?: number | undefined;
+}
+
+/** In milliseconds. An element's own number and unit each override its configuration's. */
+export function sizeCheckOf(own: SizeCheckSettings, config: SizeCheckSettings): number | undefined {
+  const amount = own.timeBetweenSizeCheck ?? config.timeBetweenSizeCheck;
+  const unit = own.timeBetweenSizeCheckUnit ?? config.timeBetweenSizeCheckUnit ?? 1;
+  return amount === undefined ? undefined : Math.max(amount * unit, 0);
+}
+
+/** In milliseconds since the epoch. A time with no offset is in this machine's zone. */
+export function parseInstant(text: string): number {
+  const moment = parseMoment(text.trim());
+  const date = moment && datePartOf(moment);
+  if (!date) throw new DataError(`"${text}" is not a date and time such as 2026-01-31T08:00:00Z`);
+  return Date.parse(`${date}T${timePartOf(moment) ?? '00:00'}${offsetPartOf(moment)?.id() ?? ''}`);
+}
+
+export const instant: ValueType<number> = {
+  label: 'date and time',
+  standIn: '2000-01-01T00:00:00Z',
+  parse: parseInstant,
+};
