@@ -15,6 +15,9 @@ export interface CatalogueEntry {
 
 /** Each module is imported only when an app uses one of its namespaces. */
 export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
-  4: [{ prefixes: ['core', 'ee', 'tracking'], load: () => import('./core/mule4.ts') }],
+  4: [
+    { prefixes: ['core', 'ee', 'tracking'], load: () => import('./core/mule4.ts') },
+    { prefixes: ['file', 'ftp', 'ftps', 'sftp'], load: () => import('./files/mule4.ts') },
+  ],
   3: [],
 };
