@@ -1,0 +1,205 @@
+import { type MuleError, messageOf } from '../../../engine/mule-error.ts';
+import { EMPTY_OBJECT } from '../../../values/object.ts';
+import type { Value } from '../../../values/value.ts';
+import { connectionLost, queryFailed, statementFailed } from '../errors.ts';
+import { type Call, withArguments } from '../sql/call.ts';
+import { render, type Sql, type Statement, surrounded } from '../sql/statement.ts';
+import type { CallParameters, Connection, Target, Written } from './driver.ts';
+import { optionalDriver } from './optional-driver.ts';
+import { Results } from './results.ts';
+import { type Metadata, outputType, parameterOf, readerOf, type TypeName } from './sql-server-values.ts';
+import { connectWithTls } from './tls.ts';
+
+type Callback = (error?: Error & { number?: number; code?: string }, rowCount?: number) => void;
+
+/** The part of `tedious` that is used. */
+interface Tedious {
+  Connection: new (config: object) => Client;
+  Request: new (text: string, callback: Callback) => TediousRequest;
+  TYPES: Record<TypeName, object>;
+}
+
+interface Client {
+  readonly inTransaction: boolean;
+  on(event: 'error' | 'end', listener: () => void): void;
+  connect(callback: Callback): void;
+  execSql(request: TediousRequest): void;
+  execSqlBatch(request: TediousRequest): void;
+  cancel(): void;
+  close(): void;
+}
+
+interface TediousRequest {
+  addParameter(name: string, type: object, value: unknown, options?: object): void;
+  addOutputParameter(name: string, type: object, value: unknown, options?: object): void;
+  on(event: 'columnMetadata', listener: (columns: Metadata[]) => void): void;
+  on(event: 'row', listener: (fields: { value: unknown }[]) => void): void;
+  on(event: 'returnValue', listener: (name: string, value: unknown, metadata: Metadata) => void): void;
+}
+
+/** SQLSTATE classes for the server's own error numbers. */
+const STATES = new Map<number | undefined, string>([
+  ...[102, 105, 156, 207, 208, 2812].map((number) => [number, '42'] as const),
+  ...[515, 547, 2601, 2627].map((number) => [number, '23'] as const),
+  [1205, '40'],
+]);
+
+export function connect(target: Target): Promise<Connection> {
+  const tedious = optionalDriver<Tedious>('tedious', 'tedious@19');
+  const { host, port, user, password, database, connectTimeout, options } = target;
+  const domain = options.get('domain');
+  const instanceName = port ? undefined : (options.get('instancename') ?? options.get('instance'));
+  return connectWithTls(
+    target,
+    async (tls) => {
+      const client = new tedious.Connection({
+        server: host,
+        authentication: { type: domain ? 'ntlm' : 'default', options: { userName: user, password, domain } },
+        options: {
+          ...{ port, instanceName, database, connectTimeout, requestTimeout: 0, useUTC: true },
+          appName: options.get('applicationname') ?? 'Hinny',
+          readOnlyIntent: options.get('applicationintent')?.toLowerCase() === 'readonly',
+          encrypt: options.get('encrypt') === 'strict' ? 'strict' : tls !== undefined,
+          trustServerCertificate: !tls?.rejectUnauthorized,
+          serverName: target.tls.serverName,
+          cryptoCredentialsDetails: {
+            ca: tls?.ca,
+            cert: tls?.cert,
+            key: tls?.key,
+            passphrase: tls?.passphrase,
+          },
+        },
+      });
+      const connection = new SqlServerConnection(tedious, client);
+      await new Promise<void>((resolve, reject) =>
+        client.connect((error) => (error ? reject(error) : resolve())),
+      );
+      return connection;
+    },
+    () => false,
+  );
+}
+
+class SqlServerConnection implements Connection {
+  isBroken = false;
+  private readonly tedious: Tedious;
+  private readonly client: Client;
+  private inTransaction = false;
+
+  constructor(tedious: Tedious, client: Client) {
+    this.tedious = tedious;
+    this.client = client;
+    for (const event of ['error', 'end'] as const) {
+      client.on(event, () => {
+        this.isBroken = true;
+      });
+    }
+  }
+
+  run(sql: Sql, values: readonly Value[], results?: Results): Promise<number> {
+    const text = render(sql, (index) => `@p${index}`);
+    if (values.length === 0) return this.send(text, results);
+    return this.send(text, results, (request) => {
+      for (const [index, value] of values.entries()) {
+        const { type, raw, options } = parameterOf(value);
+        request.addParameter(`p${index}`, this.tedious.TYPES[type], raw, options);
+      }
+    });
+  }
+
+  async runForKeys(statement: Statement, values: readonly Value[]): Promise<Written> {
+    const results = new Results();
+    const count = await this.run(
+      surrounded(statement, '', '; SELECT SCOPE_IDENTITY() AS GENERATED_KEYS'),
+      values,
+      results,
+    );
+    // The driver counts the row that holds the key, too.
+    return { count: count - 1, keys: results.firstRow() ?? EMPTY_OBJECT };
+  }
+
+  async call(
+    statement: Statement,
+    call: Call | undefined,
+    parameters: CallParameters,
+    results: Results,
+  ): Promise<Map<string, Value>> {
+    const names = [...parameters.keys()];
+    const variableOf = (name: string): string => `@p${names.indexOf(name)}`;
+    const result = call?.result ? `${variableOf(call.result)} = ` : '';
+    const sql = call ? withArguments(`EXEC ${result}${call.routine} `, call.args, '') : statement;
+    const text = render(sql, (index) => {
+      const name = sql.names[index]!;
+      return variableOf(name) + (call && parameters.get(name)!.isOutput ? ' OUTPUT' : '');
+    });
+    const outputs = new Map<string, Value>();
+    await this.send(text, results, (request) => {
+      for (const [index, { value, type: declared, isOutput }] of [...parameters.values()].entries()) {
+        const { type, raw, options } = isOutput ? outputType(declared, value) : parameterOf(value);
+        request[isOutput ? 'addOutputParameter' : 'addParameter'](
+          `p${index}`,
+          this.tedious.TYPES[type],
+          raw,
+          options,
+        );
+      }
+      request.on('returnValue', (name, raw, metadata) => {
+        const read = raw === null ? undefined : readerOf(metadata);
+        outputs.set(names[Number(name.slice(1))]!, read ? read(raw as never) : (raw as Value));
+      });
+    });
+    return outputs;
+  }
+
+  async begin(): Promise<void> {
+    await this.send('BEGIN TRANSACTION');
+    this.inTransaction = true;
+  }
+
+  async commit(): Promise<void> {
+    await this.send('COMMIT');
+    this.inTransaction = false;
+  }
+
+  async rollback(): Promise<void> {
+    this.inTransaction = false;
+    await this.send('IF @@TRANCOUNT > 0 ROLLBACK');
+  }
+
+  async cancel(): Promise<void> {
+    this.client.cancel();
+  }
+
+  async close(): Promise<void> {
+    this.isBroken = true;
+    this.client.close();
+  }
+
+  /** Without parameters it goes as a batch, so that what it sets lasts for the session. */
+  private send(
+    text: string,
+    results?: Results,
+    declare?: (request: TediousRequest) => void,
+  ): Promise<number> {
+    return new Promise((resolve, reject) => {
+      if (this.inTransaction && !this.client.inTransaction)
+        throw queryFailed('The transaction was rolled back');
+      const request = new this.tedious.Request(text, (error, count = 0) =>
+        error ? reject(this.translate(error)) : resolve(count),
+      );
+      request.on('columnMetadata', (columns) =>
+        results?.beginSet(columns.map((column) => ({ name: column.colName, read: readerOf(column) }))),
+      );
+      request.on('row', (fields) => results?.addRow(fields.map((field) => field.value)));
+      declare?.(request);
+      this.client[declare ? 'execSql' : 'execSqlBatch'](request);
+    });
+  }
+
+  private translate(error: NonNullable<Parameters<Callback>[0]>): MuleError {
+    const [first = error] = error instanceof AggregateError ? error.errors : [];
+    if (['ESOCKET', 'ECLOSE', 'EINVALIDSTATE'].includes(first.code)) this.isBroken = true;
+    if (this.isBroken) return connectionLost(error);
+    return statementFailed(STATES.get(first.number) ?? '', messageOf(error), error);
+  }
+}
