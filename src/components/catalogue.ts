@@ -17,6 +17,7 @@ export interface CatalogueEntry {
 export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
   4: [
     { prefixes: ['core', 'ee', 'tracking'], load: () => import('./core/mule4.ts') },
+    { prefixes: ['db'], load: () => import('./db/mule4.ts') },
     { prefixes: ['file', 'ftp', 'ftps', 'sftp'], load: () => import('./files/mule4.ts') },
   ],
   3: [],

@@ -107,11 +107,11 @@ class MysqlConnection implements Connection {
     const sql = call
       ? withArguments(`${opening} ${call.routine}(`, call.args.map(substitute), ')')
       : statementOf(substitute(statement.tokens));
-    const valueOf = (name: string): Value => parameters.get(name)!.value;
-    const initial = outputs.map((name) => `${variableOf(name)} = ${this.values.literal(valueOf(name))}`);
+    const valueNamed = (name: string): Value => parameters.get(name)!.value;
+    const initial = outputs.map((name) => `${variableOf(name)} = ${this.values.literal(valueNamed(name))}`);
     if (outputs.length > 0) await this.send(`SET ${initial.join(', ')}`);
     await this.limitRows();
-    const headers = await this.send(this.textOf(sql, sql.names.map(valueOf)), results);
+    const headers = await this.send(this.textOf(sql, sql.names.map(valueNamed)), results);
     const count = Number(headers.at(-1)?.affectedRows ?? 0);
     if (count > 0 && !call?.result) results.updateCounts.push(count);
     if (outputs.length === 0) return new Map();
