@@ -1,0 +1,92 @@
+import { ChronoUnit } from '@js-joda/core';
+import { datePattern } from '../../values/patterns/date-pattern.ts';
+import { isMoment, type Moment, ZonedDateTime, type ZoneId } from '../../values/time.ts';
+import { checkedTime } from '../../values/time-arithmetic.ts';
+import { parseMoment } from '../../values/time-parse.ts';
+import type { Data } from '../../values/value.ts';
+import { dateTimeAt, systemZone } from '../../values/zone.ts';
+import { integer, mismatch, plain, textArgument } from '../runtime/convert.ts';
+import { dateText, isJavaDate, javaDate, millisOf, zoned, zoneNamed } from '../runtime/dates.ts';
+import { JavaError, type Method, type Methods, methods } from '../runtime/java-object.ts';
+import { Calendar, weekOfMonth, weekOfYear } from './calendar.ts';
+import { formatDate, parseDate } from './simple-date-format.ts';
+
+/** Whatever Java would take for a point in time: a date, a calendar or epoch milliseconds. */
+export function moment(data: Data): Moment {
+  const value = plain(data);
+  if (value instanceof Calendar) return value.time;
+  if (typeof value === 'number') return checkedTime(() => dateTimeAt(value));
+  if (isMoment(value)) return value;
+  throw mismatch('a date', value);
+}
+
+export function isoMoment(text: string): Moment {
+  const parsed = parseMoment(text.trim().replace(' ', 'T'));
+  if (parsed) return parsed;
+  throw new JavaError('java.lang.IllegalArgumentException', `"${text.slice(0, 80)}" is not an ISO date`);
+}
+
+/** The constructors of Mule's `DateTime`. */
+export function newDateTime(source?: Data, pattern?: Data): ZonedDateTime {
+  if (source === undefined) return dateTimeAt(Date.now());
+  if (typeof source !== 'string') {
+    const time = zoned(moment(source));
+    return dateTimeAt(millisOf(time), time.zone());
+  }
+  return pattern === undefined
+    ? zoned(isoMoment(source))
+    : parseDate(source, textArgument(pattern), systemZone());
+}
+
+export function zoneOf(data: Data): ZoneId {
+  return zoneNamed(textArgument(data));
+}
+
+function plus(unit: ChronoUnit): Method<Moment> {
+  return (self, amount) => checkedTime(() => self.plus(integer(amount), unit));
+}
+
+const isBefore: Method<Moment> = (self, other) => millisOf(self) < millisOf(moment(other));
+const isAfter: Method<Moment> = (self, other) => millisOf(self) > millisOf(moment(other));
+
+export const DATE_METHODS: Methods<Moment> = methods<Moment>({
+  getMilliSeconds: (self) => Math.floor(zoned(self).nano() / 1e6),
+  getSeconds: (self) => zoned(self).second(),
+  getMinutes: (self) => zoned(self).minute(),
+  getHours: (self) => zoned(self).hour(),
+  getDayOfWeek: (self) => (zoned(self).dayOfWeek().value() % 7) + 1,
+  getDay: (self) => zoned(self).dayOfWeek().value() % 7,
+  getDayOfMonth: (self) => zoned(self).dayOfMonth(),
+  getDate: (self) => zoned(self).dayOfMonth(),
+  getDayOfYear: (self) => zoned(self).dayOfYear(),
+  getWeekOfMonth: (self) => weekOfMonth(zoned(self)),
+  getWeekOfYear: (self) => weekOfYear(zoned(self)),
+  getMonth: (self) => zoned(self).monthValue() - (isJavaDate(self) ? 1 : 0),
+  getYear: (self) => zoned(self).year() - (isJavaDate(self) ? 1900 : 0),
+  getNanos: (self) => zoned(self).nano(),
+  getTime: millisOf,
+  getTimeInMillis: millisOf,
+  toEpochMilli: millisOf,
+  getTimeZone: (self) => zoned(self).zone().id(),
+  plusMilliSeconds: plus(ChronoUnit.MILLIS),
+  plusSeconds: plus(ChronoUnit.SECONDS),
+  plusMinutes: plus(ChronoUnit.MINUTES),
+  plusHours: plus(ChronoUnit.HOURS),
+  plusDays: plus(ChronoUnit.DAYS),
+  plusWeeks: plus(ChronoUnit.WEEKS),
+  plusMonths: plus(ChronoUnit.MONTHS),
+  plusYears: plus(ChronoUnit.YEARS),
+  isBefore,
+  before: isBefore,
+  isAfter,
+  after: isAfter,
+  withTimeZone: (self, zone) => ZonedDateTime.of(zoned(self).toLocalDateTime(), zoneOf(zone)),
+  changeTimeZone: (self, zone) => dateTimeAt(millisOf(self), zoneOf(zone)),
+  format: (self, pattern?) =>
+    pattern === undefined ? dateText(newDateTime(self)) : formatDate(zoned(self), textArgument(pattern)),
+  toDate: (self) => javaDate(millisOf(self)),
+  toCalendar: (self) => new Calendar(zoned(self)),
+  toXMLCalendar: (self) => newDateTime(self),
+  toGMTString: (self) =>
+    datePattern("d MMM yyyy HH:mm:ss 'GMT'").format(dateTimeAt(millisOf(self), zoneNamed('UTC'))),
+});

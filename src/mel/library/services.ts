@@ -1,0 +1,50 @@
+// Java objects that have no data of their own to speak of.
+import { randomInt } from 'node:crypto';
+import { toBinary } from '../../formats/index.ts';
+import { Binary } from '../../values/binary.ts';
+import { DataError } from '../../values/data-error.ts';
+import type { Data } from '../../values/value.ts';
+import { integer, text } from '../runtime/convert.ts';
+import { JavaObject, type Method, type Methods, methods } from '../runtime/java-object.ts';
+
+export class Service extends JavaObject {
+  readonly typeName: string;
+  readonly methods: Methods<Service>;
+
+  constructor(typeName: string, table: Record<string, Method<Service>>) {
+    super();
+    this.typeName = typeName;
+    this.methods = methods(table);
+  }
+
+  toString(): string {
+    return this.typeName;
+  }
+}
+
+export const base64Text = (data: Data): string => toBinary(data).bytes().toString('base64');
+export const base64Bytes = (data: Data): Binary => Binary.of(Buffer.from(text(data), 'base64'));
+
+export const BASE64_ENCODER: Service = new Service('java.util.Base64$Encoder', {
+  encodeToString: (_, data) => base64Text(data),
+  encode: (_, data) => toBinary(base64Text(data)),
+});
+
+export const BASE64_DECODER: Service = new Service('java.util.Base64$Decoder', {
+  decode: (_, data) => base64Bytes(data),
+});
+
+export const RANDOM: Service = new Service('java.util.Random', {
+  nextInt(_, bound?) {
+    if (bound === undefined) return randomInt(-(2 ** 31), 2 ** 31);
+    if (integer(bound) > 0) return randomInt(integer(bound));
+    throw new DataError('The bound of nextInt must be positive');
+  },
+  nextLong: (_) => randomInt(2 ** 47),
+  nextDouble: (_) => Math.random(),
+  nextBoolean: (_) => Math.random() < 0.5,
+});
+
+export const SERVICE_METHODS: Methods<Service> = new Map(
+  [BASE64_ENCODER, BASE64_DECODER, RANDOM].flatMap((service) => [...service.methods]),
+);
