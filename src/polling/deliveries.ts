@@ -3,6 +3,7 @@ import type { FailedItem, Parking } from '../engine/failed-list.ts';
 import type { Message } from '../engine/message.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
 import { Postponed } from '../engine/queue-consumer.ts';
+import { Transaction } from '../engine/transaction.ts';
 import type { Change } from '../state/store.ts';
 import { type MaybePromise, then } from '../values/maybe-promise.ts';
 import { EMPTY_OBJECT } from '../values/object.ts';
@@ -117,7 +118,7 @@ export class Deliveries {
     const event = flow.newEvent(delivery.message.payload, delivery.message.attributes);
     let result: MaybePromise<void>;
     try {
-      result = flow.process(event);
+      result = flow.process(event, this.source.transactional ? new Transaction() : undefined);
     } catch (error) {
       return this.fail(delivery, event, toMuleError(error), lastTry);
     }

@@ -101,6 +101,8 @@ export interface PollSource {
   readonly subject?: string | undefined;
   /** How many items run at once if the flow has no `maxConcurrency`. The default is 16. */
   readonly concurrency?: number | undefined;
+  /** Whether each item's flow runs in a transaction. */
+  readonly transactional?: boolean | undefined;
   readonly after?: AfterAction | undefined;
   /**
    * One poll. The next page is asked for once this one is committed and its items have started, which may

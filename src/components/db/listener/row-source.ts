@@ -1,0 +1,50 @@
+import type { Runtime } from '../../../engine/runtime.ts';
+import type { PollSource, UnmarkedPage, WholeItem } from '../../../polling/poll-source.ts';
+import type { MaybePromise } from '../../../values/maybe-promise.ts';
+import type { DwObject } from '../../../values/object.ts';
+import { cursorOf } from '../../../values/sequence.ts';
+import type { DwArray } from '../../../values/value.ts';
+import type { Database } from '../connection/database.ts';
+import { Results } from '../drivers/results.ts';
+import { plainSql } from '../sql/statement.ts';
+import { columnIn, idText, queryRows, type TableSettings } from './table.ts';
+
+export const PAGE_ROWS = 1000;
+
+export interface RowSource {
+  database(flow: string): MaybePromise<Database>;
+  readonly settings: TableSettings;
+  readonly runtime: Runtime;
+}
+
+/** With no watermark, every row is offered on every poll. */
+export function wholeTableSource({ database, settings }: RowSource): PollSource {
+  const { table, idColumn, maxRows } = settings;
+  const query = plainSql(`SELECT * FROM ${table}`);
+  return {
+    kind: 'row',
+    async *poll({ flow }) {
+      const results = new Results(maxRows || undefined);
+      const rows = await queryRows(await database(flow), settings, query, [], results);
+      const id =
+        idColumn === undefined ? undefined : columnIn(results.shape, idColumn, 'idColumn', table).name;
+      yield* pagesOf(rows, (row) =>
+        id === undefined || row.get(id) === null ? undefined : idText(row.get(id)!),
+      );
+    },
+  };
+}
+
+export function* pagesOf(
+  rows: DwArray,
+  idOf: (row: DwObject) => string | undefined,
+): Generator<UnmarkedPage> {
+  const cursor = cursorOf(rows);
+  let items: WholeItem[] = [];
+  for (let row = cursor.next(); row !== undefined; row = cursor.next()) {
+    if (items.push({ id: idOf(row as DwObject), payload: row, attributes: null }) < PAGE_ROWS) continue;
+    yield { items };
+    items = [];
+  }
+  yield { items };
+}
