@@ -81,7 +81,7 @@ interface Fields {
 }
 
 /** The same for objects. Lookups by name use the shared fields; anything else takes a copy, once. */
-class GrowingObject extends DwObject {
+export class GrowingObject extends DwObject {
   private readonly fields: Fields;
   private readonly length: number;
   private copy: DwObject | undefined = undefined;
@@ -111,6 +111,10 @@ class GrowingObject extends DwObject {
 
   override get size(): number {
     return this.length;
+  }
+
+  get hasPlainKeys(): boolean {
+    return this.fields.keys.length === 0;
   }
 
   override get(name: string): Value | undefined {

@@ -1,0 +1,119 @@
+import { type Writer, writerFor, writeToData } from '../formats/index.ts';
+import { Content } from '../values/content.ts';
+import { DataError } from '../values/data-error.ts';
+import { attempt, type MaybePromise, then } from '../values/maybe-promise.ts';
+import type { MediaType } from '../values/media-type.ts';
+import type { DwObject } from '../values/object.ts';
+import { drain } from '../values/spool.ts';
+import { drive } from '../values/steps.ts';
+import { StoredSequence } from '../values/stored-sequence.ts';
+import { Tagged } from '../values/tagged.ts';
+import type { Data, Value } from '../values/value.ts';
+import { compileEntry, type Entry } from './compiler/entry.ts';
+import { constantObject } from './compiler/types.ts';
+import { inferredWriter, mediaTypeOf, optionsOf } from './output.ts';
+import { asScriptError, isStackOverflow } from './runtime/failure.ts';
+import { Inputs } from './runtime/inputs.ts';
+import type { Bindings, CompileOptions, Script } from './script.ts';
+import { ScriptError } from './script-error.ts';
+import { parseDocument } from './syntax/parse.ts';
+import { Source } from './syntax/source.ts';
+import type { Expression } from './syntax/tree.ts';
+
+/** A result that may still be lazy, with the writer that it is meant for. */
+export interface Unwritten {
+  readonly value: Value;
+  readonly writer: Writer;
+}
+
+export function compileScript(source: string, options: CompileOptions): CompiledScript {
+  try {
+    return new CompiledScript(new Source(source), options);
+  } catch (error) {
+    if (error instanceof DataError) throw new ScriptError('format', error.message);
+    if (!isStackOverflow(error)) throw error;
+    throw new ScriptError('limit', 'This script nests too deeply, or has a type that is defined as itself');
+  }
+}
+
+function rethrow(error: unknown): never {
+  throw asScriptError(error);
+}
+
+/** The XML element that a value came from matters only inside a script, unless the value has children. */
+function withoutElement(value: Value): Value {
+  return value instanceof Tagged && !value.schema && typeof value.value !== 'object' ? value.value : value;
+}
+
+export class CompiledScript implements Script {
+  readonly outputType: MediaType | undefined;
+  private readonly entry: Entry;
+  private readonly writer: Writer | undefined;
+  /** Set when the `output` options are computed. The entry then gives them, with the result, as a pair. */
+  private readonly writerWith: ((options: DwObject) => Writer) | undefined;
+
+  constructor(source: Source, { names, version = 2, host }: CompileOptions) {
+    const document = parseDocument(source, version);
+    const { output } = document;
+    if (!document.body) throw source.error('syntax', 'Expected `---` and an expression', source.text.length);
+    let body: Expression = document.body;
+    try {
+      this.outputType = output && mediaTypeOf(output);
+      if (output) {
+        const writerWith = (options: DwObject): Writer =>
+          writerFor(this.outputType!, optionsOf(options), output.formatId);
+        const options = constantObject(output.options);
+        if (options) this.writer = writerWith(options);
+        else {
+          this.writerWith = writerWith;
+          body = { kind: 'array', at: body.at, items: [output.options, body] };
+        }
+      }
+    } catch (error) {
+      throw error instanceof DataError ? source.error('format', error.message, output!.at) : error;
+    }
+    this.entry = compileEntry(source, document, body, names, { host });
+  }
+
+  run(bindings: Bindings): MaybePromise<Data> {
+    return this.finished(bindings, (data, inputs) => {
+      if (!this.outputType && (this.entry.isBareInput || data instanceof Content)) return data;
+      const { value, writer } = this.unwritten(data, inputs);
+      return writeToData(writer, value);
+    });
+  }
+
+  evaluate(bindings: Bindings): MaybePromise<Value> {
+    return this.finished(bindings, (data, inputs) => {
+      const value = withoutElement(this.writerWith ? (data as Value[])[1]! : inputs.read(data));
+      const isSettled =
+        typeof value !== 'object' || this.entry.isBareInput || value instanceof StoredSequence;
+      return isSettled ? value : drive(drain(value));
+    });
+  }
+
+  /** For a caller that writes the result itself, to a file or a pipe. Failures are still `ScriptError`s. */
+  runInto<Result>(
+    bindings: Bindings,
+    write: (result: Unwritten) => MaybePromise<Result>,
+  ): MaybePromise<Result> {
+    return this.finished(bindings, (data, inputs) => write(this.unwritten(data, inputs)));
+  }
+
+  private finished<Result>(
+    bindings: Bindings,
+    finish: (data: Data, inputs: Inputs) => MaybePromise<Result>,
+  ): MaybePromise<Result> {
+    const inputs = new Inputs(bindings);
+    return attempt(() => then(this.entry.run(inputs), (data) => finish(data, inputs)), rethrow);
+  }
+
+  private unwritten(data: Data, inputs: Inputs): Unwritten {
+    if (this.writerWith) {
+      const [options, value] = data as [DwObject, Value];
+      return { value: withoutElement(value), writer: this.writerWith(options) };
+    }
+    const value = withoutElement(inputs.read(data));
+    return { value, writer: this.writer ?? inferredWriter(inputs.typesRead, value) };
+  }
+}

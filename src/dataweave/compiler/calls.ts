@@ -1,0 +1,204 @@
+import { isNumber } from '../../values/decimal.ts';
+import { DwObject } from '../../values/object.ts';
+import { isArray, itemsOf } from '../../values/sequence.ts';
+import { untag } from '../../values/tagged.ts';
+import { callValue, type Signature, skippedParameters, TailCall, takes } from '../runtime/calls.ts';
+import type { Overload, ParameterKind } from '../runtime/native.ts';
+import { typeNameOf } from '../runtime/type-name.ts';
+import type { DwType } from '../runtime/types.ts';
+import { callWaiting } from '../runtime/waiting.ts';
+import { type Expression, type ExpressionOf, fullName } from '../syntax/tree.ts';
+import { awaited, type Code, joined, js, lines, quote, returning } from './code.ts';
+import { emit, emitBinding } from './expression.ts';
+import { emitFunctionArgument } from './lambda.ts';
+import { findValue, resolve } from './names.ts';
+import type { Binding, FunctionBinding, Scope } from './scope.ts';
+
+type Call = ExpressionOf<'call'>;
+type NativeBinding = Extract<Binding, { kind: 'native' }>;
+type HostBinding = Extract<Binding, { kind: 'host' }>;
+
+/** A call tests for this many of a function's first signatures in line, before the general search. */
+const MAX_INLINE_OVERLOADS = 4;
+
+export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code {
+  const { program } = scope;
+  const binding = node.callee.kind === 'name' ? resolve(scope, node.callee) : undefined;
+  if (binding?.kind === 'native') return emitNativeCall(scope, node, binding);
+  if (binding?.kind === 'host') {
+    const { minArguments, maxArguments } = binding.host;
+    if (node.args.length < minArguments || node.args.length > maxArguments) refuseCount(scope, node);
+    const args = node.args.map((arg) => emit(scope, arg));
+    return js`${program.inputs}.read(${hostCall(scope, node.at, binding, js`[${args}]`)})`;
+  }
+  const signatures = binding && 'signatures' in binding ? binding.signatures?.() : undefined;
+  const fitting = signatures?.filter((signature) => takes(signature, node.args.length));
+  if (binding?.kind === 'function' && fitting?.length === 0) refuseCount(scope, node);
+  const args = node.args.map((arg, index) =>
+    emitArgument(scope, arg, typesAt(fitting, index, node.args.length)),
+  );
+  if (binding?.kind !== 'function') {
+    const callee = binding ? emitBinding(scope, binding, node.at) : emit(scope, node.callee);
+    return waitingAt(scope, node.at, [callee, ...args], program.isWaiting, (...values) =>
+      program.call(callValue, ...values),
+    );
+  }
+  const skipped = signatures!.length === 1 ? skippedParameters(fitting![0]!.optional, args.length) : 0;
+  const all = [...Array.from({ length: skipped }, () => js`undefined`), ...args];
+  if (binding === tail) {
+    binding.callsItselfLast = true;
+    return js`new ${program.constant(TailCall)}([${all}])`;
+  }
+  return waitingAt(
+    scope,
+    node.at,
+    [binding.read(), ...all],
+    binding.waits(),
+    (callee, ...values) => js`${callee!}(${values})`,
+  );
+}
+
+function waitingAt(
+  scope: Scope,
+  at: number,
+  args: Code[],
+  waits: boolean,
+  call: (...values: Code[]) => Code,
+): Code {
+  const code = scope.at(
+    at,
+    args,
+    (...values) => js`return ${waits ? awaited(call(...values)) : call(...values)};`,
+  );
+  return waits ? awaited(code) : code;
+}
+
+function refuseCount(scope: Scope, { callee, args, at }: Call): never {
+  const name = callee.kind === 'name' ? fullName(callee) : 'This function';
+  throw scope.error(
+    'arguments',
+    `\`${name}\` does not take ${args.length} argument${args.length === 1 ? '' : 's'}`,
+    at,
+  );
+}
+
+function typesAt(
+  signatures: readonly Signature[] | undefined,
+  index: number,
+  count: number,
+): (DwType | undefined)[] {
+  return signatures?.map(({ types, optional }) => types[index + skippedParameters(optional, count)]) ?? [];
+}
+
+function isFunctionType(type: DwType | undefined): boolean {
+  const form = type?.resolved().form;
+  return form?.kind === 'function' || (form?.kind === 'basic' && form.name === 'Function');
+}
+
+/** Where nothing else gives `$` a meaning, an argument that uses it can only be a lambda. */
+function emitArgument(scope: Scope, node: Expression, types: readonly (DwType | undefined)[]): Code {
+  if (types.length > 0 && types.every(isFunctionType)) return emitFunctionArgument(scope, node, 'must');
+  const mayBeLambda = types.some(isFunctionType) || !findValue(scope, '$');
+  return mayBeLambda ? emitFunctionArgument(scope, node, 'may') : emit(scope, node);
+}
+
+/** `args` is an array. */
+function hostCall(scope: Scope, at: number, { host }: HostBinding, args: Code): Code {
+  const { program } = scope;
+  program.callsWaitingFunction ||= host.waits === true;
+  const call = (bindings: Code, values: Code): Code =>
+    js`${program.constant(host)}.call(${bindings}, ${values}.map(${program.constant(untag)}))`;
+  return waitingAt(scope, at, [js`${program.inputs}.bindings`, args], host.waits === true, call);
+}
+
+export function emitHostFunction(scope: Scope, binding: HostBinding, at: number): Code {
+  const { program } = scope;
+  const args = js`args.slice(0, ${Math.min(binding.host.maxArguments, 255)})`;
+  return returning([js`...args`], js`${program.inputs}.read(${hostCall(scope, at, binding, args)})`);
+}
+
+/** A library function as a value. Like any lambda, it ignores surplus arguments. */
+export function emitNativeFunction(scope: Scope, binding: NativeBinding, at: number): Code {
+  const { overloads } = binding.native;
+  noteEffects(scope, overloads);
+  const most = Math.max(...overloads.map(({ required }) => required));
+  const waits = overloads.some(({ mode }) => mode === 'waits');
+  const call = (args: Code): Code => generalCall(scope, binding, js`${args}.slice(0, ${most})`);
+  return returning([js`...args`], waitingAt(scope, at, [js`args`], waits, call));
+}
+
+function noteEffects({ program }: Scope, overloads: readonly Overload[]): void {
+  program.effects.areUsed ||= overloads.some(({ mode }) => mode !== 'pure');
+  program.callsWaitingFunction ||= overloads.some(({ mode }) => mode === 'waits');
+}
+
+function generalCall({ program }: Scope, { name, native }: NativeBinding, args: Code): Code {
+  return js`${program.constant(native)}.call(${quote(name)}, ${program.constant(program.context)}, ${args})`;
+}
+
+function emitNativeCall(scope: Scope, node: Call, binding: NativeBinding): Code {
+  const { program } = scope;
+  const overloads = binding.native.overloadsTaking(node.args.length);
+  if (overloads.length === 0) refuseCount(scope, node);
+  noteEffects(scope, overloads);
+  const args = node.args.map((arg, index) => {
+    const taking = overloads.filter(({ kinds }) => kinds[index] === 'Function').length;
+    if (taking === 0) return emit(scope, arg);
+    return emitFunctionArgument(scope, arg, taking === overloads.length ? 'must' : 'may');
+  });
+  if (overloads.some(({ mode }) => mode === 'waits')) {
+    return waitingAt(scope, node.at, args, true, (...values) => generalCall(scope, binding, js`[${values}]`));
+  }
+  const site = program.site(scope.unit.source, node.at, args.length, (...values) =>
+    lines([
+      ...inlineCalls(scope, overloads, values),
+      js`return ${generalCall(scope, binding, js`[${values}]`)};`,
+    ]),
+  );
+  const takesLambda = overloads.some(({ kinds }) => kinds.includes('Function'));
+  if (!program.isWaiting || !takesLambda) return js`${site}(${args})`;
+  return awaited(program.call(callWaiting, quote(binding.name), site, ...args));
+}
+
+/** For each of the first signatures, a test of the arguments and a direct call. */
+function inlineCalls(scope: Scope, overloads: readonly Overload[], values: readonly Code[]): Code[] {
+  const { program } = scope;
+  const plain = values.map((_, index) => js`plain${index}`);
+  const statements = values.map(
+    (value, index) => js`const ${plain[index]!} = ${program.call(untag, value)};`,
+  );
+  for (const { kinds, body, mode } of overloads.slice(0, MAX_INLINE_OVERLOADS)) {
+    const tests = plain.map((value, index) => kindTest(scope, kinds[index]!, value));
+    const args = plain.map((value, index) => {
+      if (kinds[index] === 'Raw') return values[index]!;
+      return kinds[index] === 'Items' ? program.call(itemsOf, value) : value;
+    });
+    const context = mode === 'pure' ? [] : [program.constant(program.context)];
+    const test = joined([js`true`, ...tests], js` && `);
+    statements.push(js`if (${test}) return ${program.call(body, ...context, ...args)};`);
+  }
+  return statements;
+}
+
+function kindTest({ program }: Scope, kind: ParameterKind, value: Code): Code {
+  switch (kind) {
+    case 'Raw':
+    case 'Any':
+      return js`true`;
+    case 'Null':
+      return js`${value} === null`;
+    case 'String':
+    case 'Boolean':
+    case 'Function':
+      return js`typeof ${value} === ${quote(kind.toLowerCase())}`;
+    case 'Number':
+      return program.call(isNumber, value);
+    case 'Array':
+    case 'Items':
+      return program.call(isArray, value);
+    case 'Object':
+      return js`${value} instanceof ${program.constant(DwObject)}`;
+    default:
+      return js`${program.call(typeNameOf, value)} === ${quote(kind)}`;
+  }
+}

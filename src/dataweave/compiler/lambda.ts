@@ -1,0 +1,78 @@
+import { appliedIfFunction, asFunction, conformed, type Signature, withDefaults } from '../runtime/calls.ts';
+import { BASIC_TYPES } from '../runtime/types.ts';
+import type { Expression, ExpressionOf } from '../syntax/tree.ts';
+import { arrow, awaited, type Code, js, lines, quote, returning } from './code.ts';
+import { emit } from './expression.ts';
+import type { FunctionBinding, Scope } from './scope.ts';
+import { resolveType, withTypeArguments } from './types.ts';
+
+const DOLLAR_NAMES = ['$', '$$', '$$$'];
+
+export function signatureOf(outer: Scope, { parameters, typeParameters }: ExpressionOf<'lambda'>): Signature {
+  const scope = withTypeArguments(outer, typeParameters, []);
+  return {
+    types: parameters.map(({ type }) => type && resolveType(scope, type)),
+    optional: parameters.map(({ fallback }) => fallback !== undefined),
+  };
+}
+
+export function emitLambda(
+  outer: Scope,
+  node: ExpressionOf<'lambda'>,
+  self?: FunctionBinding,
+): { code: Code; waits: boolean } {
+  const { program } = outer;
+  const scope = withTypeArguments(outer, node.typeParameters, []);
+  const { types } = signatureOf(outer, node);
+  const defaultsName = program.name();
+  const names: Code[] = [];
+  const defaults: Code[] = [];
+  const prologue: Code[] = [];
+  for (const [index, parameter] of node.parameters.entries()) {
+    const name = program.name();
+    const fallback = parameter.fallback && emit(scope, parameter.fallback);
+    const computed = js`${defaultsName}[${index}](${names})`;
+    const missing = fallback ? (fallback.awaits ? awaited(computed) : computed) : js`null`;
+    defaults.push(fallback ? returning(names, fallback) : js`undefined`);
+    prologue.push(js`if (${name} === undefined) ${name} = ${missing};`);
+    const type = types[index];
+    if (type && type !== BASIC_TYPES.Any) {
+      const checked = program.call(conformed, name, program.constant(type), quote(parameter.name));
+      prologue.push(js`else ${name} = ${checked};`);
+    }
+    names.push(name);
+    scope.bind(parameter.name, name);
+  }
+  const statements = js`${lines(prologue)} return ${emit(scope, node.body, self)};`;
+  const lambda = arrow(names, statements);
+  const waits = statements.awaits;
+  if (!node.parameters.some(({ fallback }) => fallback)) return { code: lambda, waits };
+  const made = returning([defaultsName], program.call(withDefaults, lambda, defaultsName));
+  return { code: js`${made}([${defaults}])`, waits };
+}
+
+/**
+ * An argument in the place of a function, as a lambda of `$`, `$$` and `$$$`.
+ * If the place only `may` take a function, an argument that uses none of them is left as it is.
+ */
+export function emitFunctionArgument(outer: Scope, node: Expression, place: 'must' | 'may'): Code {
+  if (node.kind === 'lambda') return emit(outer, node);
+  const { program } = outer;
+  const scope = outer.child();
+  const names = DOLLAR_NAMES.map(() => program.name());
+  let used = 0;
+  DOLLAR_NAMES.forEach((dollars, index) => {
+    const read = (): Code => {
+      used = Math.max(used, index + 1);
+      return js`(${names[index]!} ?? null)`;
+    };
+    scope.values.set(dollars, { kind: 'value', read });
+  });
+  const code = emit(scope, node);
+  if (used > 0) return returning(names.slice(0, used), code);
+  if (place === 'may') return code;
+  if (node.kind === 'name') return program.call(asFunction, code);
+  if (node.kind === 'literal' || node.kind === 'object' || node.kind === 'array') return returning([], code);
+  const rest = js`...${names[0]!}`;
+  return returning([rest], program.call(appliedIfFunction, code, rest));
+}

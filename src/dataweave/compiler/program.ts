@@ -1,0 +1,78 @@
+import { located } from '../runtime/failure.ts';
+import type { CallContext } from '../runtime/native.ts';
+import type { ScriptHost } from '../script.ts';
+import type { Source } from '../syntax/source.ts';
+import { awaited, type Code, js, lines } from './code.ts';
+import type { Module } from './scope.ts';
+
+/** The JavaScript of one script and of what it uses from modules. */
+export class Program {
+  readonly host: ScriptHost | undefined;
+  readonly context: CallContext;
+  /** Whether calls to the script's own functions are awaited. It is set on a second pass, if need be. */
+  readonly isWaiting: boolean;
+  callsWaitingFunction = false;
+  /** Set once the script is found to call something like `uuid`, whose result differs each time. */
+  readonly effects = { areUsed: false };
+  readonly modules = new Map<string, Module>();
+  /** The run's `Inputs`. */
+  readonly inputs: Code = js`inputs`;
+  /** What each run starts with: its inputs, and the declarations of modules. */
+  readonly preamble: Code[] = [];
+  private readonly hoisted: Code[] = [];
+  private readonly constants = new Map<unknown, Code>();
+  private nameCount = 0;
+
+  constructor(context: CallContext, isWaiting: boolean) {
+    this.context = context;
+    this.host = context.host;
+    this.isWaiting = isWaiting;
+  }
+
+  name(): Code {
+    return js`v${this.nameCount++}`;
+  }
+
+  constant(value: unknown): Code {
+    let name = this.constants.get(value);
+    if (name === undefined) {
+      name = this.name();
+      this.constants.set(value, name);
+    }
+    return name;
+  }
+
+  call(helper: (...args: never[]) => unknown, ...args: Code[]): Code {
+    return js`${this.constant(helper)}(${args})`;
+  }
+
+  /** A variable that lives as long as the script, for an inline cache. */
+  cell(initial: Code): Code {
+    const name = this.name();
+    this.hoisted.push(js`let ${name} = ${initial};`);
+    return name;
+  }
+
+  /** A function for one place in a script, whose failures name that place. V8 tunes and inlines each. */
+  site(source: Source, at: number, count: number, statements: (...parameters: Code[]) => Code): Code {
+    const name = this.name();
+    const parameters = Array.from({ length: count }, (_, index) => js`a${index}`);
+    const body = statements(...parameters);
+    const failure = this.call(located, js`error`, this.constant(source), js`${at}`);
+    const keyword = body.awaits ? js`async ` : js``;
+    const guarded = js`try { ${body} } catch (error) { throw ${failure}; }`;
+    this.hoisted.push(js`const ${name} = ${keyword}(${parameters}) => { ${guarded} };`);
+    return name;
+  }
+
+  /** For a call that may reach one of the script's functions. */
+  maybeAwaited(code: Code): Code {
+    return this.isWaiting ? awaited(code) : code;
+  }
+
+  link<Entry>(entry: Code): Entry {
+    const names = [...this.constants.values()];
+    const code = js`"use strict"; const [${names}] = constants;\n${lines(this.hoisted)}\nreturn ${entry};`;
+    return new Function('constants', code.text)([...this.constants.keys()]);
+  }
+}

@@ -1,0 +1,43 @@
+// How failures get their place in the script, and leave it as a `ScriptError`.
+import { DataError } from '../../values/data-error.ts';
+import { ScriptError } from '../script-error.ts';
+import type { Source } from '../syntax/source.ts';
+import { RuntimeError } from './runtime-error.ts';
+
+export function isStackOverflow(error: unknown): boolean {
+  return error instanceof RangeError && error.message.includes('call stack');
+}
+
+function asRuntimeError(error: unknown): unknown {
+  if (error instanceof RuntimeError) return error;
+  if (isStackOverflow(error)) {
+    const message = 'Stack overflow: a function calls itself too deeply, or a variable depends on itself';
+    return new RuntimeError(message, 'StackOverflowException');
+  }
+  if (!(error instanceof DataError || error instanceof RangeError)) return error;
+  return new RuntimeError(error.message, undefined, false, { cause: error });
+}
+
+/** The innermost place wins. */
+export function located(thrown: unknown, source: Source, offset: number): unknown {
+  const error = asRuntimeError(thrown);
+  if (error instanceof RuntimeError) error.position ??= source.positionOf(offset);
+  return error;
+}
+
+/** What the host's own functions throw, such as the error of a flow behind `lookup`, passes as it is. */
+export function asScriptError(thrown: unknown): unknown {
+  const error = asRuntimeError(thrown);
+  if (!(error instanceof RuntimeError)) return error;
+  return new ScriptError('runtime', error.message, error.position, { cause: error });
+}
+
+/** For the left side of `default`. */
+export function nullIfDefaultable(error: unknown): null {
+  if (error instanceof RuntimeError && error.defaultable) return null;
+  throw error;
+}
+
+export function notImplemented(): never {
+  throw new RuntimeError('An implementation is missing: `???` was reached', 'NotImplementedException');
+}

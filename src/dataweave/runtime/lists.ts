@@ -1,0 +1,69 @@
+// `[head ~ tail]`, to build an array and to take one apart.
+import { type Cursor, cursorOf, itemsOf, Sequence } from '../../values/sequence.ts';
+import type { DwArray, Value } from '../../values/value.ts';
+import { coerce } from './coerce.ts';
+
+/** Its tail is computed when it is reached, so the array may be endless. */
+class Linked extends Sequence {
+  readonly head: readonly Value[];
+  private pending: (() => Value) | DwArray;
+
+  constructor(head: readonly Value[], tail: () => Value) {
+    super();
+    this.head = head;
+    this.pending = tail;
+  }
+
+  get tail(): DwArray {
+    if (typeof this.pending === 'function') this.pending = coerce(this.pending(), 'Array') as DwArray;
+    return this.pending;
+  }
+
+  protected start(): Cursor {
+    let link: Linked | undefined = this;
+    let cursor = cursorOf(this.head);
+    return {
+      next() {
+        let item = cursor.next();
+        while (item === undefined && link) {
+          const tail: DwArray = link.tail;
+          link = tail instanceof Linked ? tail : undefined;
+          cursor = cursorOf(link ? link.head : tail);
+          item = cursor.next();
+        }
+        return item;
+      },
+    };
+  }
+}
+
+/** The end of an array, without a copy. */
+class Suffix extends Sequence {
+  readonly whole: readonly Value[];
+  readonly from: number;
+
+  constructor(whole: readonly Value[], from: number) {
+    super();
+    this.whole = whole;
+    this.from = from;
+  }
+
+  override get knownLength(): number {
+    return this.whole.length - this.from;
+  }
+
+  protected start(): Cursor {
+    let index = this.from;
+    return { next: () => this.whole[index++] };
+  }
+}
+
+export function linked(head: readonly Value[], tail: () => Value): DwArray {
+  return new Linked(head, tail);
+}
+
+export function headAndTail(array: DwArray): [head: Value, tail: DwArray] | undefined {
+  if (array instanceof Linked && array.head.length === 1) return [array.head[0]!, array.tail];
+  const { whole, from } = array instanceof Suffix ? array : { whole: itemsOf(array), from: 0 };
+  return from < whole.length ? [whole[from]!, new Suffix(whole, from + 1)] : undefined;
+}

@@ -1,0 +1,103 @@
+// Selectors in square brackets. Each gives `undefined` where nothing matches.
+import { Binary } from '../../values/binary.ts';
+import { isNumber } from '../../values/decimal.ts';
+import { Key } from '../../values/key.ts';
+import { DwObject } from '../../values/object.ts';
+import { isArray, itemsOf } from '../../values/sequence.ts';
+import { untag } from '../../values/tagged.ts';
+import type { DwArray, DwFunction, Value } from '../../values/value.ts';
+import { predicate, whole } from '../library/declare.ts';
+import { callOnField, filterFields, valueAt } from '../library/fields.ts';
+import { countItems, filterItems, findItem, sliceItems } from '../library/streams.ts';
+import { toBoolean, tryCoerce } from './coerce.ts';
+import { GrowingArray } from './concat.ts';
+import { Range } from './range.ts';
+import { refusedSelection, selectField, unlessEmpty, wantedOf } from './select.ts';
+
+/** A stream is read up to an index below this. For a later one it is read once and kept. */
+const MAX_SCANNED_INDEX = 100;
+
+/** `[index]`, `[from to to]` or `[name]`. */
+export function selectIndex(target: Value, selector: Value): Value | undefined {
+  const plain = untag(target);
+  const index = untag(selector);
+  if (plain === null || index === null) return undefined;
+  if (isNumber(index)) return itemAt(plain, whole(index));
+  if (index instanceof Range) return slice(plain, index);
+  return selectField(target, wantedOf(index));
+}
+
+function textOf(value: Value, what: string): string {
+  const text = value instanceof Key ? value.name : tryCoerce(value, 'String');
+  if (text === undefined) throw refusedSelection(value, what);
+  return text as string;
+}
+
+function itemAt(target: Value, index: number): Value | undefined {
+  if (Array.isArray(target)) return target.at(index);
+  if (isArray(target)) return streamItemAt(target, index);
+  if (target instanceof Binary) return slice(target, new Range(index, index));
+  if (!(target instanceof DwObject)) return textOf(target, 'an index').at(index);
+  const position = positionIn(target.size, index);
+  return position === undefined ? undefined : valueAt(target, position);
+}
+
+function streamItemAt(array: DwArray, index: number): Value | undefined {
+  if (array instanceof Range || array instanceof GrowingArray) {
+    const position = positionIn(array.knownLength, index);
+    return position === undefined ? undefined : array.at(position);
+  }
+  if (Math.abs(index) > MAX_SCANNED_INDEX) return itemsOf(array).at(index);
+  const wanted = index < 0 ? countItems(array) + index : index;
+  return findItem(array, (_, position) => position === wanted)?.item;
+}
+
+export function positionIn(length: number, index: number): number | undefined {
+  const position = index < 0 ? length + index : index;
+  return position >= 0 && position < length ? position : undefined;
+}
+
+function slice(target: Value, range: Range): Value | undefined {
+  if (isArray(target)) {
+    const isFromStart = range.from >= 0 && range.to >= range.from && !Array.isArray(target);
+    if (isFromStart && findItem(target, (_, index) => index === range.to)) {
+      return sliceItems(target, range.from, range.to + 1);
+    }
+    return cut(countItems(target), range, (start, end, reversed) => {
+      const part = sliceItems(target, start, end);
+      return reversed ? itemsOf(part).toReversed() : part;
+    });
+  }
+  if (target instanceof Binary) {
+    return cut(target.length, range, (start, end, reversed) => {
+      const bytes = target.bytes(start, end);
+      return Binary.of(reversed ? bytes.toReversed() : bytes);
+    });
+  }
+  const text = textOf(target, 'a range');
+  return cut(text.length, range, (start, end, reversed) => {
+    const part = text.slice(start, end);
+    return reversed ? [...part].reverse().join('') : part;
+  });
+}
+
+function cut(
+  length: number,
+  range: Range,
+  take: (start: number, end: number, reversed: boolean) => Value,
+): Value | undefined {
+  const from = positionIn(length, range.from);
+  const to = positionIn(length, range.to);
+  if (from === undefined || to === undefined) return undefined;
+  return take(Math.min(from, to), Math.max(from, to) + 1, to < from);
+}
+
+/** `[?(condition)]` */
+export function selectWhere(target: Value, condition: DwFunction): Value | undefined {
+  const plain = untag(target);
+  if (plain === null) return undefined;
+  if (isArray(plain)) return unlessEmpty(filterItems(plain, predicate(condition)));
+  if (!(plain instanceof DwObject)) return toBoolean(condition(target)) ? target : undefined;
+  const kept = filterFields(plain, (index) => toBoolean(callOnField(condition, plain, index)));
+  return kept.size > 0 ? kept : undefined;
+}

@@ -1,0 +1,140 @@
+// The `update` operator.
+import { isNumber } from '../../values/decimal.ts';
+import { Key } from '../../values/key.ts';
+import { DwObject, EMPTY_OBJECT, ObjectBuilder } from '../../values/object.ts';
+import { isArray, itemsOf } from '../../values/sequence.ts';
+import { Tagged, untag } from '../../values/tagged.ts';
+import type { Value } from '../../values/value.ts';
+import { whole } from '../library/declare.ts';
+import { valueAt } from '../library/fields.ts';
+import { positionsMatching, wantedOf } from './select.ts';
+import { positionIn } from './select-index.ts';
+
+export interface UpdateStep {
+  readonly kind: 'field' | 'fields' | 'attribute' | 'index';
+  readonly name: Value;
+}
+
+export interface Update {
+  readonly path: readonly UpdateStep[];
+  readonly upsert: boolean;
+  /** Gives `undefined` when the case's condition does not hold. */
+  readonly change: (value: Value, index: number) => Value | undefined;
+}
+
+/** An update on its way down: `index` counts the matches of its last step. */
+interface Visit extends Update {
+  readonly index: number;
+}
+
+export function updated(target: Value, updates: readonly Update[]): Value {
+  return (
+    visitValue(
+      target,
+      updates.map((update) => ({ ...update, index: 0 })),
+    ) ?? target
+  );
+}
+
+/** The new value, or `undefined` if nothing changed. Of the cases that end here, the first that holds wins. */
+function visitValue(value: Value, visits: readonly Visit[]): Value | undefined {
+  let result: Value | undefined;
+  for (const { path, change, index } of visits) {
+    if (path.length === 0 && result === undefined) result = change(value, index);
+  }
+  const deeper = visits.filter(({ path }) => path.length > 0 && path[0]!.kind !== 'attribute');
+  if (deeper.length === 0) return result;
+  return visitChildren(untag(result === undefined ? value : result), deeper) ?? result;
+}
+
+function visitChildren(container: Value, visits: readonly Visit[]): Value | undefined {
+  if (isArray(container)) return visitItems(itemsOf(container), visits);
+  if (container instanceof DwObject) return visitFields(container, visits);
+  const upserts = visits.filter(({ upsert }) => upsert);
+  if (upserts.length === 0) return undefined;
+  return isPosition(upserts[0]!.path[0]!) ? visitItems([], upserts) : visitFields(EMPTY_OBJECT, upserts);
+}
+
+function isPosition({ kind, name }: UpdateStep): boolean {
+  return kind === 'index' && isNumber(untag(name));
+}
+
+function positionOf({ name }: UpdateStep, length: number): number | undefined {
+  return positionIn(length, whole(untag(name) as number));
+}
+
+function addVisit<Place>(places: Map<Place, Visit[]>, place: Place, visit: Visit): void {
+  places.set(place, [...(places.get(place) ?? []), visit]);
+}
+
+function descended(visit: Visit, index: number): Visit {
+  return { ...visit, path: visit.path.slice(1), index };
+}
+
+function visitItems(items: readonly Value[], visits: readonly Visit[]): Value | undefined {
+  const places = new Map<number, Visit[]>();
+  for (const visit of visits) {
+    const step = visit.path[0]!;
+    if (!isPosition(step)) {
+      for (let index = 0; index < items.length; index++) addVisit(places, index, visit);
+      continue;
+    }
+    const position = positionOf(step, items.length) ?? (visit.upsert ? items.length : undefined);
+    if (position !== undefined) addVisit(places, position, descended(visit, position));
+  }
+  let result: Value[] | undefined;
+  for (const [position, here] of places) {
+    const item = visitValue(items[position] ?? null, here);
+    if (item === undefined) continue;
+    result ??= [...items];
+    result[position] = item;
+  }
+  return result;
+}
+
+function matchesOf(object: DwObject, step: UpdateStep): number[] {
+  if (isPosition(step)) return [positionOf(step, object.size)].filter((position) => position !== undefined);
+  const positions = positionsMatching(object, wantedOf(untag(step.name)));
+  return step.kind === 'fields' ? positions : positions.slice(0, 1);
+}
+
+function visitFields(object: DwObject, visits: readonly Visit[]): DwObject | undefined {
+  const places = new Map<number | string, Visit[]>();
+  const fields: [key: Key, value: Value][] = object.values.map((value, index) => [
+    object.keyAt(index),
+    value,
+  ]);
+  const added = new Map<string, Key>();
+  for (const visit of visits) {
+    const step = visit.path[0]!;
+    const positions = matchesOf(object, step);
+    for (const [index, position] of positions.entries()) addVisit(places, position, descended(visit, index));
+    if (positions.length > 0 || !visit.upsert || isPosition(step)) continue;
+    const wanted = wantedOf(untag(step.name));
+    const key = typeof wanted === 'string' ? new Key(wanted) : wanted;
+    added.set(key.name, key);
+    addVisit(places, key.name, descended(visit, 0));
+  }
+  let isChanged = false;
+  for (const [place, here] of places) {
+    const isNew = typeof place === 'string';
+    const field = isNew
+      ? visitField(added.get(place)!, null, here)
+      : visitField(fields[place]![0], valueAt(object, place), here);
+    if (field) fields[isNew ? fields.length : place] = field;
+    isChanged ||= field !== undefined;
+  }
+  if (!isChanged) return undefined;
+  return fields.reduce((builder, [key, value]) => builder.add(key, value), new ObjectBuilder()).build();
+}
+
+function visitField(key: Key, value: Value, visits: readonly Visit[]): [Key, Value] | undefined {
+  const onAttributes = visits.filter(({ path }) => path[0]?.kind === 'attribute');
+  const attributes =
+    onAttributes.length > 0 ? visitFields(key.attributes ?? EMPTY_OBJECT, onAttributes) : undefined;
+  const changed = visitValue(value, visits);
+  if (changed === undefined && !attributes) return undefined;
+  const result = changed === undefined ? value : changed;
+  const plain = result instanceof Tagged && !result.schema ? result.value : result;
+  return [attributes ? new Key(key.name, key.namespace, attributes) : key, plain];
+}

@@ -1,0 +1,81 @@
+// The library calls lambdas synchronously, but a lambda that calls `lookup` or `readUrl` has to wait.
+// So the library function is run again once the answers that it asked for are known.
+import { types } from 'node:util';
+import type { MaybePromise } from '../../values/maybe-promise.ts';
+import { EMPTY_OBJECT } from '../../values/object.ts';
+import { isArray, itemsOf } from '../../values/sequence.ts';
+import { untag } from '../../values/tagged.ts';
+import type { Value } from '../../values/value.ts';
+import { force } from './force.ts';
+import type { Lambda } from './lambda.ts';
+
+type Work = (...args: Value[]) => Value;
+type Answer = { readonly value: Value } | { readonly error: unknown };
+
+/** These call their lambda once for each item, whatever it answers, so one trial run finds every question. */
+const PER_ITEM = new Set(
+  'map flatMap filter groupBy distinctBy orderBy mapObject pluck filterObject countBy sumBy partition'.split(
+    ' ',
+  ),
+);
+
+class Unanswered {}
+
+function waits(value: Value): value is Lambda {
+  return types.isAsyncFunction(value);
+}
+
+export function callWaiting(name: string, work: Work, ...args: Value[]): MaybePromise<Value> {
+  if (!args.some(waits)) return work(...args);
+  return name === 'reduce' && isArray(untag(args[0]!)) ? reduceWaiting(args) : replayed(name, work, args);
+}
+
+async function reduceWaiting([array, step]: Value[]): Promise<Value> {
+  const items = itemsOf(untag(array!) as Value[]);
+  const initial = (step as Lambda).defaults?.[1];
+  let accumulator = initial ? await initial() : (items[0] ?? null);
+  for (const item of initial ? items : items.slice(1))
+    accumulator = await (step as Lambda)(item, accumulator);
+  return accumulator;
+}
+
+async function replayed(name: string, work: Work, args: Value[]): Promise<Value> {
+  const answers: Answer[] = [];
+  const questions: (() => Value)[] = [];
+  let isTrial = PER_ITEM.has(name);
+  let asked = 0;
+  const standIn =
+    (lambda: Lambda): Lambda =>
+    (...values) => {
+      const answer = answers[asked++];
+      if (answer && 'error' in answer) throw answer.error;
+      if (answer) return answer.value;
+      questions.push(() => lambda(...values));
+      if (isTrial) return trialAnswer(name);
+      throw new Unanswered();
+    };
+  const standIns = args.map((arg) => (waits(arg) ? standIn(arg) : arg));
+  for (; ; isTrial = false) {
+    asked = 0;
+    try {
+      const result = force(work(...standIns));
+      if (questions.length === 0) return result;
+    } catch (error) {
+      if (!(error instanceof Unanswered)) throw error;
+    }
+    for (const question of questions.splice(0)) {
+      try {
+        answers.push({ value: await question() });
+      } catch (error) {
+        answers.push({ error });
+        break;
+      }
+    }
+  }
+}
+
+function trialAnswer(name: string): Value {
+  if (name === 'mapObject') return EMPTY_OBJECT;
+  if (name === 'flatMap') return [];
+  return name === 'sumBy' ? 0 : true;
+}
