@@ -23,12 +23,19 @@ export const NO_PROPERTIES: PropertyScopes = {
   record: Variables.NONE,
 };
 
+/** The records that an aggregator has gathered, in the order of its payload. */
+export interface RecordGroup {
+  readonly size: number;
+  /** Fails the record at a position, counted from 0, and leaves the event and the other records be. */
+  failRecord(position: number, error: MuleError): void;
+}
+
 /** What processors inside a batch job can know of, and do to, the records that the event stands for. */
 export interface BatchScope {
   /** The current record's errors in earlier steps, by step name, oldest first. */
   readonly stepErrors: ReadonlyMap<string, MuleError>;
-  /** Fails one record without failing the event: its position in an aggregator's group, or 0 in a step. */
-  failRecord(position: number, error: MuleError): void;
+  /** Present inside an aggregator. Connectors reach it through `groupBehind`. */
+  readonly group?: RecordGroup | undefined;
 }
 
 export const EVENT_NAMES = [
