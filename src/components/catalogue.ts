@@ -17,6 +17,13 @@ export interface CatalogueEntry {
 export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
   4: [
     { prefixes: ['core', 'ee', 'tracking'], load: () => import('./core/mule4.ts') },
+    { prefixes: ['core'], only: ['scheduler'], load: () => import('./scheduler/mule4.ts') },
+    { prefixes: ['os'], load: () => import('./object-store/mule4.ts') },
+    {
+      prefixes: ['core', 'ee'],
+      only: ['idempotent-message-validator', 'ee:cache', 'ee:object-store-caching-strategy'],
+      load: () => import('./object-store/mule4.ts'),
+    },
     { prefixes: ['db'], load: () => import('./db/mule4.ts') },
     { prefixes: ['file', 'ftp', 'ftps', 'sftp'], load: () => import('./files/mule4.ts') },
   ],

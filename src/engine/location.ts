@@ -15,6 +15,12 @@ export interface Site {
   /** As written, with placeholders left in. `doc:name` is among them. */
   readonly attributes: Readonly<Record<string, string>>;
   readonly parent: Site | undefined;
+  /** The element and all those inside it, for warnings about how an app is written. */
+  written(): WrittenElement[];
+}
+
+export interface WrittenElement extends Pick<Site, 'element' | 'attributes'> {
+  readonly text: string;
 }
 
 export function describeSite({ element, location }: Site): string {

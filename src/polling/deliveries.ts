@@ -3,6 +3,7 @@ import type { FailedItem, Parking } from '../engine/failed-list.ts';
 import type { Message } from '../engine/message.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
 import { Postponed } from '../engine/queue-consumer.ts';
+import { digestOf } from '../engine/stores/digest.ts';
 import { Transaction } from '../engine/transaction.ts';
 import type { Change } from '../state/store.ts';
 import { type MaybePromise, then } from '../values/maybe-promise.ts';
@@ -13,7 +14,7 @@ import { OwedActions } from './owed-actions.ts';
 import type { ItemIdentity, LazyItem, PollItem, PollSource } from './poll-source.ts';
 import type { Position } from './position.ts';
 import { Recorder } from './recorder.ts';
-import { fingerprintOf, RepeatFailures } from './repeat-failures.ts';
+import { RepeatFailures } from './repeat-failures.ts';
 import type { Term } from './scheduled-source.ts';
 import type { StoredPage } from './stored-page.ts';
 
@@ -175,7 +176,7 @@ export class Deliveries {
   }
 
   private park({ item, message, recurs }: Delivery, error: MuleError): MaybePromise<Parking> {
-    const fingerprint = recurs ? fingerprintOf(message.payload) : undefined;
+    const fingerprint = recurs ? digestOf(message.payload) : undefined;
     const parking = this.term.runtime.failed.park({
       kind: this.source.kind,
       origin: this.origin,

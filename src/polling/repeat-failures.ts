@@ -1,9 +1,6 @@
-import { createHash } from 'node:crypto';
 import { FAILED_SPACE, summaryOf, unlisting } from '../engine/failed-list.ts';
-import { encodeData } from '../formats/index.ts';
+import { digestOf } from '../engine/stores/digest.ts';
 import { type Change, entriesOf, type StateStore } from '../state/store.ts';
-import { Binary } from '../values/binary.ts';
-import { Content } from '../values/content.ts';
 import type { Data } from '../values/value.ts';
 
 /** An item that is offered on every poll may fail on every poll. Only its latest failure stays listed. */
@@ -28,17 +25,10 @@ export class RepeatFailures {
   superseding(itemId: string | undefined, payload: Data): Change[] {
     const failures = this.listed.get(itemId);
     if (!failures) return [];
-    const fingerprint = fingerprintOf(payload);
+    const fingerprint = digestOf(payload);
     const listedId = failures.get(fingerprint);
     failures.delete(fingerprint);
     if (failures.size === 0) this.listed.delete(itemId);
     return listedId === undefined ? [] : unlisting(listedId);
   }
-}
-
-export function fingerprintOf(payload: Data): string {
-  const hash = createHash('sha256');
-  const body = payload instanceof Content ? payload.body : payload;
-  for (const chunk of body instanceof Binary ? body.chunks() : [encodeData([body])]) hash.update(chunk);
-  return hash.digest('base64url');
 }

@@ -1,4 +1,4 @@
-import type { Location, Site } from '../engine/location.ts';
+import type { Location, Site, WrittenElement } from '../engine/location.ts';
 import type { Interceptor } from '../engine/processor.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { ProjectFiles, RawText } from '../engine/spec/context.ts';
@@ -14,7 +14,7 @@ import { adviceFor, missingConnectorAdvice, prefixOf } from './namespaces.ts';
 import type { Overrides } from './overrides.ts';
 import type { Properties } from './placeholders.ts';
 import type { SpecTable } from './spec-table.ts';
-import type { XmlNode, XmlText } from './xml-tree.ts';
+import { descendantsOf, type XmlNode, type XmlText } from './xml-tree.ts';
 
 export interface BinderParts {
   readonly runtime: Runtime;
@@ -141,8 +141,14 @@ export class Binder {
 }
 
 export function siteOf(node: XmlNode, parent: Site | undefined, owner = parent?.owner): Site {
+  const written = (): WrittenElement[] => [...descendantsOf(node)].map(asWritten);
+  const { element, attributes } = asWritten(node);
+  return { element, location: node.location, owner, attributes, parent, written };
+}
+
+function asWritten(node: XmlNode): WrittenElement {
   const attributes = Object.fromEntries([...node.attributes].map(([name, { text }]) => [name, text]));
-  return { element: node.name, location: node.location, owner, attributes, parent };
+  return { element: node.name, attributes, text: node.text?.text ?? '' };
 }
 
 /** Runs work whose problems are recorded as it goes. Returns whether there were none. */

@@ -1,0 +1,161 @@
+import { type Change, StateConflict } from '../../state/store.ts';
+import type { Data } from '../../values/value.ts';
+import type { MuleEvent } from '../event.ts';
+import type { Run } from '../run.ts';
+import type { Runtime } from '../runtime.ts';
+import { defineRole, type Role } from '../spec/element.ts';
+import { type Backing, type Kept, MemoryBacking, StateBacking, type Write } from './backing.ts';
+import { type Expiry, sweepRegularly } from './expiry.ts';
+import { KeyLocks } from './key-locks.ts';
+import { listingAsMark, uneditedSinceNow } from './stored-marks.ts';
+
+export const OBJECT_STORE: Role<ObjectStore> = defineRole('object store');
+
+/** A run that reads more keys than this is looking things up, so they are not listed as its marks. */
+const MOST_LISTED_MARKS = 10;
+/** Going back to an old credential would lock the app out, so these are never held back. */
+const CREDENTIAL_KEY = /(access|refresh|auth|bearer|session)[\W_]?(token|id)|^token$|secret|password/i;
+
+export interface StoreSettings {
+  readonly name: string;
+  readonly persistent: boolean;
+  readonly expiry?: Expiry | undefined;
+}
+
+/** A value that the whole app already sees, and that becomes durable with the run that stored it. */
+interface Held {
+  readonly data: Data;
+  readonly write: Write;
+}
+
+export class ObjectStore {
+  readonly name: string;
+  readonly persistent: boolean;
+  private readonly runtime: Runtime;
+  private readonly backing: Backing;
+  private readonly timeToLive: number;
+  private readonly locks = new KeyLocks();
+  private readonly held = new Map<string, Held>();
+  /** The keys that each scheduled run has read, with the conditions on storing them. */
+  private readonly readBy = new WeakMap<Run, Map<string, Change[]>>();
+
+  constructor(runtime: Runtime, { name, persistent, expiry }: StoreSettings) {
+    this.name = name;
+    this.persistent = persistent;
+    this.runtime = runtime;
+    this.backing = persistent ? new StateBacking(runtime, name) : new MemoryBacking(runtime);
+    this.timeToLive = expiry?.timeToLive ?? Number.POSITIVE_INFINITY;
+    if (expiry && (expiry.timeToLive ?? expiry.maxEntries) !== undefined) {
+      sweepRegularly(this.backing, expiry, runtime);
+    }
+  }
+
+  async get(key: string): Promise<Data | undefined> {
+    const held = this.held.get(key);
+    return held ? held.data : this.live(await this.backing.get(key))?.data();
+  }
+
+  async has(key: string): Promise<boolean> {
+    return this.held.has(key) || this.live(await this.backing.get(key)) !== undefined;
+  }
+
+  /** A flow's own read. In a scheduled run, it makes the key a watermark. */
+  async retrieve(key: string, { run }: MuleEvent): Promise<Data | undefined> {
+    if (run.scheduled && !CREDENTIAL_KEY.test(key)) await this.noteRead(key, run);
+    return this.get(key);
+  }
+
+  /** A flow's own write. A watermark is held back until its run succeeds or loads a batch job. */
+  store(key: string, data: Data, { run, error }: MuleEvent): Promise<void> {
+    // What an error handler stores is about the failure, so it has to outlast it.
+    if (error || !this.readBy.get(run)?.has(key)) return this.put(key, data);
+    return this.locks.run(key, async () => this.hold(key, data, run));
+  }
+
+  put(key: string, data: Data): Promise<void> {
+    return this.locks.run(key, () => this.replace(key, this.backing.put(key, data)));
+  }
+
+  /** Resolves to false if the key is taken. With `run`, the entry lasts only if that run succeeds. */
+  putIfAbsent(key: string, data: Data, run?: Run): Promise<boolean> {
+    return this.locks.run(key, async () => {
+      const kept = await this.backing.get(key);
+      if (this.held.has(key) || this.live(kept)) return false;
+      try {
+        if (run) this.hold(key, data, run);
+        else await this.commit(this.backing.put(key, data), kept?.unchanged ?? this.backing.absent(key));
+        return true;
+      } catch (error) {
+        if (error instanceof StateConflict) return false;
+        throw error;
+      }
+    });
+  }
+
+  /** Resolves to what the key held. */
+  remove(key: string): Promise<Data | undefined> {
+    return this.locks.run(key, async () => {
+      const data = await this.get(key);
+      if (data !== undefined) await this.replace(key, this.backing.remove({ key }));
+      return data;
+    });
+  }
+
+  async clear(): Promise<void> {
+    this.held.clear();
+    await this.commit(this.backing.clear());
+  }
+
+  /** Each key, with a way to get its value. */
+  async entries(): Promise<Map<string, () => Data>> {
+    const held = [...this.held];
+    const entries = new Map<string, () => Data>();
+    for await (const kept of this.backing.all()) if (this.live(kept)) entries.set(kept.key, kept.data);
+    for (const [key, { data }] of held) entries.set(key, () => data);
+    return entries;
+  }
+
+  private live(kept: Kept | undefined): Kept | undefined {
+    return kept && this.runtime.clock.now() - kept.storedAt < this.timeToLive ? kept : undefined;
+  }
+
+  private async noteRead(key: string, run: Run): Promise<void> {
+    const keys = this.readBy.get(run) ?? new Map<string, Change[]>();
+    this.readBy.set(run, keys);
+    if (keys.has(key)) return;
+    const changes: Change[] = [];
+    keys.set(key, changes);
+    if (!this.persistent || keys.size > MOST_LISTED_MARKS) return;
+    const address = { store: this.name, key };
+    changes.push(await uneditedSinceNow(this.runtime.state, address), listingAsMark(address, run.flow));
+  }
+
+  private hold(key: string, data: Data, run: Run): void {
+    const held: Held = { data, write: this.backing.put(key, data) };
+    const asMark = this.readBy.get(run)?.get(key);
+    // A later write of the key, by anyone, takes the place of this one.
+    const stands = (): boolean => this.held.get(key) === held;
+    this.held.set(key, held);
+    run.defer({
+      changes: () => (stands() ? [...(asMark ?? []), ...held.write.changes] : []),
+      settled: (committed) => {
+        if (!stands()) return;
+        this.held.delete(key);
+        if (committed) held.write.apply();
+        else if (asMark?.length) {
+          this.runtime.log.info(`The run did not finish, so "${key}" keeps its earlier value`, run);
+        }
+      },
+    });
+  }
+
+  private async replace(key: string, write: Write): Promise<void> {
+    this.held.delete(key);
+    await this.commit(write);
+  }
+
+  private async commit(write: Write, conditions: readonly Change[] = []): Promise<void> {
+    await this.runtime.state.commit([...conditions, ...write.changes]);
+    write.apply();
+  }
+}
