@@ -24,6 +24,7 @@ export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
       only: ['idempotent-message-validator', 'ee:cache', 'ee:object-store-caching-strategy'],
       load: () => import('./object-store/mule4.ts'),
     },
+    { prefixes: ['batch'], load: () => import('./batch/mule4.ts') },
     { prefixes: ['db'], load: () => import('./db/mule4.ts') },
     { prefixes: ['file', 'ftp', 'ftps', 'sftp'], load: () => import('./files/mule4.ts') },
   ],

@@ -1,0 +1,250 @@
+import { Run } from '../../engine/run.ts';
+import type { Semaphore } from '../../engine/semaphore.ts';
+import { type Claim, StateConflict } from '../../state/store.ts';
+import type { Block } from './block.ts';
+import { decodeBlock } from './block-codec.ts';
+import { BlockSupply } from './block-supply.ts';
+import { isStreaming, type StepDefinition } from './definition.ts';
+import { GroupBuffer } from './group-buffer.ts';
+import type { BatchRecord } from './record.ts';
+import { type Running, Settlement } from './settlement.ts';
+import { groupItem, StepRunner } from './step-runner.ts';
+
+/** One of the job's `maxConcurrency` lines of work: a block, and the groups that its records fill. */
+interface Task {
+  readonly run: Run;
+  readonly blocks: Set<Block>;
+}
+
+interface OpenBlock {
+  readonly claim: Claim;
+  /** How many tasks have had records of it in hand, and have not ended. */
+  tasks: number;
+}
+
+export interface ExecutionOptions {
+  readonly slots: Semaphore;
+  /** How many more records may fail. */
+  readonly failuresLeft: number;
+  /** Whether this node is the one that counts the instance's running time. */
+  readonly keepsTime: boolean;
+}
+
+/**
+ * This node's share of an instance's process phase. It takes blocks through the steps in memory until there
+ * are none to claim, or it is interrupted. A block stays claimed while its records wait in an aggregator.
+ */
+export class Execution {
+  /** Whether it has committed anything. */
+  progressed = false;
+  private readonly running: Running;
+  private readonly options: ExecutionOptions;
+  private readonly runner: StepRunner;
+  private readonly supply: BlockSupply;
+  private readonly buffers: readonly GroupBuffer[];
+  private readonly open = new Map<Block, OpenBlock>();
+  private failuresLeft: number;
+  private interrupted = false;
+  private fault: unknown = undefined;
+  private tasksStarted = 0;
+  private tasksEnded = 0;
+  private onTaskEnd: () => void = () => {};
+  private timedUpTo: number;
+
+  constructor(running: Running, options: ExecutionOptions) {
+    const { runtime, steps } = running.job;
+    this.running = running;
+    this.options = options;
+    this.failuresLeft = options.failuresLeft;
+    this.runner = new StepRunner(running, () => this.failuresLeft--);
+    this.supply = new BlockSupply(runtime.state, running.instance);
+    this.buffers = steps.map(() => new GroupBuffer());
+    this.timedUpTo = runtime.clock.now();
+  }
+
+  /** Rejects, once all that was done has been committed, if a system or the store was out of reach. */
+  async run(): Promise<void> {
+    await this.dispatch().catch((error) => this.interrupt(error));
+    while (this.tasksEnded < this.tasksStarted) await this.nextTaskEnd();
+    await this.settle([...this.open.keys()]);
+    await this.supply.close();
+    if (this.fault) throw this.fault;
+  }
+
+  /** Ends the work after the records in hand. The others go back to the store as they are. */
+  interrupt(fault?: unknown): void {
+    this.interrupted = true;
+    this.fault ??= fault;
+  }
+
+  /** Takes account of failures on other nodes. */
+  allowFailures(left: number): void {
+    this.failuresLeft = Math.min(this.failuresLeft, left);
+  }
+
+  /** After too many failures, records finish the step that their block is in, and begin no other. */
+  private get mayBeginStep(): boolean {
+    return this.failuresLeft >= 0 && !this.interrupted;
+  }
+
+  private async dispatch(): Promise<void> {
+    const { slots } = this.options;
+    while (!this.interrupted) {
+      await slots.acquire();
+      const endedBefore = this.tasksEnded;
+      let work: ((task: Task) => Promise<void>) | undefined;
+      try {
+        const claim = this.mayBeginStep ? await this.supply.next() : undefined;
+        const isIdle = endedBefore === this.tasksStarted;
+        if (claim) work = (task) => this.runBlock(claim, task);
+        else if (isIdle) work = this.shortGroup();
+        if (!work && isIdle) return;
+      } finally {
+        if (!work) slots.release();
+      }
+      if (work) void this.runTask(work);
+      else if (this.tasksEnded === endedBefore) await this.nextTaskEnd();
+    }
+  }
+
+  /** With nothing left to claim or running, the first group that has any records will get no more. */
+  private shortGroup(): ((task: Task) => Promise<void>) | undefined {
+    const index = this.buffers.findIndex((buffer) => buffer.length > 0);
+    return index < 0 || this.interrupted ? undefined : (task) => this.runGroup(index, task);
+  }
+
+  private nextTaskEnd(): Promise<void> {
+    return new Promise((resolve) => {
+      this.onTaskEnd = resolve;
+    });
+  }
+
+  private async runTask(work: (task: Task) => Promise<void>): Promise<void> {
+    const { job, instance } = this.running;
+    const task: Task = { run: new Run(job.flow, instance.correlationId), blocks: new Set() };
+    this.tasksStarted++;
+    try {
+      await work(task);
+      if (task.run.hasHandovers) await task.run.handOver(job.runtime.state);
+    } catch (error) {
+      task.run.abandon();
+      this.interrupt(error);
+    }
+    await this.settle(
+      [...task.blocks].filter((block) => --this.open.get(block)!.tasks === 0 && isDue(block)),
+    );
+    this.tasksEnded++;
+    this.options.slots.release();
+    this.onTaskEnd();
+  }
+
+  private async runBlock(claim: Claim, task: Task): Promise<void> {
+    let block: Block;
+    try {
+      block = decodeBlock(claim.value, this.running.job, this.running.variables.vars);
+    } catch (error) {
+      await this.supply.giveBack([claim]);
+      throw error;
+    }
+    this.open.set(block, { claim, tasks: 1 });
+    task.blocks.add(block);
+    await this.advance(block.records, 0, task);
+  }
+
+  private async advance(records: readonly BatchRecord[], from: number, task: Task): Promise<void> {
+    const { steps } = this.running.job;
+    // A record that enters a group belongs from then on to whichever task runs that group.
+    let inHand = records;
+    for (let index = from; index < steps.length && inHand.length > 0 && this.mayBeginStep; index++) {
+      const step = steps[index]!;
+      const here = inHand.filter((record) => record.step === index && record.status === 'moving');
+      for (const record of here) {
+        if (this.interrupted) break;
+        const result = record.gathered ? undefined : this.runner.runRecord(record, step, task.run);
+        if (result instanceof Promise) await result;
+      }
+      if (!step.aggregator || this.interrupted) continue;
+      this.gather(here, step, index);
+      inHand = inHand.filter((record) => record.status === 'moving');
+      const size = step.aggregator.size ?? Number.POSITIVE_INFINITY;
+      while (this.buffers[index]!.length >= size && !this.interrupted) await this.runGroup(index, task);
+    }
+  }
+
+  private gather(records: readonly BatchRecord[], step: StepDefinition, index: number): void {
+    if (!isStreaming(step)) {
+      this.buffers[index]!.add(records.filter((record) => record.gathered));
+      return;
+    }
+    // A streaming aggregator holds the next step back, even for records that are not its own.
+    for (const record of records) {
+      if (record.status !== 'moving') continue;
+      record.status = 'held';
+      record.block.changed = true;
+    }
+  }
+
+  private async runGroup(index: number, task: Task): Promise<void> {
+    const aggregator = this.running.job.steps[index]!.aggregator!;
+    const group = this.buffers[index]!.take(aggregator.size!);
+    for (const { block } of group) {
+      if (task.blocks.has(block)) continue;
+      task.blocks.add(block);
+      this.open.get(block)!.tasks++;
+    }
+    const payloads = group.map((record) => groupItem(record.gathered!.payload, aggregator));
+    const outcome = await this.runner.runGroup(aggregator, payloads, group.length, task.run);
+    group.forEach((record, position) => this.runner.leaveGroup(record, outcome, position, task.run));
+    await this.advance(group, index + 1, task);
+  }
+
+  private async settle(blocks: readonly Block[]): Promise<void> {
+    if (blocks.length === 0) return;
+    const claims = new Map(blocks.map((block) => [block, this.close(block)]));
+    const changed = blocks.filter((block) => block.changed);
+    try {
+      if (changed.length > 0) await this.commit(changed, claims);
+      for (const block of changed) claims.delete(block);
+    } catch (error) {
+      // After a conflict the blocks are another node's, or the instance has been cancelled.
+      this.interrupt(error instanceof StateConflict ? undefined : error);
+    }
+    if (claims.size === 0) return;
+    await this.supply.giveBack([...claims.values()]);
+    this.supply.noteBegun();
+  }
+
+  private close(block: Block): Claim {
+    const { claim } = this.open.get(block)!;
+    this.open.delete(block);
+    if (block.records.some((record) => record.status === 'waiting')) {
+      for (const buffer of this.buffers) buffer.evict(block);
+    }
+    return claim;
+  }
+
+  private async commit(blocks: readonly Block[], claims: ReadonlyMap<Block, Claim>): Promise<void> {
+    const settlement = new Settlement(this.running);
+    let putBack = false;
+    for (const block of blocks) {
+      settlement.include({ kind: 'ack', claim: claims.get(block)! });
+      if (settlement.add(block, 'queued', 'begun')) putBack = true;
+    }
+    const now = this.running.job.runtime.clock.now();
+    if (this.options.keepsTime) settlement.count('elapsedMs', Math.round(now - this.timedUpTo));
+    this.timedUpTo = now;
+    await settlement.commit();
+    this.progressed = true;
+    if (putBack) this.supply.noteBegun();
+  }
+}
+
+/**
+ * Whether to commit a block that no task is working on. One that mostly waits for a group stays in memory.
+ * Otherwise its waiting records go back to the store, so that they keep few finished ones in flight.
+ */
+function isDue({ records }: Block): boolean {
+  let waiting = 0;
+  for (const { status } of records) if (status === 'waiting') waiting++;
+  return waiting * 2 <= records.length;
+}

@@ -1,0 +1,67 @@
+import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
+import {
+  child,
+  optional,
+  processors,
+  required,
+  requiredChild,
+  withDefault,
+} from '../../engine/spec/fields.ts';
+import { PROCESSOR } from '../../engine/spec/roles.ts';
+import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
+import { condition, dynamic, flag, integerFrom, oneOf, text } from '../../engine/spec/types.ts';
+import {
+  AGGREGATOR_FIELDS,
+  aggregatorOf,
+  createJob,
+  DEFAULT_CONCURRENCY,
+  history,
+  onComplete,
+  processRecords,
+  SCHEDULING_STRATEGY,
+} from './job-elements.ts';
+
+const aggregator = defineElement({
+  name: 'batch:aggregator',
+  summary: "Runs its processors on an array of the step's records: so many at a time, or all as a stream.",
+  fields: { preserveMimeTypes: withDefault(flag, 'false'), ...AGGREGATOR_FIELDS },
+  create: aggregatorOf,
+});
+
+const step = defineElement({
+  name: 'batch:step',
+  summary: 'Runs its processors on each record that it accepts. An error fails that record alone.',
+  fields: {
+    name: required(text),
+    acceptPolicy: withDefault(oneOf(['NO_FAILURES', 'ONLY_FAILURES', 'ALL']), 'NO_FAILURES'),
+    acceptExpression: optional(condition),
+    body: processors(),
+    aggregator: child(aggregator),
+  },
+  create: (settings) => settings,
+});
+
+const job = defineElement({
+  name: 'batch:job',
+  summary: "Queues the payload's records durably, and takes them through its steps while the flow goes on.",
+  role: PROCESSOR,
+  fields: {
+    jobName: required(text),
+    maxFailedRecords: withDefault(integerFrom(-1), '0'),
+    blockSize: withDefault(integerFrom(1), '100'),
+    maxConcurrency: withDefault(integerFrom(1), DEFAULT_CONCURRENCY),
+    schedulingStrategy: SCHEDULING_STRATEGY,
+    jobInstanceId: optional(dynamic(text)),
+    ...TARGET_FIELDS,
+    history: child(history),
+    steps: requiredChild(processRecords(step)),
+    onComplete: child(onComplete),
+  },
+  create(settings, context) {
+    const { jobName: name, jobInstanceId: instanceId } = settings;
+    const batchJob = createJob({ ...settings, name, instanceId, recordsKeepVariables: true }, context);
+    return withTarget((event) => batchJob.execute(event), settings);
+  },
+});
+
+export const elements: readonly ElementSpec<unknown>[] = [job];
