@@ -1,9 +1,13 @@
 // Shorthands for declaring library functions and for reading their arguments.
 import { type DwNumber, toDouble } from '../../values/decimal.ts';
+import type { DwObject } from '../../values/object.ts';
 import type { DwFunction, Value } from '../../values/value.ts';
 import { toBoolean } from '../runtime/coerce.ts';
-import { type NativeFunction, native, type Overload } from '../runtime/native.ts';
+import { type NativeFunction, type NativeModule, native, type Overload } from '../runtime/native.ts';
 import { RuntimeError } from '../runtime/runtime-error.ts';
+import { DwType, namedType } from '../runtime/types.ts';
+
+const MAX_MADE_LENGTH = 100_000_000;
 
 /** A function that gives `result` when its first argument is null. */
 export function onNullGives(result: Value, ...overloads: [Overload, ...Overload[]]): NativeFunction {
@@ -36,4 +40,42 @@ export function invalidArgument(message: string): RuntimeError {
 export function pieceSize(name: string, size: DwNumber): number {
   if (whole(size) < 1) throw invalidArgument(`\`${name}\` needs a size of at least 1, not ${size}`);
   return whole(size);
+}
+
+/** Cuts a string or an array into pieces of that size. */
+export function piecesOf<T extends { length: number; slice(start: number, end: number): T }>(
+  name: string,
+  source: T,
+  size: DwNumber,
+): T[] {
+  const step = pieceSize(name, size);
+  const count = Math.ceil(source.length / step);
+  return Array.from({ length: count }, (_, index) => source.slice(index * step, (index + 1) * step));
+}
+
+/** The length of a string that is about to be made from a count. */
+export function checkedLength(length: number): number {
+  if (length <= MAX_MADE_LENGTH) return length;
+  throw invalidArgument(`A repeated or padded string may have at most ${MAX_MADE_LENGTH} characters`);
+}
+
+export function requiredField(object: DwObject, name: string): Value {
+  const value = object.get(name);
+  if (value === undefined) throw invalidArgument(`The object needs a field named "${name}"`);
+  return value;
+}
+
+export function namedTypes(types: Readonly<Record<string, DwType>>): NativeModule {
+  return Object.fromEntries(Object.entries(types).map(([name, type]) => [name, namedType(name, type)]));
+}
+
+export function arrayType(item: DwType): DwType {
+  return new DwType({ kind: 'array', item });
+}
+
+export function literalsType(...values: Value[]): DwType {
+  return new DwType({
+    kind: 'union',
+    members: values.map((value) => new DwType({ kind: 'literal', value })),
+  });
 }

@@ -53,7 +53,7 @@ function collectIfModerate(cursor: Cursor): Value[] | undefined {
   return items;
 }
 
-function isStream(array: Value): array is Sequence {
+export function isStream(array: Value): array is Sequence {
   if (!(array instanceof Sequence) || array instanceof GrowingArray) return false;
   if (array instanceof Range) return array.knownLength > MAX_EAGER_RANGE;
   return !(array instanceof Derived && array.kept);
@@ -99,7 +99,7 @@ export function flattenItems(array: DwArray): DwArray {
   return isLazy ? new Derived(() => flattened(cursorOf(array))) : collect(flattened(cursorOf(array)));
 }
 
-function flattened(outer: Cursor): Cursor {
+export function flattened(outer: Cursor): Cursor {
   let inner: Cursor | undefined;
   return {
     next() {

@@ -1,18 +1,25 @@
-import { randomUUID } from 'node:crypto';
-import { untag } from '../../../values/tagged.ts';
+import { Tagged, untag } from '../../../values/tagged.ts';
+import type { Value } from '../../../values/value.ts';
 import { dateTimeAt } from '../../../values/zone.ts';
 import { effect, type NativeModule, native, overload } from '../../runtime/native.ts';
-import { typeOf } from '../../runtime/types.ts';
+import { DwType, typeOf } from '../../runtime/types.ts';
 import { ARRAYS } from './arrays.ts';
 import { GROUPING } from './grouping.ts';
+import { IO } from './io.ts';
 import { NUMBERS } from './numbers.ts';
 import { OBJECTS } from './objects.ts';
 import { OPERATORS } from './operators.ts';
 import { TEXT } from './text.ts';
 
+function typeWithMetadata(value: Value): DwType {
+  const type = typeOf(value);
+  return value instanceof Tagged && value.schema ? new DwType(type.form, value.schema) : type;
+}
+
 export const CORE: NativeModule = {
   ...ARRAYS,
   ...GROUPING,
+  ...IO,
   ...NUMBERS,
   ...OBJECTS,
   ...OPERATORS,
@@ -20,8 +27,8 @@ export const CORE: NativeModule = {
   daysBetween: native(overload(['Date', 'Date'], (from, to) => to.toEpochDay() - from.toEpochDay())),
   isLeapYear: native(overload(['Date'], (date) => date.isLeapYear())),
   now: native(effect([], () => dateTimeAt(Date.now()))),
-  uuid: native(effect([], () => randomUUID())),
-  typeOf: native(overload(['Raw'], typeOf)),
+  uuid: native(effect([], () => crypto.randomUUID())),
+  typeOf: native(overload(['Raw'], typeWithMetadata)),
   // biome-ignore lint/suspicious/noThenProperty: DataWeave names it so, and a module is never awaited
   then: native(overload(['Raw', 'Function'], (value, next) => (untag(value) === null ? null : next(value)))),
   onNull: native(

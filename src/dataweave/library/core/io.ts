@@ -1,0 +1,131 @@
+// dw::Core: reading, writing and logging.
+import { createReadStream } from 'node:fs';
+import { posix } from 'node:path';
+import {
+  type FormatOptions,
+  findFormat,
+  mediaTypeOfId,
+  readWith,
+  writeNow,
+  writerFor,
+} from '../../../formats/index.ts';
+import { Binary } from '../../../values/binary.ts';
+import { decodeText } from '../../../values/charset.ts';
+import { Content } from '../../../values/content.ts';
+import type { MaybePromise } from '../../../values/maybe-promise.ts';
+import { MediaType } from '../../../values/media-type.ts';
+import type { DwObject } from '../../../values/object.ts';
+import type { Value } from '../../../values/value.ts';
+import { toText } from '../../runtime/coerce.ts';
+import { force } from '../../runtime/force.ts';
+import {
+  type CallContext,
+  effect,
+  type NativeModule,
+  native,
+  overload,
+  waiting,
+} from '../../runtime/native.ts';
+import { RuntimeError } from '../../runtime/runtime-error.ts';
+
+const DEFAULT_TYPE = 'application/dw';
+const CLASSPATH = /^classpath:/i;
+const DOWNLOAD_TIMEOUT_MS = 300_000;
+
+export function isBinaryFormat(id: string | undefined): boolean {
+  return id === 'binary' || id === 'excel' || id === 'multipart';
+}
+
+/** A MIME type, or a format's id such as `json`. */
+function mediaTypeNamed(type: string): MediaType {
+  return (type.includes('/') ? undefined : mediaTypeOfId(type)) ?? MediaType.parse(type);
+}
+
+function optionsOf(properties: DwObject | undefined): FormatOptions {
+  return new Map(properties?.entries());
+}
+
+export function read(
+  body: Binary | string,
+  type = DEFAULT_TYPE,
+  properties?: DwObject,
+  origin?: string,
+): Value {
+  return readWith(new Content(body, mediaTypeNamed(type), origin), optionsOf(properties));
+}
+
+export function write(value: Value, type = DEFAULT_TYPE, properties?: DwObject): Value {
+  const written = writeNow(writerFor(mediaTypeNamed(type), optionsOf(properties)), value);
+  if (!(written instanceof Content)) return written;
+  const { body, mediaType } = written;
+  if (typeof body === 'string' || isBinaryFormat(findFormat(mediaType)?.id)) return body;
+  return decodeText(body.bytes(), mediaType.charset);
+}
+
+/** A value as a script would spell it. */
+export function sourceText(value: Value): string {
+  return toText(write(value));
+}
+
+function log({ host }: CallContext, prefix: string, value: Value): Value {
+  const line = (prefix === '' ? '' : `${prefix} - `) + sourceText(force(value));
+  if (host) host.log(line);
+  else console.error(line);
+  return value;
+}
+
+export function resourceBytes({ host }: CallContext, path: string): Binary {
+  const resource = posix.normalize(path).replace(/^\/+/, '');
+  const bytes = host?.resource(resource);
+  if (bytes === undefined)
+    throw new RuntimeError(`The app has no resource "${resource}"`, 'InvalidLocationException');
+  return Binary.of(bytes);
+}
+
+/** Without the user, password and query, which may be secret. */
+function shownUrl(url: string): string {
+  return url.replace(/\/\/[^/]*@/, '//').replace(/[?#].*/s, '');
+}
+
+async function download(url: string): Promise<Binary> {
+  if (!URL.canParse(url)) throw new Error('it is not a URL such as classpath://data.json');
+  const address = new URL(url);
+  if (address.protocol === 'file:') return Binary.from(createReadStream(address));
+  if (!/^https?:$/.test(address.protocol))
+    throw new Error('only classpath, file, http and https URLs can be read');
+  if (address.username || address.password) throw new Error('a URL cannot hold a login; use an HTTP request');
+  const response = await fetch(address, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
+  if (response.ok) return response.body ? Binary.from(response.body) : Binary.of(Buffer.alloc(0));
+  await response.body?.cancel();
+  throw new Error(`the server answered ${response.status}`);
+}
+
+/** A resource of the app is there at once. */
+export function withUrlBytes(
+  context: CallContext,
+  url: string,
+  use: (bytes: Binary) => MaybePromise<Value>,
+): MaybePromise<Value> {
+  if (CLASSPATH.test(url)) return use(resourceBytes(context, url.replace(CLASSPATH, '')));
+  return download(url).then(use, (error: Error) => {
+    const { message } = error.cause instanceof Error && error.cause.message ? error.cause : error;
+    throw new RuntimeError(`Cannot read ${shownUrl(url)}: ${message}`, 'InvalidLocationException');
+  });
+}
+
+export const IO: NativeModule = {
+  read: native(
+    overload(['String', 'String?', 'Object?'], read),
+    overload(['Binary', 'String?', 'Object?'], read),
+  ),
+  readUrl: native(
+    waiting(['String', 'String?', 'Object?'], (context, url, type, properties) =>
+      withUrlBytes(context, url, (bytes) => read(bytes, type, properties, shownUrl(url))),
+    ),
+  ),
+  write: native(overload(['Raw', 'String?', 'Object?'], write)),
+  log: native(
+    effect(['Raw'], (context, value) => log(context, '', value)),
+    effect(['String', 'Raw'], log),
+  ),
+};

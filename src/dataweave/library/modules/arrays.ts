@@ -1,0 +1,171 @@
+// dw::core::Arrays.
+import type { DwNumber } from '../../../values/decimal.ts';
+import { DwObject, objectOf } from '../../../values/object.ts';
+import type { Cursor } from '../../../values/sequence.ts';
+import { Shape } from '../../../values/shape.ts';
+import type { DwArray, DwFunction, Value } from '../../../values/value.ts';
+import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
+import { indexOfItem } from '../core/arrays.ts';
+import { groupItems, groupName } from '../core/grouping.ts';
+import { total } from '../core/numbers.ts';
+import { nullable, onNullGives, type Predicate, pieceSize, predicate, whole } from '../declare.ts';
+import {
+  countItems,
+  derive,
+  filtered,
+  filterItems,
+  findItem,
+  flattened,
+  forEachItem,
+  hasNoItems,
+  isStream,
+  sliceItems,
+} from '../streams.ts';
+
+const PAIR = Shape.of(['l', 'r']);
+const LEFT_ONLY = Shape.of(['l']);
+const RIGHT_ONLY = Shape.of(['r']);
+
+function divideBy(array: DwArray, amount: DwNumber): DwArray {
+  const size = pieceSize('divideBy', amount);
+  return derive(array, (cursor) => {
+    let hasEnded = false;
+    return {
+      next() {
+        const piece: Value[] = [];
+        while (!hasEnded && piece.length < size) {
+          const item = cursor.next();
+          if (item === undefined) hasEnded = true;
+          else piece.push(item);
+        }
+        return piece.length > 0 ? piece : undefined;
+      },
+    };
+  });
+}
+
+function dropWhile(array: DwArray, drops: Predicate): DwArray {
+  return derive(array, (cursor) => {
+    let isDropping = true;
+    return filtered(cursor, (item, index) => {
+      isDropping &&= drops(item, index);
+      return !isDropping;
+    });
+  });
+}
+
+function takeWhile(array: DwArray, takes: Predicate): DwArray {
+  return derive(array, (cursor) => {
+    let index = 0;
+    let isTaking = true;
+    return {
+      next() {
+        const item = isTaking ? cursor.next() : undefined;
+        isTaking = item !== undefined && takes(item, index++);
+        return isTaking ? item : undefined;
+      },
+    };
+  });
+}
+
+/** The reference has it false for an empty array. */
+function every(array: DwArray, holds: Predicate): boolean {
+  return !hasNoItems(array) && !findItem(array, (item, index) => !holds(item, index));
+}
+
+function indexWhere(array: DwArray, holds: Predicate): number {
+  return findItem(array, holds)?.index ?? -1;
+}
+
+function splitAt(array: DwArray, index: number): DwObject {
+  return new DwObject(PAIR, [sliceItems(array, 0, index), sliceItems(array, index, Infinity)]);
+}
+
+function partition(array: DwArray, holds: Predicate): DwObject {
+  if (isStream(array)) {
+    const failure = filterItems(array, (item, index) => !holds(item, index));
+    return objectOf({ success: filterItems(array, holds), failure });
+  }
+  const success: Value[] = [];
+  const failure: Value[] = [];
+  forEachItem(array, (item, index) => (holds(item, index) ? success : failure).push(item));
+  return objectOf({ success, failure });
+}
+
+/** The right side is held in memory, by key. The left side streams past it. */
+function joining(kind: 'inner' | 'left' | 'outer'): NativeFunction {
+  const join = (
+    left: DwArray,
+    right: readonly Value[],
+    leftKey: DwFunction,
+    rightKey: DwFunction,
+  ): DwArray => {
+    const rightNames = right.map((item) => groupName(rightKey(item)));
+    const groups = groupItems<Value>(right, (_, index) => rightNames[index]!);
+
+    const rowsByLeftItem = (lefts: Cursor): Cursor => {
+      const matched = new Set<string>();
+      let hasEnded = false;
+      return {
+        next() {
+          if (hasEnded) return undefined;
+          const item = lefts.next();
+          hasEnded = item === undefined;
+          if (item === undefined) return kind === 'outer' ? unmatchedRows(matched) : undefined;
+          const name = groupName(leftKey(item));
+          const partners = groups.get(name);
+          if (!partners) return kind === 'inner' ? [] : new DwObject(LEFT_ONLY, [item]);
+          if (kind === 'outer') matched.add(name);
+          return partners.map((partner) => new DwObject(PAIR, [item, partner]));
+        },
+      };
+    };
+    const unmatchedRows = (matched: ReadonlySet<string>): Value[] =>
+      right
+        .filter((_, index) => !matched.has(rightNames[index]!))
+        .map((item) => new DwObject(RIGHT_ONLY, [item]));
+
+    return derive(left, (lefts) => flattened(rowsByLeftItem(lefts)));
+  };
+  return native(overload(['Array', 'Items', 'Function', 'Function'], join));
+}
+
+function byCondition(
+  body: (array: DwArray, holds: Predicate) => Value,
+  onNull: Value = null,
+): NativeFunction {
+  return onNullGives(
+    onNull,
+    overload(['Array', 'Function'], (array, condition) => body(array, predicate(condition))),
+  );
+}
+
+export function arraysModule(): NativeModule {
+  return {
+    countBy: byCondition((array, holds) => countItems(filterItems(array, holds))),
+    dropWhile: byCondition(dropWhile),
+    takeWhile: byCondition(takeWhile),
+    every: byCondition(every, false),
+    some: byCondition((array, holds) => indexWhere(array, holds) >= 0, false),
+    firstWith: byCondition((array, holds) => findItem(array, holds)?.item ?? null),
+    indexWhere: byCondition(indexWhere),
+    partition: byCondition(partition),
+    splitWhere: byCondition((array, holds) => splitAt(array, indexWhere(array, holds))),
+    splitAt: nullable(overload(['Array', 'Number'], (array, index) => splitAt(array, whole(index)))),
+    divideBy: nullable(overload(['Array', 'Number'], divideBy)),
+    drop: nullable(
+      overload(['Array', 'Number'], (array, count) => sliceItems(array, whole(count), Infinity)),
+    ),
+    take: nullable(overload(['Array', 'Number'], (array, count) => sliceItems(array, 0, whole(count)))),
+    slice: nullable(
+      overload(['Array', 'Number', 'Number'], (array, from, until) =>
+        sliceItems(array, whole(from), whole(until)),
+      ),
+    ),
+    indexOf: native(overload(['Array', 'Any'], indexOfItem)),
+    sumBy: nullable(overload(['Array', 'Function'], (array, amountOf) => total(array, amountOf).sum)),
+    join: joining('inner'),
+    leftJoin: joining('left'),
+    outerJoin: joining('outer'),
+  };
+}

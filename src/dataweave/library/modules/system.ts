@@ -1,0 +1,12 @@
+// dw::System.
+import { effect, type NativeModule, native } from '../../runtime/native.ts';
+import { objectOfPresent } from '../fields.ts';
+
+export function systemModule(): NativeModule {
+  return {
+    envVar: native(
+      effect(['String'], (_, name) => (Object.hasOwn(process.env, name) ? process.env[name]! : null)),
+    ),
+    envVars: native(effect([], () => objectOfPresent(process.env))),
+  };
+}
