@@ -75,6 +75,6 @@ export function unknownName(scope: Scope, node: Name, known: Iterable<string>): 
 }
 
 function importHint({ name, module }: Name): string {
-  const home = [...LIBRARY].find(([, members]) => Object.hasOwn(members, name));
-  return home && module === undefined ? ` Add \`import ${name} from ${home[0]}\` to the header.` : '';
+  const home = [...LIBRARY.keys()].find((module) => Object.hasOwn(LIBRARY.get(module)!, name));
+  return home && module === undefined ? ` Add \`import ${name} from ${home}\` to the header.` : '';
 }
