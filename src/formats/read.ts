@@ -8,10 +8,14 @@ import { findFormat } from './registry.ts';
 /** Every reader takes these. Large input is streamed whatever they say. */
 const COMMON_OPTIONS = ['streaming', 'encoding'];
 
+/** Mule parses these, so handing a script their bytes would mislead it. */
+const ABSENT_FORMATS = /^application\/(flatfile|avro|dwb|(x-)?protobuf)$/;
+
 /** Parses content once, with the options in its MIME type. Content of an unknown type is its text or bytes. */
 export function readContent(content: Content): Value {
   if (content.parsed === undefined) {
-    const format = findFormat(content.mediaType);
+    const { essence } = content.mediaType;
+    const format = ABSENT_FORMATS.test(essence) ? requireFormat(essence) : findFormat(content.mediaType);
     content.parsed = format ? format.read(content, new Options(content.mediaType)) : content.body;
   }
   return content.parsed;

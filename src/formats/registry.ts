@@ -1,14 +1,34 @@
 import { extname } from 'node:path';
 import { BINARY_TYPE, MediaType } from '../values/media-type.ts';
 import { csv } from './csv/index.ts';
+import { dw } from './dw/index.ts';
+import { excel } from './excel/index.ts';
 import type { Format } from './format.ts';
 import { java } from './java.ts';
 import { json } from './json/index.ts';
+import { ndjson } from './json/lines.ts';
+import { multipart } from './multipart/index.ts';
+import { properties, urlEncoded } from './pairs.ts';
 import { binary, text } from './plain.ts';
 import { xml } from './xml/index.ts';
+import { yaml } from './yaml/index.ts';
 
 /** Text comes last, since it takes every `text/` type that is left. */
-export const FORMATS: readonly Format[] = [json, java, csv, xml, binary, text];
+export const FORMATS: readonly Format[] = [
+  json,
+  java,
+  csv,
+  xml,
+  ndjson,
+  yaml,
+  urlEncoded,
+  multipart,
+  properties,
+  dw,
+  excel,
+  binary,
+  text,
+];
 
 const OTHER_FILE_TYPES: ReadonlyMap<string, string> = new Map(
   Object.entries({

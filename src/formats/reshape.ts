@@ -1,12 +1,14 @@
 /** Changes to an object that several writers offer as options. */
+import { DataError } from '../values/data-error.ts';
 import { DwObject, ObjectBuilder } from '../values/object.ts';
 import { PagedObject } from '../values/paged-object.ts';
-import { Sequence } from '../values/sequence.ts';
+import { cursorOf, Sequence } from '../values/sequence.ts';
 import { Shape } from '../values/shape.ts';
 import { untag } from '../values/tagged.ts';
-import type { Value } from '../values/value.ts';
+import type { DwArray, Value } from '../values/value.ts';
 import { ITEMS_PER_STEP } from './limits.ts';
 import type { Options } from './options.ts';
+import { kindOf } from './scalar-text.ts';
 
 const MAX_SEARCHED_DEPTH = 6;
 
@@ -59,4 +61,17 @@ export function isLong(value: Value, depth = 0): boolean {
   if (Array.isArray(plain)) return plain.length > ITEMS_PER_STEP;
   if (!(plain instanceof DwObject)) return false;
   return plain.size > ITEMS_PER_STEP || plain.values.some((field) => isLong(field, depth + 1));
+}
+
+/** For writers that are not on a hot path. */
+export function* eachItem(array: DwArray): Generator<Value, void> {
+  const cursor = cursorOf(array);
+  for (let item = cursor.next(); item !== undefined; item = cursor.next()) yield item;
+}
+
+/** `what` starts the message for any other value. */
+export function requireObject(value: Value, what: string): DwObject {
+  const plain = untag(value);
+  if (plain instanceof DwObject) return plain;
+  throw new DataError(`${what} must be an Object, not ${kindOf(plain)}`);
 }

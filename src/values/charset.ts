@@ -15,6 +15,17 @@ const JAVA_CHARSETS: ReadonlyMap<string, { name: string; addBOM: boolean }> = ne
   ['utf32', { name: 'utf32be', addBOM: false }],
 ]);
 
+const BEYOND_ASCII = /\P{ASCII}/gu;
+const BEYOND_LATIN_1 = /[\u0100-\u{10ffff}]/gu;
+
+/** With the characters that each lacks. iconv-lite takes these names for windows-1252, as browsers do. */
+const NARROW_CHARSETS: ReadonlyMap<string, RegExp> = new Map([
+  ['iso88591', BEYOND_LATIN_1],
+  ['latin1', BEYOND_LATIN_1],
+  ['usascii', BEYOND_ASCII],
+  ['ascii', BEYOND_ASCII],
+]);
+
 /** No charset means UTF-8. */
 export function isUtf8Charset(charset: string | undefined): boolean {
   return charset === undefined || charset === 'UTF-8' || plainName(charset) === 'utf8';
@@ -38,6 +49,8 @@ export function decodeText(bytes: Buffer, charset?: string): string {
 
 /** Encodes the pieces of one text. A byte-order mark, where the charset has one, comes with the first. */
 export function encoderFor(charset: string): (text: string) => Buffer {
+  const narrow = NARROW_CHARSETS.get(plainName(charset));
+  if (narrow) return (text) => Buffer.from(text.replace(narrow, '?'), 'latin1');
   const { name, addBOM } = resolve(charset);
   const encoder = iconv().getEncoder(name, { addBOM });
   return (text) => encoder.write(text);
@@ -49,6 +62,8 @@ export interface TextDecoding {
 }
 
 export function decoderFor(charset: string): TextDecoding {
+  const narrow = NARROW_CHARSETS.get(plainName(charset));
+  if (narrow) return { write: (bytes) => bytes.toString('latin1').replace(narrow, '\ufffd'), end: () => '' };
   const { name, addBOM } = resolve(charset);
   return addBOM ? iconv().getDecoder('utf16', { defaultEncoding: name }) : iconv().getDecoder(name);
 }
@@ -62,7 +77,10 @@ export function checkCharset(charset: string): void {
   if (!isUtf8Charset(charset)) resolve(charset);
 }
 
-function resolve(charset: string): { name: Parameters<ReturnType<typeof iconv>['getEncoder']>[0]; addBOM: boolean } {
+function resolve(charset: string): {
+  name: Parameters<ReturnType<typeof iconv>['getEncoder']>[0];
+  addBOM: boolean;
+} {
   const { name, addBOM } = JAVA_CHARSETS.get(plainName(charset)) ?? { name: charset, addBOM: false };
   if (!iconv().encodingExists(name)) {
     throw new DataError(`"${charset}" is not a known encoding, such as UTF-8, UTF-16 or windows-1252`);

@@ -1,4 +1,6 @@
+import { IN_MEMORY_BYTES } from './binary.ts';
 import { type Cursor, Sequence } from './sequence.ts';
+import type { DwArray } from './value.ts';
 
 const PASSES_BEFORE_KEEPING = 5;
 const MAX_KEPT_BYTES = 16 << 20;
@@ -20,4 +22,19 @@ export abstract class StoredSequence extends Sequence {
     if (++this.passes === PASSES_BEFORE_KEEPING && this.byteLength <= MAX_KEPT_BYTES) this.toArray();
     return super.open();
   }
+}
+
+class ParsedSequence extends StoredSequence {
+  protected readonly start: () => Cursor;
+
+  constructor(byteLength: number, start: () => Cursor) {
+    super(byteLength);
+    this.start = start;
+  }
+}
+
+/** The items that a cursor parses from so many bytes: all at once if they are few, otherwise on demand. */
+export function storedArray(byteLength: number, start: () => Cursor): DwArray {
+  const items = new ParsedSequence(byteLength, start);
+  return byteLength <= IN_MEMORY_BYTES ? items.toArray() : items;
 }

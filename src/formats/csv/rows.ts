@@ -17,16 +17,19 @@ export class RowScanner extends Window {
   /** The dialect's characters as they appear in `latin1`. */
   private readonly separator: string;
   private readonly quote: string;
-  private readonly escape: string;
+  private escape: string;
   /** The separator's byte, or -1 if it takes several. */
   private readonly separatorByte: number;
   /** Marks the bytes that end a run of ordinary ASCII. */
   private readonly stops = new Uint8Array(256).fill(1, 0x80);
   private width = 0;
   private sawQuote = false;
+  private sawEscape = false;
+  private readonly followsCrLf: boolean;
 
   constructor(input: Input, offset: number, dialect: Dialect) {
     super(input, offset);
+    this.followsCrLf = input.bytes.bytes(Math.max(offset - 2, 0), offset).toString() === '\r\n';
     this.separator = asLatin1(dialect.separator);
     this.quote = asLatin1(dialect.quote);
     this.escape = asLatin1(dialect.escape);
@@ -41,15 +44,31 @@ export class RowScanner extends Window {
     return this.offset + this.position;
   }
 
-  next(): string[] | undefined {
+  /** `expectedWidth` is the header's, if there is one. */
+  next(expectedWidth = 0): string[] | undefined {
     for (;;) {
       const start = this.position;
       if (start >= this.end && this.isLast) return undefined;
-      const row = this.row();
+      let row = this.row();
+      if (row && this.sawEscape && !this.sawQuote && expectedWidth > 0 && row.length !== expectedWidth) {
+        row = this.withoutEscapes(start, expectedWidth, row);
+      }
       if (row !== undefined) return row;
       this.extendFrom(start);
       this.position = 0;
     }
+  }
+
+  /** In `C:\,next` the backslash is text, if the row has the header's width only when read that way. */
+  private withoutEscapes(start: number, width: number, escaped: string[]): string[] | undefined {
+    const { position, escape: escaper } = this;
+    this.position = start;
+    this.escape = '';
+    const literal = this.row();
+    this.escape = escaper;
+    if (literal === undefined || literal.length === width) return literal;
+    this.position = position;
+    return escaped;
   }
 
   /** `undefined` if the window ends too soon to tell where the row does. */
@@ -59,6 +78,7 @@ export class RowScanner extends Window {
     let count = 0;
     let { position } = this;
     this.sawQuote = false;
+    this.sawEscape = false;
     for (;;) {
       const start = position;
       let byte = bytes[position]!;
@@ -132,6 +152,7 @@ export class RowScanner extends Window {
       this.position = position + escaper.length;
       const escaped = this.escapedLength(this.position);
       if (escaped === 0) return undefined;
+      this.sawEscape = true;
       text += this.decode(from, position);
       from = this.position;
       position = from + escaped - 1;
@@ -167,7 +188,7 @@ export class RowScanner extends Window {
 
   /** The length of what an escape character before this position escapes; 0 for nothing. */
   private escapedLength(position: number): number {
-    if (this.has('\r\n', position)) return 2;
+    if (this.followsCrLf && this.has('\r\n', position)) return 0;
     return (
       [this.separator, this.quote, this.escape, '\n', '\r'].find((token) => this.has(token, position))
         ?.length ?? 0

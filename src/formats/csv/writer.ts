@@ -31,7 +31,7 @@ class FieldStyle {
     this.specialAscii = /\P{ASCII}/u.test(special)
       ? undefined
       : asciiTable((character) => special.includes(character));
-    this.special = new RegExp(`\r\n|[${unicodeEscape(special)}]`, 'g');
+    this.special = new RegExp(`[${unicodeEscape(special)}]`, 'g');
     this.specialInQuotes = new RegExp(`[${unicodeEscape(inQuotes)}]`, 'g');
   }
 
