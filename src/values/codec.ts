@@ -189,16 +189,27 @@ class Decoder {
       }
       case Tag.keyedObject: {
         const [{ shape, values }, keys] = parts as [DwObject, (Key | null)[]];
-        return new DwObject(shape, values, keys.map((key) => key ?? undefined));
+        return new DwObject(
+          shape,
+          values,
+          keys.map((key) => key ?? undefined),
+        );
       }
       case Tag.dataObject:
         return new DataObject(this.shapes[parts[0] as number]!, parts[1] as Data[], this.read);
       case Tag.content: {
-        const [body, essence, parameters, origin] = parts as [Binary | string, string, [string, string][], string | null];
+        const [body, essence, parameters, origin] = parts as [
+          Binary | string,
+          string,
+          [string, string][],
+          string | null,
+        ];
         return new Content(body, new MediaType(essence, new Map(parameters)), origin ?? undefined);
       }
       default:
-        throw new DataError(`Stored data holds a kind of value (${tag}) that this release of Hinny cannot read`);
+        throw new DataError(
+          `Stored data holds a kind of value (${tag}) that this release of Hinny cannot read`,
+        );
     }
   }
 }
