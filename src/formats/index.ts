@@ -11,7 +11,7 @@ export { fromJs, toJs } from './javascript.ts';
 export { readContent, readData, readWith } from './read.ts';
 export { FORMATS, findFormat, mediaTypeForFile, mediaTypeOfId } from './registry.ts';
 export { scalarText } from './scalar-text.ts';
-export { toBinary, writeNow, writerFor, writeToContent, writeToData } from './write.ts';
+export { asJsonContent, toBinary, writeNow, writerFor, writeToContent, writeToData } from './write.ts';
 
 /** Anything but content is `application/java`. */
 export function mediaTypeOf(data: Data): MediaType {

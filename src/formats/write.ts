@@ -2,7 +2,7 @@ import { Binary, BinaryBuilder } from '../values/binary.ts';
 import { encodeText } from '../values/charset.ts';
 import { Content } from '../values/content.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
-import type { MediaType } from '../values/media-type.ts';
+import { JSON_TYPE, type MediaType } from '../values/media-type.ts';
 import { drive, finish, type Steps } from '../values/steps.ts';
 import { untag } from '../values/tagged.ts';
 import type { Data, Value } from '../values/value.ts';
@@ -58,4 +58,14 @@ function* contentSteps(writer: Writer, value: Value): Steps<Content> {
   const bytes = new BinaryBuilder();
   yield* writer.write(value, bytes);
   return new Content(bytes.build(), writer.mediaType);
+}
+
+let jsonWriter: Writer | undefined;
+
+/** A part of a JSON document as a document of its own, as a loop hands it to its processors. */
+export function asJsonContent(value: Value): Content {
+  jsonWriter ??= writerFor(JSON_TYPE);
+  const content = finish(contentSteps(jsonWriter, value));
+  content.parsed = value;
+  return content;
 }

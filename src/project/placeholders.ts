@@ -4,7 +4,7 @@ import { DataError } from '../values/data-error.ts';
 import type { ClassPath } from './class-path.ts';
 
 const SECRET_NAME =
-  /^secure::|passw|pwd|passphrase|secret|token(?![._-]?(url|uri|endpoint|path|type))|(api|private|access|encryption|secure|mule)[._-]?key/i;
+  /passw|pwd|passphrase|secret|token(?![._-]?(url|uri|endpoint|path|type))|(api|private|access|encryption|secure|mule)[._-]?key/i;
 const MAX_VALUE_LENGTH = 16 << 20;
 
 export interface Filled {

@@ -13,7 +13,7 @@ import {
 } from '../../engine/spec/element.ts';
 import { children, inert, optional, processors, required, withDefault } from '../../engine/spec/fields.ts';
 import { ERROR_HANDLER } from '../../engine/spec/roles.ts';
-import { condition, flag, lateRef, mapped, ref, text } from '../../engine/spec/types.ts';
+import { condition, lateRef, mapped, ref, text } from '../../engine/spec/types.ts';
 import type { Transaction } from '../../engine/transaction.ts';
 import type { MaybePromise } from '../../values/maybe-promise.ts';
 

@@ -29,6 +29,7 @@ export class EndpointTemplate {
     return {
       context: local.context,
       attribute: (name) => local.attribute(name) ?? this.attributes.get(name),
+      unfilledAttribute: (name) => local.unfilledAttribute(name),
       ownText: () => local.ownText(),
       childText: (element) => local.childText(element) ?? this.childTexts.get(element),
       children: <T>(accepts: Accepted<T>, most?: number) => {

@@ -1,0 +1,201 @@
+import { once } from 'node:events';
+import {
+  createServer,
+  type IncomingMessage,
+  type Server,
+  type ServerResponse,
+  STATUS_CODES,
+} from 'node:http';
+import { MuleError, messageOf } from '../../engine/mule-error.ts';
+import type { Runtime } from '../../engine/runtime.ts';
+import type { TlsContext } from '../../engine/tls.ts';
+import { Binary, BinaryBuilder } from '../../values/binary.ts';
+import type { DwObject } from '../../values/object.ts';
+import { type Cors, corsHeaders } from './cors.ts';
+import { HttpErrors } from './errors.ts';
+import { Router } from './router.ts';
+
+const MAX_BODY_BYTES = 1 << 30;
+const MAX_HEADER_BYTES = 32 << 10;
+const HEADERS_TIMEOUT_MS = 30_000;
+const REQUEST_TIMEOUT_MS = 600_000;
+const NO_BYTES = Binary.of(Buffer.alloc(0));
+
+export interface ServerSettings {
+  readonly host: string;
+  readonly port: number;
+  readonly tls: TlsContext | undefined;
+  /** How long a client may fall silent in mid-request. */
+  readonly readTimeout: number;
+  readonly connectionIdleTimeout: number;
+  readonly usePersistentConnections: boolean;
+}
+
+/** A request whose body has arrived, and the response that it is owed. */
+export interface Exchange {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  readonly path: string;
+  readonly query: string;
+  readonly uriParams: DwObject;
+  readonly body: Binary;
+}
+
+export interface Endpoint {
+  readonly cors: Cors | undefined;
+  /** False while its flow is stopped or has too long a queue. */
+  readonly isAvailable: boolean;
+  handle(exchange: Exchange): void;
+}
+
+/** One port. It opens when the first of its listeners starts, and closes with the app. */
+export class HttpServer {
+  readonly router = new Router<Endpoint>();
+  readonly settings: ServerSettings;
+  private readonly runtime: Runtime;
+  private opening: Promise<void> | undefined = undefined;
+
+  constructor(settings: ServerSettings, runtime: Runtime) {
+    this.settings = settings;
+    this.runtime = runtime;
+  }
+
+  open(): Promise<void> {
+    this.opening ??= this.listen();
+    return this.opening;
+  }
+
+  private async listen(): Promise<void> {
+    const { host, port, tls } = this.settings;
+    const server = await this.createServer();
+    server.on('request', (request, response) => this.dispatch(request, response));
+    try {
+      await once(server.listen({ host, port, backlog: 2048 }), 'listening');
+    } catch (error) {
+      throw new MuleError(HttpErrors.CONNECTIVITY, `Cannot listen on ${host}:${port}: ${messageOf(error)}`);
+    }
+    server.on('error', (error) => this.runtime.log.error(`The listener on port ${port}: ${error.message}`));
+    this.runtime.onStop(() => {
+      server.close();
+      server.closeAllConnections();
+    });
+    const bound = (server.address() as { port: number }).port;
+    this.runtime.log.info(`Listening on ${tls ? 'https' : 'http'}://${host}:${bound}`);
+  }
+
+  private async createServer(): Promise<Server> {
+    const options = {
+      maxHeaderSize: MAX_HEADER_BYTES,
+      headersTimeout: HEADERS_TIMEOUT_MS,
+      requestTimeout: REQUEST_TIMEOUT_MS,
+      connectionsCheckingInterval: 5000,
+      keepAliveTimeout: Math.max(this.settings.connectionIdleTimeout, 0),
+    };
+    const tls = this.settings.tls?.options();
+    if (!tls) return createServer(options);
+    // As in Mule, a trust store on a listener means that clients must show a certificate.
+    return (await import('node:https')).createServer({
+      ...options,
+      ...tls,
+      requestCert: tls.ca !== undefined,
+    });
+  }
+
+  private dispatch(request: IncomingMessage, response: ServerResponse): void {
+    const url = request.url!;
+    const mark = url.indexOf('?');
+    const path = mark < 0 ? url : url.slice(0, mark);
+    const { headers } = request;
+    const preflightMethod =
+      request.method === 'OPTIONS' ? headers['access-control-request-method'] : undefined;
+    const match = this.router.find(preflightMethod ?? request.method!, path);
+    if (!this.settings.usePersistentConnections) response.shouldKeepAlive = false;
+    if (typeof match === 'number') {
+      refuse(response, match, match === 404 ? `No listener for endpoint: ${url}` : undefined);
+      return;
+    }
+
+    const { target, uriParams } = match;
+    if (target.cors && headers.origin !== undefined) {
+      for (const [name, value] of corsHeaders(target.cors, headers, preflightMethod))
+        response.setHeader(name, value);
+    }
+    if (preflightMethod) response.end();
+    else if (!target.isAvailable) refuse(response, 503);
+    else {
+      const query = mark < 0 ? '' : url.slice(mark + 1);
+      this.readBody(request, response, (body) =>
+        target.handle({ request, response, path, query, uriParams, body }),
+      );
+    }
+  }
+
+  private readBody(request: IncomingMessage, response: ServerResponse, done: (body: Binary) => void): void {
+    const declared = Number(request.headers['content-length'] ?? 0);
+    if (declared > MAX_BODY_BYTES) refuseAndClose(response, 413);
+    else if (declared === 0 && request.headers['transfer-encoding'] === undefined) done(NO_BYTES);
+    else this.collect(request, response, declared, done);
+  }
+
+  private collect(
+    request: IncomingMessage,
+    response: ServerResponse,
+    declared: number,
+    done: (body: Binary) => void,
+  ): void {
+    const body = new BinaryBuilder();
+    let whole: Binary | undefined;
+    const silence = setTimeout(() => refuseAndClose(response, 408), this.settings.readTimeout);
+    request.on('data', (chunk: Buffer) => {
+      if (response.headersSent) return;
+      if (body.length === 0 && chunk.length === declared) {
+        whole = Binary.of(chunk);
+        return;
+      }
+      silence.refresh();
+      try {
+        body.append(chunk);
+        if (body.length > MAX_BODY_BYTES) refuseAndClose(response, 413);
+      } catch (error) {
+        this.runtime.log.error(`A request's body could not be stored: ${messageOf(error)}`);
+        refuseAndClose(response, 507);
+      }
+    });
+    request.on('error', () => clearTimeout(silence));
+    request.on('end', () => {
+      clearTimeout(silence);
+      if (!response.headersSent) done(whole ?? body.build());
+    });
+  }
+}
+
+export function refuse(response: ServerResponse, status: number, text: string = STATUS_CODES[status]!): void {
+  if (response.headersSent) return;
+  response.writeHead(status, {
+    'Content-Type': 'text/plain; charset=UTF-8',
+    'Content-Length': Buffer.byteLength(text),
+    'X-Content-Type-Options': 'nosniff',
+  });
+  response.end(text);
+}
+
+function refuseAndClose(response: ServerResponse, status: number): void {
+  response.shouldKeepAlive = false;
+  refuse(response, status);
+}
+
+/** An app's servers. Configurations that name the same address share one. */
+export class HttpServers {
+  private readonly runtime: Runtime;
+  private readonly byAddress = new Map<string, HttpServer>();
+
+  constructor(runtime: Runtime) {
+    this.runtime = runtime;
+  }
+
+  at(settings: ServerSettings): HttpServer {
+    const address = `${settings.host}:${settings.port}:${settings.tls !== undefined}`;
+    if (!this.byAddress.has(address)) this.byAddress.set(address, new HttpServer(settings, this.runtime));
+    return this.byAddress.get(address)!;
+  }
+}
