@@ -17,6 +17,10 @@ export interface CatalogueEntry {
 export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
   4: [
     { prefixes: ['core', 'ee', 'tracking'], load: () => import('./core/mule4.ts') },
+    { prefixes: ['http', 'oauth'], load: () => import('./http/mule4.ts') },
+    { prefixes: ['tls'], load: () => import('./tls/context.ts') },
+    { prefixes: ['validation'], load: () => import('./validation/mule4.ts') },
+    { prefixes: ['secure-properties'], load: () => import('./properties/mule4.ts') },
     { prefixes: ['core'], only: ['scheduler'], load: () => import('./scheduler/mule4.ts') },
     { prefixes: ['os'], load: () => import('./object-store/mule4.ts') },
     {
@@ -28,5 +32,10 @@ export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
     { prefixes: ['db'], load: () => import('./db/mule4.ts') },
     { prefixes: ['file', 'ftp', 'ftps', 'sftp'], load: () => import('./files/mule4.ts') },
   ],
-  3: [],
+  3: [
+    { prefixes: ['http', 'oauth2'], load: () => import('./http/mule3.ts') },
+    { prefixes: ['tls'], load: () => import('./tls/context.ts') },
+    { prefixes: ['validation'], load: () => import('./validation/mule3.ts') },
+    { prefixes: ['context', 'secure-property-placeholder'], load: () => import('./properties/mule3.ts') },
+  ],
 };
