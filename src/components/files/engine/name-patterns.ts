@@ -15,6 +15,15 @@ export function namePattern(pattern: string, caseSensitive: boolean): NameTest {
   return (name) => glob.test(name);
 }
 
+/** Only `*` and `?` are special. */
+export function wildcardPattern(pattern: string, caseSensitive: boolean): NameTest {
+  const source = escapeForRegex(pattern)
+    .replace(/(\\\*)+/g, '.*')
+    .replaceAll('\\?', '.');
+  const whole = new RegExp(`^${source}$`, caseSensitive ? 'su' : 'isu');
+  return (name) => whole.test(name);
+}
+
 export function escapeForRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }

@@ -8,6 +8,8 @@ import { writeOutOfTurn } from './write.ts';
 export interface TransferOptions {
   readonly overwrite: boolean;
   readonly createParents: boolean;
+  /** Called once nothing is known to stand in the way. */
+  readonly beforeMoving?: () => Promise<void>;
 }
 
 export function copy(volume: Volume, from: string, to: string, options: TransferOptions): Promise<void> {
@@ -47,6 +49,7 @@ export async function moveEntry(
 ): Promise<void> {
   const existing = await prepareTarget(volume, source, to, options);
   if (source.path === to) return;
+  await options.beforeMoving?.();
   if (existing?.kind === 'directory' && !source.isLink) {
     for (const child of await childrenOf(volume, source)) {
       await moveEntry(volume, child, volume.fs.paths.join(to, child.name), options);

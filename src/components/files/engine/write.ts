@@ -1,5 +1,5 @@
 import type { Binary } from '../../../values/binary.ts';
-import { isFault } from './errors.ts';
+import { type FileError, isFault } from './errors.ts';
 import type { FileEntry } from './file-system.ts';
 import { newPartName, sweepParts } from './part-files.ts';
 import type { Volume } from './volume.ts';
@@ -49,6 +49,7 @@ export async function writeOutOfTurn(
   } catch (error) {
     // Looking for the folder only now saves a round trip on every other write.
     if (!isFault(error, 'missing', 'refused')) throw error;
+    if ((await fs.stat(path))?.kind === 'directory') throw notAFile(volume, path);
     const folder = fs.paths.dirname(path);
     if (options.createParents) await volume.ensureFolder(folder);
     else if (await fs.stat(folder)) throw error;
@@ -71,6 +72,8 @@ async function writeWhole(
 
   const target = existing?.isLink ? await fs.realPath(path) : path;
   const folder = options.partFolder ?? fs.paths.dirname(target);
+  if (volume.runtime.service(WrittenFolders).writtenInPlace.has(volume.label(folder)))
+    return fs.write(target, content);
   const part = fs.paths.join(folder, newPartName());
   const sweeping = sweepOnce(volume, folder);
   if (sweeping) await sweeping;
@@ -79,9 +82,9 @@ async function writeWhole(
     await fs.rename(part, target, options.mode === 'OVERWRITE');
   } catch (error) {
     await fs.removeFile(part).catch(() => {});
-    if (isFault(error, 'denied') && options.mode === 'OVERWRITE')
-      return writeInPlace(volume, target, content);
-    if (isFault(error, 'denied') && !(await fs.stat(target))) return writeInPlace(volume, target, content);
+    // An unexplained refusal may be a full disk, which is no time to give up the old content.
+    const mayWriteInPlace = isFault(error, 'denied') || (isFault(error, 'refused') && !existing);
+    if (mayWriteInPlace) return writeInPlace(volume, target, content);
     // The user knows the file by its own name.
     if (error instanceof Error) error.message = error.message.replace(part, target);
     throw error;
@@ -89,11 +92,14 @@ async function writeWhole(
 }
 
 function checkReplaceable(volume: Volume, { path, kind, mode }: FileEntry, options: WriteOptions): void {
-  if (kind === 'directory')
-    throw volume.error('bad-path', path, 'is a directory, so it cannot be written to');
+  if (kind === 'directory') throw notAFile(volume, path);
   if (options.mode === 'CREATE_NEW') throw volume.error('exists', path, 'already exists');
   // A rename would get round the file's own protection.
   if (mode && (mode & WRITE_PERMISSIONS) === 0) throw volume.error('denied', path, 'is read-only');
+}
+
+function notAFile(volume: Volume, path: string): FileError {
+  return volume.error('bad-path', path, 'is a directory, so it cannot be written to');
 }
 
 /** Some accounts may upload but not rename, or change a file but not its folder. */

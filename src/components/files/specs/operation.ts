@@ -23,7 +23,7 @@ type FileWork<S> = (
   settings: Evaluated<S>,
   event: MuleEvent,
   config: FileConfig,
-) => Promise<Message | void>;
+) => Promise<Message> | Promise<void>;
 
 interface FileOperation<F extends Fields> {
   /** Without its prefix. */

@@ -11,10 +11,8 @@ import {
   type ValueType,
 } from '../../../engine/spec/types.ts';
 import { toText } from '../../../formats/index.ts';
-import { DataError } from '../../../values/data-error.ts';
 import { all, type MaybePromise, then } from '../../../values/maybe-promise.ts';
-import { datePartOf, offsetPartOf, timePartOf } from '../../../values/time.ts';
-import { parseMoment } from '../../../values/time-parse.ts';
+import { parseInstant } from '../engine/instant.ts';
 
 /** Settings with each `Dynamic` replaced by its value. */
 export type Evaluated<S> = { [K in keyof S]: ValueOf<S[K]> };
@@ -67,14 +65,6 @@ export function sizeCheckOf(own: SizeCheckSettings, config: SizeCheckSettings): 
   const amount = own.timeBetweenSizeCheck ?? config.timeBetweenSizeCheck;
   const unit = own.timeBetweenSizeCheckUnit ?? config.timeBetweenSizeCheckUnit ?? 1;
   return amount === undefined ? undefined : Math.max(amount * unit, 0);
-}
-
-/** In milliseconds since the epoch. A time with no offset is in this machine's zone. */
-export function parseInstant(text: string): number {
-  const moment = parseMoment(text.trim());
-  const date = moment && datePartOf(moment);
-  if (!date) throw new DataError(`"${text}" is not a date and time such as 2026-01-31T08:00:00Z`);
-  return Date.parse(`${date}T${timePartOf(moment) ?? '00:00'}${offsetPartOf(moment)?.id() ?? ''}`);
 }
 
 export const instant: ValueType<number> = {
