@@ -49,6 +49,25 @@ Examples:
   hinny check ~/AnypointStudio/workspace`,
     },
   ],
+  [
+    'dw',
+    {
+      summary: 'Run one DataWeave script',
+      load: async () => (await import('./dw.ts')).dw,
+      help: `Usage: hinny dw [SCRIPT | -f FILE] [options]
+
+Runs one DataWeave script. Standard input is the payload, as JSON unless a type is given.
+
+  -f, --file FILE              Reads the script from a file. Modules are found beside it
+  -i, --input [NAME=]FILE      An input, whose type comes from its extension. The default name is payload
+  -t, --type [NAME=]TYPE       An input's type and reader options, such as 'csv;separator=|'
+  -o, --output FILE            Writes the result there, not to standard output
+
+Examples:
+  hinny dw 'output json --- payload map $.id' -i orders.csv
+  hinny dw -f join.dwl -i orders=orders.xml -i rates=rates.json -o out.csv`,
+    },
+  ],
 ]);
 
 export function overview(): string {

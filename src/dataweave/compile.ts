@@ -1,8 +1,8 @@
-import { type Writer, writerFor, writeToData } from '../formats/index.ts';
+import { type Writer, writerFor, writeToContent, writeToData } from '../formats/index.ts';
 import { Content } from '../values/content.ts';
 import { DataError } from '../values/data-error.ts';
 import { attempt, type MaybePromise, then } from '../values/maybe-promise.ts';
-import type { MediaType } from '../values/media-type.ts';
+import { JAVA_TYPE, JSON_TYPE, type MediaType } from '../values/media-type.ts';
 import type { DwObject } from '../values/object.ts';
 import { drain } from '../values/spool.ts';
 import { drive } from '../values/steps.ts';
@@ -18,10 +18,10 @@ import type { Bindings, CompileOptions, Script } from './script.ts';
 import { ScriptError } from './script-error.ts';
 import { parseDocument } from './syntax/parse.ts';
 import { Source } from './syntax/source.ts';
-import type { Expression } from './syntax/tree.ts';
+import type { Document, Expression, Version } from './syntax/tree.ts';
 
 /** A result that may still be lazy, with the writer that it is meant for. */
-export interface Unwritten {
+interface Unwritten {
   readonly value: Value;
   readonly writer: Writer;
 }
@@ -47,6 +47,8 @@ function withoutElement(value: Value): Value {
 
 export class CompiledScript implements Script {
   readonly outputType: MediaType | undefined;
+  private readonly version: Version;
+  private readonly inputDirectives: Document['inputs'];
   private readonly entry: Entry;
   private readonly writer: Writer | undefined;
   /** Set when the `output` options are computed. The entry then gives them, with the result, as a pair. */
@@ -55,6 +57,8 @@ export class CompiledScript implements Script {
   constructor(source: Source, { names, version = 2, host }: CompileOptions) {
     const document = parseDocument(source, version);
     const { output } = document;
+    this.version = document.version;
+    this.inputDirectives = document.inputs;
     if (!document.body) throw source.error('syntax', 'Expected `---` and an expression', source.text.length);
     let body: Expression = document.body;
     try {
@@ -92,28 +96,40 @@ export class CompiledScript implements Script {
     });
   }
 
-  /** For a caller that writes the result itself, to a file or a pipe. Failures are still `ScriptError`s. */
-  runInto<Result>(
-    bindings: Bindings,
-    write: (result: Unwritten) => MaybePromise<Result>,
-  ): MaybePromise<Result> {
-    return this.finished(bindings, (data, inputs) => write(this.unwritten(data, inputs)));
+  /** Always bytes. With no `output` directive they come from `fallback`, or are JSON where Java is inferred. */
+  runToContent(bindings: Bindings, fallback?: Writer): MaybePromise<Content> {
+    return this.finished(bindings, (data, inputs) => {
+      const { value, writer } = this.unwritten(data, inputs, fallback);
+      const isInferredJava = !this.outputType && writer.mediaType.essence === JAVA_TYPE.essence;
+      return writeToContent(isInferredJava ? writerFor(JSON_TYPE) : writer, value);
+    });
+  }
+
+  /** The top-level names that the script refers to. */
+  get inputsUsed(): ReadonlySet<string> {
+    return this.entry.inputsUsed;
+  }
+
+  /** From the name's `input` directive. */
+  declaredTypeOf(name: string): MediaType | undefined {
+    const directive = this.inputDirectives.get(name);
+    return directive && mediaTypeOf(directive);
   }
 
   private finished<Result>(
     bindings: Bindings,
     finish: (data: Data, inputs: Inputs) => MaybePromise<Result>,
   ): MaybePromise<Result> {
-    const inputs = new Inputs(bindings);
+    const inputs = new Inputs(bindings, this.version);
     return attempt(() => then(this.entry.run(inputs), (data) => finish(data, inputs)), rethrow);
   }
 
-  private unwritten(data: Data, inputs: Inputs): Unwritten {
+  private unwritten(data: Data, inputs: Inputs, fallback?: Writer): Unwritten {
     if (this.writerWith) {
       const [options, value] = data as [DwObject, Value];
       return { value: withoutElement(value), writer: this.writerWith(options) };
     }
     const value = withoutElement(inputs.read(data));
-    return { value, writer: this.writer ?? inferredWriter(inputs.typesRead, value) };
+    return { value, writer: this.writer ?? fallback ?? inferredWriter(inputs.typesRead, value) };
   }
 }

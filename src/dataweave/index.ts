@@ -1,11 +1,11 @@
 // `hinny/dataweave`: DataWeave on its own, outside any app.
-import { fromJs, toBinary, writerFor, writeToContent } from '../formats/index.ts';
+import { fromJs, toBinary } from '../formats/index.ts';
 import { Binary } from '../values/binary.ts';
 import { Content } from '../values/content.ts';
-import { JAVA_TYPE, JSON_TYPE, MediaType } from '../values/media-type.ts';
+import { MediaType } from '../values/media-type.ts';
 import type { Data } from '../values/value.ts';
 import { compileScript } from './compile.ts';
-import { namedInputs } from './named-inputs.ts';
+import { namedInputs, STANDALONE_NAMES } from './named-inputs.ts';
 import type { ScriptHost } from './script.ts';
 
 export { ScriptError, type ScriptPosition } from './script-error.ts';
@@ -38,15 +38,12 @@ export function compile(
   script: string,
   options: Options & { readonly inputNames?: readonly string[] } = {},
 ): Transform {
-  const names = ['payload', 'vars', 'attributes', ...(options.inputNames ?? [])];
+  const names = [...STANDALONE_NAMES, ...(options.inputNames ?? [])];
   const compiled = compileScript(script, { names, host: hostOf(options) });
   return {
     async run(inputs = {}) {
       const data = new Map(Object.entries(inputs).map(([name, input]) => [name, dataOf(input)]));
-      const content = await compiled.runInto(namedInputs(data), ({ value, writer }) => {
-        const isJava = writer.mediaType.essence === JAVA_TYPE.essence;
-        return writeToContent(isJava && !compiled.outputType ? writerFor(JSON_TYPE) : writer, value);
-      });
+      const content = await compiled.runToContent(namedInputs(data));
       return { content: toBinary(content).bytes(), mimeType: content.mediaType.toString() };
     },
   };

@@ -18,6 +18,7 @@ export interface Entry {
   readonly run: (inputs: Inputs) => MaybePromise<Data>;
   /** Whether the script is just `payload` or `vars.name`. */
   readonly isBareInput: boolean;
+  readonly inputsUsed: ReadonlySet<string>;
 }
 
 export function compileEntry(
@@ -43,19 +44,22 @@ export function compileEntry(
   const { program, code, isBareInput } = first.program.callsWaitingFunction
     ? compileAs(new Program(context, true))
     : first;
-  return { run: program.link(code), isBareInput };
+  return { run: program.link(code), isBareInput, inputsUsed: program.inputsUsed };
 }
 
 function inputBinding(scope: Scope, name: string, directive: FormatDirective | undefined): InputBinding {
   const { program } = scope;
-  const data = js`${program.inputs}.bindings.binding(${quote(name)})`;
+  const data = (): Code => {
+    program.inputsUsed.add(name);
+    return js`${program.inputs}.bindings.binding(${quote(name)})`;
+  };
   let getter: Code | undefined;
   const read = (): Code => {
     if (getter === undefined) {
       getter = program.name();
       const slot = program.name();
       const format = program.constant(directive && inputFormat(scope, directive));
-      const value = js`${program.inputs}.read(${data}, ${format})`;
+      const value = js`${program.inputs}.read(${data()}, ${format})`;
       program.preamble.push(
         js`let ${slot}; const ${getter} = () => ${slot} !== undefined ? ${slot} : (${slot} = ${value});`,
       );

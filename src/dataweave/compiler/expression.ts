@@ -1,5 +1,6 @@
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
+import { legacyMinus } from '../legacy/operators.ts';
 import { toBoolean } from '../runtime/coerce.ts';
 import { equals, similar } from '../runtime/compare.ts';
 import { notImplemented, nullIfDefaultable } from '../runtime/failure.ts';
@@ -20,7 +21,6 @@ import { emitCast, emitType } from './types.ts';
 
 const HELPERS = {
   '+': operators.plus,
-  '-': operators.minus,
   '*': operators.times,
   '/': operators.dividedBy,
   '<<': operators.append,
@@ -132,6 +132,8 @@ function emitBinary(scope: Scope, node: ExpressionOf<'binary'>, tail?: FunctionB
       const recovery = js`return ${program.call(nullIfDefaultable, js`error`)};`;
       return js`(${inPlace(js`try { ${attempt} } catch (error) { ${recovery} }`)} ?? ${right})`;
     }
+    case '-':
+      return scope.callAt(at, scope.unit.version === 1 ? legacyMinus : operators.minus, left, right);
     case '!=':
       return js`(!${scope.callAt(at, equals, left, right)})`;
     case '<':

@@ -15,6 +15,7 @@ export class Program {
   /** Set once the script is found to call something like `uuid`, whose result differs each time. */
   readonly effects = { areUsed: false };
   readonly modules = new Map<string, Module>();
+  readonly inputsUsed = new Set<string>();
   /** The run's `Inputs`. */
   readonly inputs: Code = js`inputs`;
   /** What each run starts with: its inputs, and the declarations of modules. */

@@ -30,7 +30,7 @@ export interface FunctionBinding {
 export interface InputBinding {
   readonly kind: 'input';
   read(): Code;
-  readonly data: Code;
+  data(): Code;
   readonly isVariables: boolean;
 }
 

@@ -48,7 +48,7 @@ function emitVariable(scope: Scope, { target, selector }: Select): Code | undefi
 
 /** For `payload` or `vars.name`: its data, unparsed. */
 export function emitInputData(scope: Scope, node: Expression): Code | undefined {
-  if (node.kind !== 'select' || node.check) return inputNamed(scope, node)?.data;
+  if (node.kind !== 'select' || node.check) return inputNamed(scope, node)?.data();
   const variable = emitVariable(scope, node);
   return variable && js`(${variable} ?? null)`;
 }

@@ -2,8 +2,10 @@
 import type { Namespace } from '../../values/key.ts';
 import { type DwObject, ObjectBuilder } from '../../values/object.ts';
 import type { Value } from '../../values/value.ts';
-import { castTo, legacyCastTo } from '../runtime/cast.ts';
+import { legacyCastTo } from '../legacy/operators.ts';
+import { castTo } from '../runtime/cast.ts';
 import { BASIC_TYPES, DwType, type FieldType } from '../runtime/types.ts';
+import { selectsMany } from '../syntax/legacy.ts';
 import {
   constantText,
   type DeclarationOf,
@@ -146,7 +148,10 @@ export function emitType(scope: Scope, node: TypeNode): Code {
 }
 
 export function emitCast(scope: Scope, { value, type, at }: ExpressionOf<'as'>): Code {
-  const caster = scope.unit.version === 1 ? legacyCastTo : castTo;
+  const name =
+    value.kind === 'select' && 'key' in value.selector ? constantText(value.selector.key?.name) : undefined;
+  const origin = name === undefined ? undefined : { name, isMany: selectsMany(value) };
+  const caster = scope.unit.version === 1 ? (target: DwType) => legacyCastTo(target, origin) : castTo;
   const code = emit(scope, value);
   if (computedSchemas(scope, type).length === 0)
     return scope.callAt(at, caster(resolveType(scope, type)), code);

@@ -1,26 +1,21 @@
 // DataWeave 1.0's operators and types. Most are 2.x functions; these are the ones that differ.
-import type { DwObject } from '../../values/object.ts';
+import { cursorOf, isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
-import type { Value } from '../../values/value.ts';
-import { callOnField, filterFields, positionsOf, valueAt } from '../library/fields.ts';
+import type { DwArray, Value } from '../../values/value.ts';
+import { callOnField, filterFields } from '../library/fields.ts';
 import { LIBRARY } from '../library/index.ts';
-import { mapItems } from '../library/streams.ts';
+import { derive, mapItems } from '../library/streams.ts';
 import { toBoolean } from '../runtime/coerce.ts';
 import { NativeFunction, type NativeModule, native, type Overload, overload } from '../runtime/native.ts';
 import { typeNameOf } from '../runtime/type-name.ts';
 import { CORE_TYPES, type DwType, namedType } from '../runtime/types.ts';
+import { asObject, valuesOf } from './operators.ts';
 
 const CORE = LIBRARY.get('dw::Core')!;
 const STRINGS = LIBRARY.get('dw::core::Strings') ?? {};
-const STRING_OPERATORS = [
-  'camelize',
-  'capitalize',
-  'dasherize',
-  'ordinalize',
-  'pluralize',
-  'singularize',
-  'underscore',
-];
+const STRING_OPERATORS = 'camelize capitalize dasherize ordinalize pluralize singularize underscore'.split(
+  ' ',
+);
 
 const legacyName = (name: string): string => `:${name.toLowerCase()}`;
 
@@ -32,36 +27,54 @@ function extended(name: string, ...overloads: Overload[]): NativeFunction {
   return new NativeFunction([...(CORE[name] as NativeFunction).overloads, ...overloads]);
 }
 
-function valuesOf(object: DwObject): Value[] {
-  return positionsOf(object).map((index) => valueAt(object, index));
+/** The function, which also takes a first argument of the other kind, once that is converted. */
+function alsoOn(kind: 'Object' | 'Array', name: string): [string, NativeFunction] {
+  const { overloads } = CORE[name] as NativeFunction;
+  const own = overloads.find(({ kinds }) =>
+    (kind === 'Array' ? ['Object'] : ['Array', 'Items']).includes(kinds[0]!),
+  )!;
+  const convert = (kind === 'Object' ? valuesOf : asObject) as (value: unknown) => Value;
+  const body: Overload['body'] = (first, ...rest) => own.body(convert(first), ...rest);
+  return [name, extended(name, { ...own, kinds: [kind, ...own.kinds.slice(1)], body })];
 }
 
-/** The function, which also takes an object as the array of its values. */
-function alsoOnValues(name: string, takesLambda: boolean): NativeFunction {
-  const call = (object: DwObject, ...rest: Value[]): Value =>
-    (CORE[name] as NativeFunction).call(name, NO_CONTEXT, [valuesOf(object), ...rest]) as Value;
-  return extended(name, takesLambda ? overload(['Object', 'Function'], call) : overload(['Object'], call));
+/** A partner that is not an array goes with every item. */
+function zipped(array: DwArray, partner: Value, join: (item: Value, other: Value) => Value): DwArray {
+  const others = untag(partner);
+  if (!isArray(others)) return mapItems(array, (item) => join(item, partner));
+  return derive(array, (items) => {
+    const partners = cursorOf(others);
+    return {
+      next() {
+        const [item, other] = [items.next(), partners.next()];
+        return item === undefined || other === undefined ? undefined : join(item, other);
+      },
+    };
+  });
 }
-
-const NO_CONTEXT = { host: undefined };
 
 export const LEGACY_LIBRARY: NativeModule = {
   ...CORE,
   ...Object.fromEntries(Object.entries(STRINGS).filter(([name]) => STRING_OPERATORS.includes(name))),
   ...TYPES,
-  map: alsoOnValues('map', true),
-  reduce: alsoOnValues('reduce', true),
-  max: alsoOnValues('max', false),
-  min: alsoOnValues('min', false),
+  ':localdate': TYPES[':date']!,
+  ...Object.fromEntries(
+    ['map', 'reduce', 'max', 'min', 'sum', 'avg', 'flatten', 'joinBy'].map((name) => alsoOn('Object', name)),
+  ),
+  ...Object.fromEntries(['mapObject', 'pluck'].map((name) => alsoOn('Array', name))),
   filter: extended(
     'filter',
     overload(['Object', 'Function'], (object, keeps) =>
       filterFields(object, (index) => toBoolean(callOnField(keeps, object, index))),
     ),
   ),
-  zip: extended(
-    'zip',
-    overload(['Array', 'Raw'], (array, partner) => mapItems(array, (item) => [item, partner])),
+  zip: native(
+    overload(['Array', 'Raw'], (array, partner) => zipped(array, partner, (item, other) => [item, other])),
   ),
-  typeOf: native(overload(['Raw'], (value) => TYPES[legacyName(typeNameOf(untag(value)))]!)),
+  'zip again': native(
+    overload(['Array', 'Raw'], (array, partner) =>
+      zipped(array, partner, (tuple, other) => [...itemsOf(tuple as DwArray), other]),
+    ),
+  ),
+  typeOf: native(overload(['Raw'], (value) => TYPES[legacyName(typeNameOf(value))]!)),
 };

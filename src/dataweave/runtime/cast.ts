@@ -1,12 +1,11 @@
 // `as`, and the coercion of an argument to its parameter's type.
 import { parseNumber } from '../../values/decimal.ts';
-import { DwObject, ObjectBuilder } from '../../values/object.ts';
+import { DwObject } from '../../values/object.ts';
 import { isArray } from '../../values/sequence.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
 import { coerce, tryCoerce } from './coerce.ts';
 import { equals } from './compare.ts';
-import { spreadInto } from './objects.ts';
 import { RuntimeError } from './runtime-error.ts';
 import { type TypeName, typeNameOf } from './type-name.ts';
 import type { DwType } from './types.ts';
@@ -42,7 +41,7 @@ export function isOfKind(value: Value, type: DwType): boolean {
 }
 
 /** The basic type that a value must be coerced to, where there is just one. */
-function targetOf({ form }: DwType): TypeName | undefined {
+export function targetOf({ form }: DwType): TypeName | undefined {
   if (form.kind === 'basic') return form.name === 'Any' || form.name === 'Nothing' ? undefined : form.name;
   if (form.kind === 'intersection') return targetOf(form.members[0]!.resolved());
   if (form.kind === 'array') return 'Array';
@@ -83,11 +82,4 @@ export function castTo(declared: DwType): (value: Value) => Value {
   if (target === 'String') return (value) => (typeof value === 'string' && !schema ? value : convert(value));
   if (target !== 'Number') return convert;
   return (value) => (typeof value === 'string' ? parseNumber(value) : undefined) ?? convert(value);
-}
-
-/** In 1.0, an array of objects can be coerced to an object. */
-export function legacyCastTo(declared: DwType): (value: Value) => Value {
-  const cast = castTo(declared);
-  if (targetOf(declared.resolved()) !== 'Object') return cast;
-  return (value) => cast(isArray(untag(value)) ? spreadInto(new ObjectBuilder(), value).build() : value);
 }

@@ -3,6 +3,7 @@ import { Content } from '../../values/content.ts';
 import type { MediaType } from '../../values/media-type.ts';
 import type { Data, Value } from '../../values/value.ts';
 import type { Bindings } from '../script.ts';
+import type { Version } from '../syntax/tree.ts';
 
 /** From an `input` directive. */
 export interface InputFormat {
@@ -16,18 +17,34 @@ export class Inputs {
   readonly bindings: Bindings;
   typesRead: MediaType[] | undefined = undefined;
 
-  constructor(bindings: Bindings) {
+  private readonly version: Version;
+
+  constructor(bindings: Bindings, version: Version) {
     this.bindings = bindings;
+    this.version = version;
   }
 
-  read(data: Data, format?: InputFormat): Value {
-    if (!(data instanceof Content)) return data;
+  read(given: Data, format?: InputFormat): Value {
+    if (!(given instanceof Content)) return given;
+    const data = this.version === 1 ? withLegacyDefaults(given) : given;
     const declared = format && asDeclared(data, format);
     this.typesRead ??= [];
     const { mediaType } = declared ?? data;
     if (!this.typesRead.some(({ essence }) => essence === mediaType.essence)) this.typesRead.push(mediaType);
     return declared ? readWith(declared, format.options, format.formatId) : readContent(data);
   }
+}
+
+const legacyContents = new WeakMap<Content, Content>();
+
+/** 1.0 reads an empty XML element as an empty string. */
+function withLegacyDefaults(content: Content): Content {
+  const { body, mediaType, origin } = content;
+  if (findFormat(mediaType)?.id !== 'xml' || mediaType.parameters.has('nullValueOn')) return content;
+  const legacy =
+    legacyContents.get(content) ?? new Content(body, mediaType.with('nullValueOn', 'none'), origin);
+  legacyContents.set(content, legacy);
+  return legacy;
 }
 
 /** A directive gives its type to content that has none, and its options to content of that type. */

@@ -22,8 +22,7 @@ export function qualifiedKey(name: Value, namespace: Value, attributes?: DwObjec
   const key = keyOf(name);
   const base = typeof key === 'string' ? new Key(key) : key;
   const given = namespace === null ? base.namespace : namespaceOf(namespace);
-  if (attributes === undefined) return new Key(base.name, given, base.attributes);
-  return new Key(base.name, given, attributes.size > 0 ? attributes : undefined);
+  return new Key(base.name, given, attributes ?? base.attributes);
 }
 
 function namespaceOf(value: Value): Namespace {

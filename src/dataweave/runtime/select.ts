@@ -165,7 +165,7 @@ export function keyBehind(value: Value): Key | undefined {
 /** `.@name`, or `.@` for all of them. */
 export const selectAttribute: Selection = (target, wanted) => {
   const attributes = keyBehind(target)?.attributes;
-  if (attributes) return wanted === undefined ? attributes : firstValue(attributes, wanted);
+  if (attributes?.size) return wanted === undefined ? attributes : firstValue(attributes, wanted);
   const plain = untag(target);
   return isArray(plain) ? fromEach(plain, (item) => selectAttribute(item, wanted)) : undefined;
 };

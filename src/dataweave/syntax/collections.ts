@@ -1,14 +1,13 @@
 // Array and object literals.
 import { parseExpression } from './expression.ts';
 import { skipAnnotations } from './header.ts';
-import { parseLegacyGuard } from './legacy.ts';
+import { isLegacyCall, parseLegacyGuard } from './legacy.ts';
 import { parseString, seesString } from './literals.ts';
 import { parseUntil } from './primary.ts';
 import { type Scanner, WORD } from './scanner.ts';
 import {
   type Expression,
   type ExpressionOf,
-  LEGACY_MODULE,
   literal,
   type Member,
   type Name,
@@ -17,6 +16,7 @@ import {
 
 const KEY_END = /:(?!:)|@\(/y;
 const PREFIX = /[\p{L}_][\p{L}\d_-]*#(?=[\p{L}_"'($])/uy;
+const KEY_NAME = { 1: /[\p{L}\d_]+(?:-[\p{L}\d_]+)*/uy, 2: /[\p{L}\d_]+/uy };
 /** In 1.0, a colon after one of these words starts a type. */
 const LEGACY_TYPE_AHEAD = /(?:not|typeOf)\s+:/y;
 
@@ -28,7 +28,10 @@ export function seesKeyEnd(scanner: Scanner): boolean {
 export function seesKey(scanner: Scanner): boolean {
   if (scanner.peek(PREFIX)) return true;
   if (scanner.version === 1 && scanner.peek(LEGACY_TYPE_AHEAD)) return false;
-  return scanner.looksLike(() => scanner.read(WORD) !== undefined && seesKeyEnd(scanner));
+  if (!scanner.peek(WORD)) return false;
+  return scanner.looksLike(
+    () => scanner.read(KEY_NAME[scanner.version]) !== undefined && seesKeyEnd(scanner),
+  );
 }
 
 export function parsePrefix(scanner: Scanner): Name | undefined {
@@ -43,7 +46,7 @@ export function parseQualifiedName(scanner: Scanner): QualifiedName {
   const { at } = scanner;
   if (seesString(scanner)) return { prefix, name: parseString(scanner) };
   if (prefix && scanner.take('(')) return { prefix, name: parseUntil(scanner, ')') };
-  return { prefix, name: literal(at, scanner.read(/[\p{L}\d_]+/uy) ?? scanner.expected('a key')) };
+  return { prefix, name: literal(at, scanner.read(KEY_NAME[scanner.version]) ?? scanner.expected('a key')) };
 }
 
 /** `key: value` with no braces. `name` is the key, if that has been read. */
@@ -104,11 +107,6 @@ export function parseArray(scanner: Scanner): Expression {
     }
     return item;
   });
-  return items.length === 1 && isLegacyRange(items[0]!) ? items[0]! : { kind: 'array', at, items, rest };
-}
-
-/** In 1.0, `[1..3]` is the range itself. */
-function isLegacyRange(node: Expression): boolean {
-  if (node.kind !== 'call' || node.callee.kind !== 'name') return false;
-  return node.callee.module === LEGACY_MODULE && node.callee.name === 'to';
+  // In 1.0, `[1..3]` is the range itself.
+  return items.length === 1 && isLegacyCall(items[0]!, 'to') ? items[0]! : { kind: 'array', at, items, rest };
 }

@@ -1,10 +1,10 @@
 // Operators, by precedence climbing.
-import { parseLegacyConditional, seesLegacyInfix } from './legacy.ts';
+import { legacyInfixCall, parseLegacyConditional, seesLegacyInfix } from './legacy.ts';
 import { parseMatchCases, parseUpdateCases, seesCases } from './patterns.ts';
 import { parsePrimary } from './primary.ts';
 import { type Scanner, WORD } from './scanner.ts';
 import { parseSelectors } from './selectors.ts';
-import { type BinaryOperator, type Expression, LEGACY_MODULE } from './tree.ts';
+import type { BinaryOperator, Expression, Name } from './tree.ts';
 import { parseType } from './types.ts';
 
 const INFIX = 1;
@@ -78,20 +78,16 @@ function parseOperator(scanner: Scanner, left: Expression, operator: string, pre
 
 function parseInfixCall(scanner: Scanner, left: Expression, operator: string): Expression {
   const { at } = scanner;
-  let callee: Expression;
-  if (scanner.version === 1) {
-    scanner.expect(operator);
-    callee = { kind: 'name', at, name: operator === '..' ? 'to' : operator, module: LEGACY_MODULE };
-  } else {
-    callee = scanner.read(SYMBOL) ? { kind: 'name', at, name: operator } : scanner.name();
-  }
+  const callee: Name = scanner.read(SYMBOL) ? { kind: 'name', at, name: operator } : scanner.name();
   if (operator === 'match' && seesCases(scanner)) {
     return parseSelectors(scanner, { kind: 'match', at, value: left, cases: parseMatchCases(scanner) });
   }
   if (operator === 'update' && seesCases(scanner)) {
     return parseSelectors(scanner, { kind: 'update', at, value: left, cases: parseUpdateCases(scanner) });
   }
-  return { kind: 'call', at, callee, args: [left, parseOperators(scanner, INFIX + 1)] };
+  const right = parseOperators(scanner, INFIX + 1);
+  if (scanner.version === 1) return legacyInfixCall(callee, left, right);
+  return { kind: 'call', at, callee, args: [left, right] };
 }
 
 export function parseUnary(scanner: Scanner): Expression {

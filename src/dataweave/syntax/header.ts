@@ -6,7 +6,7 @@ import type { Scanner } from './scanner.ts';
 import { constantText, type Declaration, type Expression, fullName, type Name } from './tree.ts';
 import { parseType, parseTypeParameters } from './types.ts';
 
-const KEYWORD = /(?:private\s+)?(?:var|fun|type|ns|import|annotation)(?=\s+[\p{L}_*+-]|\s*\/\*|\*)/uy;
+const KEYWORD = /(?:private\s+)?(?:var|fun|type|ns|import|annotation)(?=\s+[\p{L}\d_*+-]|\s*\/\*|\*)/uy;
 const LEGACY_KEYWORD = /%(?:var|function|type|namespace)\b/y;
 
 /** Annotations inform tools and the type checker; none changes a result. */

@@ -1,7 +1,7 @@
 // What only DataWeave 1.0 has: prefix operators, a fixed set of infix ones, and `when … otherwise`.
 import { parseExpression, parseInfix } from './expression.ts';
 import { type Scanner, WORD } from './scanner.ts';
-import { type Expression, LEGACY_MODULE } from './tree.ts';
+import { type Expression, LEGACY_MODULE, type Name } from './tree.ts';
 import { parseType } from './types.ts';
 
 const PREFIX_OPERATORS = new Set(
@@ -19,6 +19,35 @@ const OPERAND_START = /(?!(?:when|unless|otherwise|as|is|and|or|default)\b)[\p{L
 
 export function seesLegacyInfix(operator: string): boolean {
   return INFIX_OPERATORS.has(operator);
+}
+
+export function isLegacyCall(node: Expression, operator: string): boolean {
+  if (node.kind !== 'call' || node.callee.kind !== 'name') return false;
+  return node.callee.module === LEGACY_MODULE && node.callee.name === operator;
+}
+
+export function legacyInfixCall(operator: Name, left: Expression, right: Expression): Expression {
+  const { at } = operator;
+  let name = operator.name === '..' ? 'to' : operator.name;
+  // `a zip b zip c` gives triples.
+  if (name === 'zip' && (isLegacyCall(left, 'zip') || isLegacyCall(left, 'zip again'))) name = 'zip again';
+  const subject = (name === 'mapObject' || name === 'pluck') && selectsMany(left) ? asObject(left) : left;
+  return { kind: 'call', at, callee: { ...operator, name, module: LEGACY_MODULE }, args: [subject, right] };
+}
+
+export function selectsMany(node: Expression): boolean {
+  if (node.kind !== 'select') return false;
+  return node.selector.kind === 'fields' || (node.selector.kind === 'field' && node.selector.deep === true);
+}
+
+function asObject(value: Expression): Expression {
+  const { at } = value;
+  return {
+    kind: 'as',
+    at,
+    value,
+    type: { kind: 'named', at, name: { kind: 'name', at, name: ':object' }, args: [] },
+  };
 }
 
 export function parseLegacyPrimary(scanner: Scanner): Expression | undefined {

@@ -33,6 +33,7 @@ function parseWhole(scanner: Scanner): Document {
   const declarations: Declaration[] = [];
   const inputs = new Map<string, FormatDirective | undefined>();
   let output: FormatDirective | undefined;
+  const isWrapped = scanner.take('#[');
   const start = scanner.at;
   if (scanner.peek(/%(?!dw)/y)) scanner.version = 1;
   for (;;) {
@@ -44,15 +45,18 @@ function parseWhole(scanner: Scanner): Document {
       const name = scanner.peek(/\w+\//y) ? 'payload' : scanner.word('the name of an input');
       inputs.set(name, parseInputFormat(scanner));
     } else {
-      if (output) scanner.fail('A script may have only one `output` directive', at);
       if (scanner.take(':')) parseType(scanner);
+      const earlier = output;
       output = parseFormat(scanner);
+      if (earlier && earlier.type !== output.type) scanner.fail('A script may have only one output type', at);
     }
   }
   const hasHeader = scanner.at > start && (output || inputs.size + declarations.length > 0 || scanner.isDone);
   const hasBody = scanner.take('---') || !hasHeader;
   if (!hasBody && !scanner.isDone) scanner.expected('a declaration or `---`');
   const body = hasBody ? parseBody(scanner) : undefined;
+  if (isWrapped) scanner.expect(']');
+  if (!scanner.isDone) scanner.expected('an operator or the end of the script');
   return { version: scanner.version, output, inputs, declarations, body };
 }
 
@@ -89,6 +93,5 @@ function parseBody(scanner: Scanner): Expression {
     while (scanner.take(',') && !scanner.isDone) members.push(...parseMember(scanner));
     body = { ...body, members };
   }
-  if (!scanner.isDone) scanner.expected('an operator or the end of the script');
   return body;
 }

@@ -4,7 +4,7 @@ export const MAX_NESTING = 500;
 
 const SPACE = /\s+|\/\/.*|\/\*[\s\S]*?\*\//y;
 export const WORD = /[\p{L}_][\p{L}\d_]*/uy;
-const QUALIFIED_NAME = /(?:java!)?[\p{L}_][\p{L}\d_]*(?:(?:::|!(?=\p{L}))[\p{L}_][\p{L}\d_]*)*/uy;
+const QUALIFIED_NAME = /(?:\w+!(?=\p{L}))?(?:[\p{L}\d_]+::)*[\p{L}_][\p{L}\d_$]*/uy;
 const WORD_OR_CHARACTER = /[\p{L}\d_]+|./suy;
 
 /** Not an `Error`: the parser throws one whenever a guess fails, and a stack would only cost time. */
