@@ -14,6 +14,8 @@ export interface PropertyScopes {
   readonly outbound: Variables;
   readonly session: Variables;
   readonly record: Variables;
+  readonly inboundAttachments: Variables;
+  readonly outboundAttachments: Variables;
 }
 
 export const NO_PROPERTIES: PropertyScopes = {
@@ -21,6 +23,8 @@ export const NO_PROPERTIES: PropertyScopes = {
   outbound: Variables.NONE,
   session: Variables.NONE,
   record: Variables.NONE,
+  inboundAttachments: Variables.NONE,
+  outboundAttachments: Variables.NONE,
 };
 
 /** The records that an aggregator has gathered, in the order of its payload. */

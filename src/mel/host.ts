@@ -1,6 +1,7 @@
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { DwObject } from '../values/object.ts';
 import type { Data } from '../values/value.ts';
+import type { Source } from './syntax/source.ts';
 import type { Definition } from './syntax/tree.ts';
 
 export type ScopeName =
@@ -26,7 +27,7 @@ export interface MelFunction {
 /** What an app's `<expression-language>` and namespace manager declare. */
 export class MelSettings {
   autoResolveVariables = true;
-  readonly functions = new Map<string, Definition>();
+  readonly functions = new Map<string, { readonly definition: Definition; readonly source: Source }>();
   /** Full class names, by the name that an expression uses. */
   readonly imports = new Map<string, string>();
   /** The text of the expression that each alias stands for. */

@@ -62,7 +62,9 @@ export class Binder {
   }
 
   buildAll(): void {
-    for (const global of this.globals.all) quietly(() => this.globals.valueOf(global));
+    const { all } = this.globals;
+    const early = all.filter(({ spec }) => spec?.early);
+    for (const global of [...early, ...all]) quietly(() => this.globals.valueOf(global));
   }
 
   /** Throws `AlreadyReported` if the element, or anything inside it, has a problem. */

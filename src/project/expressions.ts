@@ -9,6 +9,7 @@ import type { Runtime } from '../engine/runtime.ts';
 import type { ProjectFiles } from '../engine/spec/context.ts';
 import { toText } from '../formats/index.ts';
 import { all, type MaybePromise, then } from '../values/maybe-promise.ts';
+import type { Data } from '../values/value.ts';
 
 /** An app's expression language. */
 export interface ExpressionCompiler {
@@ -39,7 +40,11 @@ export function dataWeaveExpressions(runtime: Runtime, project: ProjectFiles): E
 }
 
 /** One `#[…]` alone gives its value. Mixed with text, it gives text. */
-export function compileTemplate(text: string, compile: (source: string) => Expression): Expression {
+export function compileTemplate(
+  text: string,
+  compile: (source: string) => Expression,
+  show: (data: Data) => string = toText,
+): Expression {
   const parts = splitTemplate(text);
   const compilePart = (part: (typeof parts)[number]): Expression =>
     relocating(
@@ -54,7 +59,7 @@ export function compileTemplate(text: string, compile: (source: string) => Expre
   const pieces = parts.map((part) => (part.kind === 'text' ? literal(part.text) : compilePart(part)));
   const join = (event: MuleEvent): MaybePromise<string> =>
     then(all(pieces.map((piece) => piece.run(event))), (results) =>
-      results.map((data) => toText(data)).join(''),
+      results.map((data) => show(data)).join(''),
     );
   return { run: join, evaluate: join };
 }

@@ -105,7 +105,8 @@ export async function loadProject(
 }
 
 async function expressionsFor(runtime: Runtime, files: ProjectFiles): Promise<ExpressionCompiler> {
-  return dataWeaveExpressions(runtime, files);
+  if (files.muleVersion === 4) return dataWeaveExpressions(runtime, files);
+  return (await import('./mule3-expressions.ts')).mule3Expressions(runtime, files);
 }
 
 function propertiesOf(

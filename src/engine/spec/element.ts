@@ -49,6 +49,8 @@ export interface ElementDefinition<F extends Fields, T> {
   readonly role?: Role<T>;
   /** Whether it may stand at the top level, where others refer to it by its `name`. */
   readonly global?: boolean;
+  /** Whether it is built before the other top-level elements, because it changes how they are read. */
+  readonly early?: boolean;
   /** Read in this order. An attribute or child that no field takes is an error. */
   readonly fields: F;
   readonly errors?: readonly ErrorType[];

@@ -3,6 +3,7 @@ import { toBinary } from '../../formats/index.ts';
 import * as exact from '../../values/arithmetic.ts';
 import { decodeText } from '../../values/charset.ts';
 import { type DwNumber, fromBigInt, toDouble } from '../../values/decimal.ts';
+import { objectOf } from '../../values/object.ts';
 import { type RoundingMode, roundToInteger } from '../../values/rounding.ts';
 import { isArray } from '../../values/sequence.ts';
 import type { Data } from '../../values/value.ts';
@@ -69,6 +70,13 @@ const getProperty: MelFunction = {
   minArguments: 1,
   maxArguments: 2,
   call: (_, [name, fallback = null], host) => systemProperty(host, text(name!)) ?? fallback,
+};
+
+const sleep: MelFunction = {
+  minArguments: 1,
+  maxArguments: 1,
+  waits: true,
+  call: (_, [time]) => setTimeout(integer(time!), null),
 };
 
 const DIGITS = { ZERO: 0, ONE: 1, TEN: 10 };
@@ -145,16 +153,7 @@ export const JAVA_LANG: Record<string, JavaClass> = {
     },
   },
   ...alike('java.lang.System.out java.lang.System.err', { methods: { println: print, print } }),
-  'java.lang.Thread': {
-    methods: {
-      sleep: {
-        minArguments: 1,
-        maxArguments: 1,
-        waits: true,
-        call: (_, [time]) => setTimeout(integer(time!), null),
-      },
-    },
-  },
+  'java.lang.Thread': { methods: { sleep, currentThread: () => objectOf({ name: 'main', id: 1 }) } },
   'java.math.BigDecimal': {
     create: number,
     constants: { ...DIGITS, ...Object.fromEntries(JAVA_ROUNDING.map((mode) => [`ROUND_${mode}`, mode])) },

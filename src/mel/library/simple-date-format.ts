@@ -28,7 +28,7 @@ export function formatDate(time: ZonedDateTime, pattern: string, locale?: string
   return pieces.join('');
 }
 
-/** What the pattern leaves out is taken from the start of 1970, and what follows the date is ignored. */
+/** What the pattern leaves out is taken from the start of 1970. */
 export function parseDate(text: string, pattern: string, zone: ZoneId, locale?: string): ZonedDateTime {
   const pieces = piecesOf(pattern);
   const has = (letters: string): boolean => pieces.some((piece) => letters.includes(piece[0]!));
@@ -52,7 +52,7 @@ export function parseDate(text: string, pattern: string, zone: ZoneId, locale?: 
   const prefix = defaults.map(([, , value]) => `${value}|`).join('');
   const type = has('zZX') ? 'DateTime' : 'LocalDateTime';
   try {
-    const parsed = reader.parseStart(prefix + text.trim(), type);
+    const parsed = reader.parse(prefix + text.trim(), type, true, 'LENIENT');
     return parsed instanceof LocalDateTime ? ZonedDateTime.of(parsed, zone) : parsed;
   } catch (error) {
     if (!(error instanceof DataError)) throw error;

@@ -48,7 +48,7 @@ export function member(target: Data, name: string): Data {
   throw new DataError(`${describe(plain(target))} has no property "${name}"`.replace(/^a/, 'A'));
 }
 
-function findMember(target: Data, name: string): Data | undefined {
+export function findMember(target: Data, name: string): Data | undefined {
   if (target instanceof ScopeView) return target.get(name) ?? null;
   if (target instanceof DwObject) {
     const field = target instanceof DataObject ? target.dataOf(name) : target.get(name);

@@ -1,0 +1,112 @@
+// How MEL and DataWeave 1.0 see a Mule 3 event.
+import { toText } from '../formats/index.ts';
+import {
+  type ContextName,
+  type MelEvent,
+  type MelFunction,
+  type MelHost,
+  MelSettings,
+  type ScopeName,
+} from '../mel/host.ts';
+import { DataError } from '../values/data-error.ts';
+import { objectOf } from '../values/object.ts';
+import type { Data, Value } from '../values/value.ts';
+import { AppBindings } from './app-bindings.ts';
+import { exceptionValue } from './error-value.ts';
+import type { MuleEvent } from './event.ts';
+import { javaExceptionOf } from './java-exception.ts';
+import type { MuleError } from './mule-error.ts';
+import { getProperty, scopeOf, setProperty } from './properties.ts';
+import type { Runtime } from './runtime.ts';
+import type { ProjectFiles } from './spec/context.ts';
+
+const MULE_VERSION = '3.9.0';
+
+const SCRIPT_SCOPES = new Map<string, ScopeName>([
+  ['flowVars', 'invocation'],
+  ['sessionVars', 'session'],
+  ['recordVars', 'record'],
+  ['inboundProperties', 'inbound'],
+  ['outboundProperties', 'outbound'],
+]);
+
+/** The top-level names of a DataWeave 1.0 script. */
+export const MULE3_NAMES: readonly string[] = ['payload', 'exception', ...SCRIPT_SCOPES.keys()];
+
+export class Mule3Bindings extends AppBindings {
+  override binding(name: string): Data {
+    const { event } = this;
+    const scope = SCRIPT_SCOPES.get(name);
+    if (scope) return scopeOf(event, scope).toObject();
+    return name === 'exception' ? (event.error ? exceptionValue(event.error) : null) : event.binding(name);
+  }
+}
+
+export function melHost(
+  runtime: Runtime,
+  project: ProjectFiles,
+  extra: Record<string, MelFunction> = {},
+): MelHost {
+  return {
+    settings: runtime.service(MelSettings),
+    functions: new Map(Object.entries({ ...RECORD_FUNCTIONS, ...extra })),
+    get: getProperty as MelHost['get'],
+    set(event, scope, name, data) {
+      if (scope.startsWith('inbound'))
+        throw new DataError('Inbound properties and attachments cannot be changed');
+      setProperty(event as MuleEvent, scope, name, data);
+    },
+    all: (event, scope) => scopeOf(event as MuleEvent, scope).toObject(),
+    context: (event, name) => contextOf(event as MuleEvent, name, project),
+    property: (name) => project.property(name),
+    print: (line) => runtime.logger('stdout').info(line),
+  };
+}
+
+function contextOf({ error, run }: MuleEvent, name: ContextName, project: ProjectFiles): Data {
+  switch (name) {
+    case 'exception':
+      return error ? javaExceptionOf(error) : null;
+    case 'id':
+      return run.correlationId;
+    case 'flow':
+      return objectOf({ name: run.flow });
+    case 'mule':
+      return objectOf({
+        home: project.property('mule.home') ?? null,
+        version: MULE_VERSION,
+        clusterId: '',
+        nodeId: 0,
+      });
+    case 'app': {
+      const workDir = project.localPath('.');
+      return objectOf({ name: project.name, encoding: 'UTF-8', standalone: true, workDir, workdir: workDir });
+    }
+  }
+}
+
+function ofRecord(
+  count: number,
+  answer: (errors: [string, MuleError][], step: string) => Value,
+): MelFunction {
+  return {
+    minArguments: count,
+    maxArguments: count,
+    call: (event: MelEvent, [step = null]) =>
+      answer([...((event as MuleEvent).batch?.stepErrors ?? [])], toText(step)),
+  };
+}
+
+const exceptionIn = (entry: [string, MuleError] | undefined): Value =>
+  entry ? javaExceptionOf(entry[1]) : null;
+
+const RECORD_FUNCTIONS: Record<string, MelFunction> = {
+  isSuccessfulRecord: ofRecord(0, (errors) => errors.length === 0),
+  isFailedRecord: ofRecord(0, (errors) => errors.length > 0),
+  getFirstException: ofRecord(0, (errors) => exceptionIn(errors[0])),
+  getLastException: ofRecord(0, (errors) => exceptionIn(errors.at(-1))),
+  failureExceptionForStep: ofRecord(1, (errors, step) => exceptionIn(errors.find(([name]) => name === step))),
+  getStepExceptions: ofRecord(0, (errors) =>
+    objectOf(Object.fromEntries(errors.map((entry) => [entry[0], exceptionIn(entry)]))),
+  ),
+};

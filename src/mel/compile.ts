@@ -1,0 +1,82 @@
+import { ScriptError } from '../dataweave/script-error.ts';
+import { DataError } from '../values/data-error.ts';
+import type { MaybePromise } from '../values/maybe-promise.ts';
+import type { Data } from '../values/value.ts';
+import { type Code, joined, js } from './emit/code.ts';
+import { emitStatements, globalFunction } from './emit/statements.ts';
+import { Scope, Unit } from './emit/unit.ts';
+import type { Evaluate, MelEvent, MelHost, MelSettings } from './host.ts';
+import { simpleName } from './runtime/java-object.ts';
+import { parse } from './syntax/parse.ts';
+import { Source } from './syntax/source.ts';
+
+type Pausing = Generator<MaybePromise<Data>, Data, Data>;
+
+const MAX_QUOTED_LENGTH = 200;
+
+export interface Compiled {
+  readonly waits: boolean;
+  call(event: MelEvent, args?: readonly Data[]): MaybePromise<Data>;
+}
+
+/** Compiles an expression or script. Whatever goes wrong, now or when it runs, is a `ScriptError`. */
+export function compileMel(text: string, host: MelHost): Evaluate {
+  const source = new Source(text);
+  const statements = parse(source);
+  return link(text, host, (unit) => {
+    const scope = new Scope(unit, source);
+    const main = emitStatements(statements, scope);
+    return js`${scope.locals()} ${main} return result;`;
+  }).call;
+}
+
+export function compileGlobalCall(name: string, host: MelHost): Compiled {
+  return link(`${name}()`, host, (unit) => {
+    const call = js`${globalFunction(name, unit)!.name}(...args)`;
+    return unit.waits ? js`return yield* ${call};` : js`return ${call};`;
+  });
+}
+
+/** Adds the functions and imports of `<global-functions>` to the settings. */
+export function declareGlobals(text: string, settings: MelSettings, module?: string): void {
+  const source = new Source(text, module);
+  for (const statement of parse(source)) {
+    if (statement.kind === 'def') settings.functions.set(statement.name, { definition: statement, source });
+    else if (statement.kind === 'import') settings.imports.set(simpleName(statement.type), statement.type);
+    else throw source.error('syntax', 'Only functions and imports can be global', statement.at);
+  }
+}
+
+function link(text: string, host: MelHost, emit: (unit: Unit) => Code, waits = false): Compiled {
+  const unit = new Unit(host, waits);
+  const body = emit(unit);
+  if (unit.needsToWait && !waits) return link(text, host, emit, true);
+  const program = js`'use strict';
+    const [${joined([...unit.constants.values()])}] = constants;
+    return ${waits ? js`function*` : js`function`} (event, args) {
+      ${joined(unit.declarations, '\n')}
+      try { ${body} } catch (error) { throw failure(error); }
+    };`;
+  const failure = (error: unknown): unknown => failureOf(text, error);
+  const compiled = new Function('constants', 'host', 'failure', program.text)(
+    [...unit.constants.keys()],
+    host,
+    failure,
+  );
+  return { waits, call: waits ? (event, args) => resume(compiled(event, args), null) : compiled };
+}
+
+function resume(script: Pausing, first: Data): MaybePromise<Data> {
+  for (let step = script.next(first); ; step = script.next(step.value)) {
+    if (step.done) return step.value;
+    if (step.value instanceof Promise) return step.value.then((data) => resume(script, data));
+  }
+}
+
+export function failureOf(text: string, error: unknown): unknown {
+  if (!(error instanceof DataError || error instanceof RangeError)) return error;
+  const oneLine = text.trim().replace(/\s+/g, ' ');
+  const shown = oneLine.length > MAX_QUOTED_LENGTH ? `${oneLine.slice(0, MAX_QUOTED_LENGTH)}…` : oneLine;
+  const reason = `Execution of the expression "${shown}" failed: ${error.message}`;
+  return new ScriptError('runtime', reason, undefined, { cause: error });
+}
