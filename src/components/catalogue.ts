@@ -36,6 +36,20 @@ export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
     { prefixes: ['http', 'oauth2'], load: () => import('./http/mule3.ts') },
     { prefixes: ['tls'], load: () => import('./tls/context.ts') },
     { prefixes: ['validation'], load: () => import('./validation/mule3.ts') },
+    { prefixes: ['core'], only: ['poll'], load: () => import('./scheduler/mule3.ts') },
+    { prefixes: ['quartz', 'schedulers'], load: () => import('./scheduler/mule3.ts') },
+    { prefixes: ['objectstore'], load: () => import('./object-store/mule3.ts') },
+    {
+      prefixes: ['core', 'ee'],
+      only: [
+        'idempotent-message-filter',
+        'idempotent-secure-hash-filter',
+        'idempotent-secure-hash-message-filter',
+        'ee:cache',
+        'ee:object-store-caching-strategy',
+      ],
+      load: () => import('./object-store/mule3.ts'),
+    },
     { prefixes: ['context', 'secure-property-placeholder'], load: () => import('./properties/mule3.ts') },
   ],
 };

@@ -60,8 +60,12 @@ export class ObjectStore {
   }
 
   /** A flow's own read. In a scheduled run, it makes the key a watermark. */
-  async retrieve(key: string, { run }: MuleEvent): Promise<Data | undefined> {
-    if (run.scheduled && !CREDENTIAL_KEY.test(key)) await this.noteRead(key, run);
+  retrieve(key: string, { run }: MuleEvent): Promise<Data | undefined> {
+    return run.scheduled && !CREDENTIAL_KEY.test(key) ? this.readMark(key, run) : this.get(key);
+  }
+
+  async readMark(key: string, run: Run): Promise<Data | undefined> {
+    await this.noteRead(key, run);
     return this.get(key);
   }
 
@@ -130,7 +134,8 @@ export class ObjectStore {
     changes.push(await uneditedSinceNow(this.runtime.state, address), listingAsMark(address, run.flow));
   }
 
-  private hold(key: string, data: Data, run: Run): void {
+  /** Stores the value for the app to see now, and to keep once the run hands over. */
+  hold(key: string, data: Data, run: Run): void {
     const held: Held = { data, write: this.backing.put(key, data) };
     const asMark = this.readBy.get(run)?.get(key);
     // A later write of the key, by anyone, takes the place of this one.

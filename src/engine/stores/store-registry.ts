@@ -1,6 +1,7 @@
 import type { Site } from '../location.ts';
 import type { Runtime } from '../runtime.ts';
 import type { ValueType } from '../spec/types.ts';
+import { KeyLocks } from './key-locks.ts';
 import { OBJECT_STORE, ObjectStore, type StoreSettings } from './object-store.ts';
 
 export const DEFAULT_STORE = 'default';
@@ -15,6 +16,8 @@ const BUILT_IN = new Map<string, StoreSettings>([
 
 /** An app's object stores. Elements that name the same one share it. */
 export class StoreRegistry {
+  /** For operations that read a key and then store it, as one step. */
+  readonly swaps = new KeyLocks();
   private readonly runtime: Runtime;
   private readonly stores = new Map<string, ObjectStore>();
   private readonly unnamed = new Map<string, number>();
@@ -31,6 +34,10 @@ export class StoreRegistry {
     const id = `${settings.persistent}/${settings.name}`;
     if (!this.stores.has(id)) this.stores.set(id, new ObjectStore(this.runtime, settings));
     return this.stores.get(id)!;
+  }
+
+  named(name: string): ObjectStore[] {
+    return [...this.stores.values()].filter((store) => store.name === name);
   }
 
   /** A name for the store of an element. It has no line number in it, so it outlasts edits of the app. */
