@@ -32,3 +32,7 @@ export function warnOfMarkFromClock(sql: string, parameters: string, context: Bu
       'transaction is slow. Keep the highest value that was read, or use <db:listener> with a watermarkColumn',
   );
 }
+
+export function warnOfProcedureKeys(context: BuildContext): void {
+  context.warn('no-effect', "A procedure's generated keys are not returned: set an output parameter to them");
+}

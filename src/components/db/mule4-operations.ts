@@ -38,7 +38,7 @@ import {
 } from './actions.ts';
 import { DATABASE } from './connection/config.ts';
 import { ALL_DB_ERRORS } from './errors.ts';
-import { warnOfMarkFromClock, warnOfSqlFromText } from './hazards.ts';
+import { warnOfMarkFromClock, warnOfProcedureKeys, warnOfSqlFromText } from './hazards.ts';
 import { bindable, parameterObject } from './parameters.ts';
 import { readScript } from './script-file.ts';
 import { jdbcType, listElement, ROW_FIELDS, transactionalAction } from './shared-elements.ts';
@@ -286,12 +286,7 @@ const storedProcedure = defineOperation({
   },
   create(settings, context) {
     const { inOut = [], out = [], inOutParameters } = settings;
-    if (settings.autoGenerateKeys.constant !== false) {
-      context.warn(
-        'no-effect',
-        "A procedure's generated keys are not returned: set an output parameter to them",
-      );
-    }
+    if (settings.autoGenerateKeys.constant !== false) warnOfProcedureKeys(context);
     const typed = { ...settings, parameterTypes: [...(settings.parameterTypes ?? []), ...out] };
     return operation(typed, context, settings.sql.compiled, async (request, event) => {
       const builder = new ObjectBuilder().addAll(

@@ -3,7 +3,7 @@ import { ConfigError } from '../../../engine/spec/element.ts';
 import { inert, optional, refused } from '../../../engine/spec/fields.ts';
 import { dynamic, mapped, oneOf, secret, text, type ValueType } from '../../../engine/spec/types.ts';
 import { DataError } from '../../../values/data-error.ts';
-import { MYSQL, ORACLE, SQL_SERVER } from '../drivers/dialects.ts';
+import { MYSQL, ORACLE, POSTGRES, SQL_SERVER } from '../drivers/dialects.ts';
 import type { Attributes, ConnectionDefinition } from './config.ts';
 import { type Address, oracleDescriptor, USE_ANOTHER_DATABASE, withParameters } from './jdbc-url.ts';
 
@@ -74,6 +74,12 @@ export const MY_SQL: Vendor = {
     ...serverOf(attributes),
     ...withParameters(attributes.database ?? ''),
   }),
+};
+
+export const POSTGRESQL: Vendor = {
+  ...MY_SQL,
+  summary: 'A PostgreSQL database.',
+  address: (attributes) => ({ ...MY_SQL.address(attributes), dialect: POSTGRES }),
 };
 
 export const MS_SQL: Vendor = {

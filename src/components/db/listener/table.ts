@@ -98,7 +98,7 @@ export class Table {
   }
 
   idOf(row: DwObject): string | undefined {
-    const values = this.label.map(({ name }) => row.get(name)!);
+    const values = this.label.map(({ name }) => row.get(name) ?? null);
     return values.length === 0 || values.includes(null) ? undefined : values.map(idText).join('/');
   }
 
