@@ -68,6 +68,30 @@ Examples:
   hinny dw -f join.dwl -i orders=orders.xml -i rates=rates.json -o out.csv`,
     },
   ],
+  [
+    'batch',
+    {
+      summary: 'List, inspect, resume or cancel the instances of batch jobs',
+      load: async () => (await import('./batch.ts')).batch,
+      help: `Usage: hinny batch list|show|resume|cancel APP [INSTANCE…] [options]
+
+Works whether or not the app is running. INSTANCE is an instance's id, or the start of one.
+
+  list      Every instance that is remembered, oldest first
+  show      The counts of each step. Without INSTANCE, those of the newest instance
+  resume    Queues a stopped instance for the running app, or its next run. Without INSTANCE, all of them
+  cancel    Stops an instance, and keeps its unprocessed records for resume
+
+  --job NAME                   Only this job's instances
+  --discard                    With cancel: deletes the unprocessed records
+  --state DIR                  Where the app keeps its state (default: APP/.hinny)
+  --json                       Prints an array of instances
+
+Examples:
+  hinny batch list orders-sync
+  hinny batch resume orders-sync 3f2a9c1e`,
+    },
+  ],
 ]);
 
 export function overview(): string {

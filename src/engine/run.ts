@@ -36,6 +36,12 @@ export class Run {
     this.handovers.push(handover);
   }
 
+  /** Makes what another run has deferred this run's to commit. */
+  takeOver(other: Run): void {
+    for (const handover of other.handovers ?? []) this.defer(handover);
+    other.handovers = undefined;
+  }
+
   /** Commits what was deferred, in one transaction with `changes`. */
   async handOver(state: StateStore, changes: readonly Change[] = []): Promise<void> {
     const handovers = this.handovers ?? [];

@@ -39,6 +39,7 @@ export class Block {
   fail(record: BatchRecord, error: MuleError): void {
     this.failed[record.step]!++;
     this.noteFailure(record, this.steps[record.step]!.name, error);
+    for (const run of record.deferring ?? []) run.abandon();
     // Later steps see what the aggregator saw, but a retry starts from the top of the step.
     record.state = record.gathered ?? record.state;
     this.moveOn(record);

@@ -1,4 +1,3 @@
-import { Run } from '../../engine/run.ts';
 import type { Semaphore } from '../../engine/semaphore.ts';
 import { type Claim, StateConflict } from '../../state/store.ts';
 import type { Block } from './block.ts';
@@ -10,11 +9,8 @@ import type { BatchRecord } from './record.ts';
 import { type Running, Settlement } from './settlement.ts';
 import { groupItem, StepRunner } from './step-runner.ts';
 
-/** One of the job's `maxConcurrency` lines of work: a block, and the groups that its records fill. */
-interface Task {
-  readonly run: Run;
-  readonly blocks: Set<Block>;
-}
+/** One of the job's `maxConcurrency` lines of work: a block, and those of the groups that its records fill. */
+type Task = Set<Block>;
 
 interface OpenBlock {
   readonly claim: Claim;
@@ -120,18 +116,11 @@ export class Execution {
   }
 
   private async runTask(work: (task: Task) => Promise<void>): Promise<void> {
-    const { job, instance } = this.running;
-    const task: Task = { run: new Run(job.flow, instance.correlationId), blocks: new Set() };
+    const task: Task = new Set();
     this.tasksStarted++;
-    try {
-      await work(task);
-      if (task.run.hasHandovers) await task.run.handOver(job.runtime.state);
-    } catch (error) {
-      task.run.abandon();
-      this.interrupt(error);
-    }
+    await work(task).catch((error) => this.interrupt(error));
     await this.settle(
-      [...task.blocks].filter((block) => --this.open.get(block)!.tasks === 0 && isDue(block)),
+      [...task].filter((block) => --this.open.get(block)!.tasks === 0 && isDue(block)),
     );
     this.tasksEnded++;
     this.options.slots.release();
@@ -147,7 +136,7 @@ export class Execution {
       throw error;
     }
     this.open.set(block, { claim, tasks: 1 });
-    task.blocks.add(block);
+    task.add(block);
     await this.advance(block.records, 0, task);
   }
 
@@ -160,7 +149,7 @@ export class Execution {
       const here = inHand.filter((record) => record.step === index && record.status === 'moving');
       for (const record of here) {
         if (this.interrupted) break;
-        const result = record.gathered ? undefined : this.runner.runRecord(record, step, task.run);
+        const result = record.gathered ? undefined : this.runner.runRecord(record, step);
         if (result instanceof Promise) await result;
       }
       if (!step.aggregator || this.interrupted) continue;
@@ -188,13 +177,14 @@ export class Execution {
     const aggregator = this.running.job.steps[index]!.aggregator!;
     const group = this.buffers[index]!.take(aggregator.size!);
     for (const { block } of group) {
-      if (task.blocks.has(block)) continue;
-      task.blocks.add(block);
+      if (task.has(block)) continue;
+      task.add(block);
       this.open.get(block)!.tasks++;
     }
     const payloads = group.map((record) => groupItem(record.gathered!.payload, aggregator));
-    const outcome = await this.runner.runGroup(aggregator, payloads, group.length, task.run);
-    group.forEach((record, position) => this.runner.leaveGroup(record, outcome, position, task.run));
+    const outcome = await this.runner.runGroup(aggregator, payloads, group.length);
+    let position = 0;
+    for (const record of group) this.runner.leaveGroup(record, outcome, position++);
     await this.advance(group, index + 1, task);
   }
 

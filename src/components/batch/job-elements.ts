@@ -65,6 +65,10 @@ export function aggregatorOf(
   settings: AggregatorDefinition & { readonly streaming: boolean },
   { site }: BuildContext,
 ): AggregatorDefinition {
+  const inStep = site.parent!.written();
+  if (inStep.at(-site.written().length)?.element !== site.element) {
+    throw new ConfigError(`<${site.element}> must come last in its step`, { code: 'misplaced-element' });
+  }
   if (settings.streaming === (settings.size === undefined)) return settings;
   throw new ConfigError(`<${site.element}> needs either "size" or streaming="true", and not both`);
 }

@@ -1,5 +1,6 @@
 import type { BatchScope } from '../../engine/event.ts';
 import type { MuleError } from '../../engine/mule-error.ts';
+import type { Run } from '../../engine/run.ts';
 import type { Variables } from '../../engine/variables.ts';
 import type { Data } from '../../values/value.ts';
 import type { Block } from './block.ts';
@@ -21,6 +22,8 @@ export class BatchRecord implements BatchScope {
   state: RecordState;
   /** As the step's processors left it. Set only while the step's aggregator has yet to deal with it. */
   gathered: RecordState | undefined = undefined;
+  /** The runs of its steps that have deferred changes, which are committed with the record. */
+  deferring: Run[] | undefined = undefined;
   /** The index of its current step. */
   step = 0;
   /** `waiting` is for its group to fill; `held` is until a streaming aggregator has run. */

@@ -1,5 +1,6 @@
 import { backOffDelay } from '../../engine/back-off.ts';
 import type { Parking } from '../../engine/failed-list.ts';
+import { Run } from '../../engine/run.ts';
 import { type Change, StateUnavailable } from '../../state/store.ts';
 import type { Block } from './block.ts';
 import { encodeBegun } from './block-codec.ts';
@@ -22,12 +23,14 @@ export interface Running {
  */
 export class Settlement {
   private readonly running: Running;
+  private readonly run: Run;
   private readonly changes: Change[] = [];
   private readonly counts = new Map<string, number>();
   private readonly parkings: Parking[] = [];
 
   constructor(running: Running) {
     this.running = running;
+    this.run = new Run(running.job.flow);
   }
 
   include(...changes: Change[]): void {
@@ -53,6 +56,7 @@ export class Settlement {
     const unfinished: BatchRecord[] = [];
     let successful = 0;
     for (const record of block.records) {
+      if (record.deferring) for (const run of record.deferring) this.run.takeOver(run);
       if (record.status !== 'done') (record.status === 'held' ? held : unfinished).push(record);
       else if (!record.hasFailed) successful++;
     }
@@ -75,7 +79,7 @@ export class Settlement {
     ];
     for (let failures = 1; ; failures++) {
       try {
-        await runtime.state.commit(changes);
+        await this.run.handOver(runtime.state, changes);
         break;
       } catch (error) {
         if (!(error instanceof StateUnavailable) || runtime.once || runtime.stopping.aborted) throw error;

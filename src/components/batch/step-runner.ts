@@ -1,7 +1,7 @@
 /** Runs the app's processors on a record or a group. A connectivity error is thrown; any other fails records. */
 import type { MuleEvent } from '../../engine/event.ts';
 import { type MuleError, toMuleError } from '../../engine/mule-error.ts';
-import type { Run } from '../../engine/run.ts';
+import { Run } from '../../engine/run.ts';
 import { readContent } from '../../formats/index.ts';
 import { Content } from '../../values/content.ts';
 import type { MaybePromise } from '../../values/maybe-promise.ts';
@@ -28,18 +28,18 @@ export class StepRunner {
     this.onFailure = onFailure;
   }
 
-  runRecord(record: BatchRecord, step: StepDefinition, run: Run): MaybePromise<void> {
+  runRecord(record: BatchRecord, step: StepDefinition): MaybePromise<void> {
     if (!policyAccepts(step, record.hasFailed)) return record.block.moveOn(record);
-    const event = this.eventFor(record, run);
+    const event = this.eventFor(record);
     try {
       const accepted = step.acceptExpression ? step.acceptExpression(event) : true;
       const result =
         accepted instanceof Promise
           ? accepted.then((answer) => this.process(record, step, event, answer))
           : this.process(record, step, event, accepted);
-      if (result instanceof Promise) return result.catch((error) => this.fail(record, blame(error), run));
+      if (result instanceof Promise) return result.catch((error) => this.fail(record, blame(error, event)));
     } catch (error) {
-      this.fail(record, blame(error), run);
+      this.fail(record, blame(error, event));
     }
   }
 
@@ -47,30 +47,34 @@ export class StepRunner {
     { body }: AggregatorDefinition,
     payloads: DwArray,
     size: number,
-    run: Run,
   ): Promise<GroupOutcome> {
     const recordErrors = new Map<number, MuleError>();
-    const event = this.running.variables.newEvent(run, payloads);
+    const event = this.running.variables.newEvent(this.newRun(), payloads);
     const failRecord = (position: number, error: MuleError): void => void recordErrors.set(position, error);
     event.batch = { stepErrors: NO_ERRORS, group: { size, failRecord } };
     try {
       await body(event);
+      await event.run.handOver(this.running.job.runtime.state);
       return { error: undefined, recordErrors };
     } catch (error) {
-      return { error: blame(error), recordErrors };
+      return { error: blame(error, event), recordErrors };
     }
   }
 
   /** Ends the step for a record that was at `position` in its group. */
-  leaveGroup(record: BatchRecord, outcome: GroupOutcome, position: number, run: Run): void {
+  leaveGroup(record: BatchRecord, outcome: GroupOutcome, position: number): void {
     const error = outcome.recordErrors.get(position) ?? outcome.error;
-    if (error) this.fail(record, error, run);
+    if (error) this.fail(record, error);
     else record.block.pass(record, record.gathered!);
   }
 
-  private eventFor(record: BatchRecord, run: Run): MuleEvent {
+  private newRun(): Run {
+    return new Run(this.running.job.flow, this.running.instance.correlationId);
+  }
+
+  private eventFor(record: BatchRecord): MuleEvent {
     const { payload, vars, recordVars } = record.state;
-    const event = this.running.variables.newEvent(run, payload);
+    const event = this.running.variables.newEvent(this.newRun(), payload);
     event.vars = vars;
     if (recordVars !== event.properties.record)
       event.properties = { ...event.properties, record: recordVars };
@@ -91,6 +95,7 @@ export class StepRunner {
   }
 
   private processed(record: BatchRecord, step: StepDefinition, event: MuleEvent): void {
+    if (event.run.hasHandovers) record.deferring = [...(record.deferring ?? []), event.run];
     if (event.halted) {
       record.block.moveOn(record);
       return;
@@ -101,14 +106,14 @@ export class StepRunner {
     else record.block.pass(record, state);
   }
 
-  private fail(record: BatchRecord, error: MuleError, run: Run): void {
+  private fail(record: BatchRecord, error: MuleError): void {
     const { job } = this.running;
     const step = job.steps[record.step]!.name;
     const place = error.site ? ` at ${error.site.location.file}:${error.site.location.line}` : '';
     const kind = `in step "${step}" of batch job "${job.name}" with ${error.type}${place}`;
     if (!this.logged.has(kind)) {
       this.logged.add(kind);
-      job.runtime.log.error(`Record ${record.number} failed ${kind}: ${error.message}`, run);
+      job.runtime.log.error(`Record ${record.number} failed ${kind}: ${error.message}`, this.newRun());
     }
     if (!record.hasFailed) this.onFailure();
     record.block.fail(record, error);
@@ -122,7 +127,8 @@ export function groupItem(payload: Data, { preserveMimeTypes }: AggregatorDefini
 }
 
 /** The error to hold against the records. A system that is out of reach is not their fault. */
-function blame(error: unknown): MuleError {
+function blame(error: unknown, { run }: MuleEvent): MuleError {
+  run.abandon();
   const failure = toMuleError(error);
   if (failure.isConnectivity) throw failure;
   return failure;

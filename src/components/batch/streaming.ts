@@ -1,5 +1,4 @@
 /** A streaming aggregator: one group of all the records, on one node, once nothing else is left to do. */
-import { Run } from '../../engine/run.ts';
 import type { Change, Entry } from '../../state/store.ts';
 import { SpoolBuilder } from '../../values/spool.ts';
 import type { Block } from './block.ts';
@@ -20,7 +19,6 @@ export class StreamedGroup {
   private readonly running: Running;
   private readonly fence: readonly Change[];
   private readonly runner: StepRunner;
-  private readonly run: Run;
   /** What the keys of this step's held blocks start with. */
   private readonly prefix: string;
 
@@ -38,7 +36,6 @@ export class StreamedGroup {
     this.fence = fence;
     this.prefix = prefix;
     this.runner = new StepRunner(running);
-    this.run = new Run(running.job.flow, running.instance.correlationId);
   }
 
   /** The outcome is stored before any record moves on, so a restart neither repeats nor splits the group. */
@@ -59,7 +56,7 @@ export class StreamedGroup {
     if (step === undefined) return { error: undefined, recordErrors: new Map() };
 
     const { aggregator } = job.steps[step]!;
-    const outcome = await this.runner.runGroup(aggregator!, payloads.build(), payloads.length, this.run);
+    const outcome = await this.runner.runGroup(aggregator!, payloads.build(), payloads.length);
     const stored: StoredOutcome = {
       error: outcome.error && storeError(outcome.error, secrets),
       recordErrors: [...outcome.recordErrors].map(([position, error]) => [
@@ -67,7 +64,7 @@ export class StreamedGroup {
         storeError(error, secrets),
       ]),
     };
-    await this.run.handOver(state, [...this.fence, this.note('outcome', stored)]);
+    await state.commit([...this.fence, this.note('outcome', stored)]);
     return outcome;
   }
 
@@ -88,7 +85,7 @@ export class StreamedGroup {
       settlement.include(...this.fence);
       for (const { entry, block } of page) {
         for (const record of block.records) {
-          if (record.gathered) this.runner.leaveGroup(record, outcome, position++, this.run);
+          if (record.gathered) this.runner.leaveGroup(record, outcome, position++);
         }
         // The condition keeps a commit that is tried twice from counting twice.
         const { key, value } = entry;
