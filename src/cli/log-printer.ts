@@ -15,12 +15,14 @@ const CONTROL_CHARACTERS = /\r?\n|[\0-\x08\x0b-\x1f\x7f-\x9f]/g;
 /** Writes log entries to standard output. The lines of one turn of the event loop go out in one write. */
 export class LogPrinter {
   private readonly format: 'text' | 'json';
+  private readonly output: { write(text: string): unknown };
   private readonly inColour = process.stdout.isTTY && process.stdout.hasColors();
   private pending = '';
   private stamp = { time: 0, text: '' };
 
-  constructor(format: 'text' | 'json') {
+  constructor(format: 'text' | 'json', output: { write(text: string): unknown } = process.stdout) {
     this.format = format;
+    this.output = output;
     process.on('exit', () => this.flush());
   }
 
@@ -31,7 +33,7 @@ export class LogPrinter {
   }
 
   flush(): void {
-    if (this.pending !== '') process.stdout.write(this.pending);
+    if (this.pending !== '') this.output.write(this.pending);
     this.pending = '';
   }
 

@@ -5,6 +5,7 @@ import type { LogLevel } from '../engine/log.ts';
 import { logLevelNamed } from '../project/log-levels.ts';
 import { APP_OPTIONS, onlyApp, projectOptionsOf } from './app-options.ts';
 import { LogPrinter } from './log-printer.ts';
+import { ProgressBar } from './progress.ts';
 import { formatSummary } from './run-summary.ts';
 import { UsageError } from './usage-error.ts';
 
@@ -26,20 +27,24 @@ export async function run(args: string[]): Promise<number> {
     logLevel: levelOf(values['log-level']),
   };
 
-  const printer = new LogPrinter(format);
   const app = await loadApp(path, options);
+  const bar =
+    format === 'text' && process.stdout.isTTY ? new ProgressBar(app.events, process.stdout) : undefined;
+  const printer = new LogPrinter(format, bar);
   app.events.on('log', (entry) => printer.print(entry));
   for (const { file, line, message } of app.warnings) app.runtime.log.warn(`${file}:${line}: ${message}`);
   try {
     if (!values.once) return await runUntilStopped(app);
     void stopSignal().then(() => app.stop());
     const summary = await app.runOnce();
+    bar?.close();
     printer.flush();
     process.stdout.write(
       `${format === 'json' ? JSON.stringify({ summary }) : formatSummary(summary, path)}\n`,
     );
     return summary.ok ? 0 : 1;
   } finally {
+    bar?.close();
     printer.flush();
   }
 }

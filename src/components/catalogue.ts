@@ -33,6 +33,7 @@ export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
     { prefixes: ['file', 'ftp', 'ftps', 'sftp'], load: () => import('./files/mule4.ts') },
   ],
   3: [
+    { prefixes: ['batch'], load: () => import('./batch/mule3.ts') },
     { prefixes: ['http', 'oauth2'], load: () => import('./http/mule3.ts') },
     { prefixes: ['tls'], load: () => import('./tls/context.ts') },
     { prefixes: ['validation'], load: () => import('./validation/mule3.ts') },
