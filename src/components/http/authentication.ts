@@ -11,7 +11,14 @@ import { Binary } from '../../values/binary.ts';
 import { DwObject } from '../../values/object.ts';
 import type { Value } from '../../values/value.ts';
 import { FORM_TYPE, incomingPayload } from './body.ts';
-import { basicAuthorization, describe, HttpClient, type HttpRequest, httpUrl, type Proxy } from './client.ts';
+import {
+  basicAuthorization,
+  describe,
+  HttpClient,
+  type HttpProxy,
+  type HttpRequest,
+  httpUrl,
+} from './client.ts';
 import { errorTypeOfStatus, HttpErrors } from './errors.ts';
 import { findHeader } from './pairs.ts';
 
@@ -60,7 +67,7 @@ export interface ClientCredentialsSettings {
   readonly scopes: string | undefined;
   readonly credentialsInBody: boolean;
   readonly tls: TlsContext | undefined;
-  readonly proxy?: Proxy | undefined;
+  readonly proxy?: HttpProxy | undefined;
   readonly responseAccessToken?: Expression | undefined;
   readonly responseExpiresIn?: Expression | undefined;
   readonly refreshTokenWhen?: Dynamic<boolean> | undefined;

@@ -21,7 +21,7 @@ const TIMEOUT_CODES = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 /** The headers that go on to another origin after a redirect. Any other may hold a credential. */
 const PORTABLE_HEADER = /^(accept.*|content-type|range|user-agent|x-correlation-id)$/i;
 
-export interface Proxy {
+export interface HttpProxy {
   readonly url: string;
   readonly authorization: string | undefined;
   bypasses(host: string): boolean;
@@ -29,7 +29,7 @@ export interface Proxy {
 
 export interface ClientSettings {
   readonly tls?: TlsContext | undefined;
-  readonly proxy?: Proxy | undefined;
+  readonly proxy?: HttpProxy | undefined;
   readonly maxConnections?: number;
   readonly connectionIdleTimeout?: number;
   readonly usePersistentConnections?: boolean;
@@ -56,7 +56,7 @@ export interface HttpResponse {
 /** A pool of connections. It fails only if no response arrives: what a status means is for the caller. */
 export class HttpClient {
   private readonly settings: ClientSettings;
-  private readonly dispatchers = new Map<Proxy | undefined, Dispatcher>();
+  private readonly dispatchers = new Map<HttpProxy | undefined, Dispatcher>();
   private cookies: CookieJar | undefined = undefined;
 
   constructor(settings: ClientSettings, runtime: Runtime) {
@@ -137,7 +137,7 @@ export class HttpClient {
     return this.dispatchers.get(proxy)!;
   }
 
-  private newDispatcher(proxy: Proxy | undefined): Dispatcher {
+  private newDispatcher(proxy: HttpProxy | undefined): Dispatcher {
     const { tls, maxConnections = -1, connectionIdleTimeout = 30_000 } = this.settings;
     const pool = {
       connections: maxConnections > 0 ? maxConnections : null,

@@ -43,7 +43,7 @@ const connection = defineElement({
   name: 'http:listener-connection',
   summary: 'The address to listen on.',
   fields: { ...SERVER_FIELDS, reconnection: child(RECONNECTION) },
-  create: serverFor,
+  create: (settings, context) => serverFor(settings, context),
 });
 
 const listenerConfig = defineElement({

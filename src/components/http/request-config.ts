@@ -27,7 +27,7 @@ import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { toText } from '../../formats/index.ts';
 import { all, then } from '../../values/maybe-promise.ts';
 import type { Authentication } from './authentication.ts';
-import { basicAuthorization, HttpClient, type Proxy } from './client.ts';
+import { basicAuthorization, HttpClient, type HttpProxy } from './client.ts';
 import { port } from './listener-config.ts';
 import { type Pairs, pairsExpression } from './pairs.ts';
 
@@ -52,7 +52,7 @@ export interface RequestConfig extends RequestOptions {
 }
 
 export const REQUEST_CONFIG: Role<RequestConfig> = defineRole('HTTP request configuration');
-export const PROXY: Role<Proxy> = defineRole('HTTP proxy');
+export const PROXY: Role<HttpProxy> = defineRole('HTTP proxy');
 export const MODES = oneOf(['AUTO', 'ALWAYS', 'NEVER']);
 
 export const REQUEST_OPTION_FIELDS = {
@@ -76,13 +76,13 @@ export const CLIENT_FIELDS = {
 };
 
 export function clientFor(
-  settings: Settings<typeof CLIENT_FIELDS> & { proxy: Proxy | undefined; enableCookies: boolean },
+  settings: Settings<typeof CLIENT_FIELDS> & { proxy: HttpProxy | undefined; enableCookies: boolean },
   { runtime }: BuildContext,
 ): HttpClient {
   return new HttpClient({ ...settings, tls: settings.ownTlsContext ?? settings.tlsContext }, runtime);
 }
 
-export const proxy: ElementSpec<Proxy> = defineElement({
+export const proxy: ElementSpec<HttpProxy> = defineElement({
   name: 'http:proxy',
   summary: 'A proxy that requests go through.',
   role: PROXY,

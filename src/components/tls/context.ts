@@ -1,8 +1,8 @@
-import type { ConnectionOptions, SecureVersion } from 'node:tls';
+import type { SecureVersion } from 'node:tls';
 import { ConfigError, defineElement, type ElementSpec, refusedElement } from '../../engine/spec/element.ts';
 import { child, inert, optional, withDefault } from '../../engine/spec/fields.ts';
 import { flag, mapped, resource, secret, text } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT, type TlsContext } from '../../engine/tls.ts';
+import { TLS_CONTEXT, type TlsContext, type TlsOptions } from '../../engine/tls.ts';
 import { identityOf, trustedCertificates } from './key-stores.ts';
 
 const VERSIONS: readonly SecureVersion[] = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
@@ -19,7 +19,7 @@ const trustStore = defineElement({
   name: 'tls:trust-store',
   summary: "The certificates to trust, in place of the system's.",
   fields: { path: optional(storeFile), ...STORE_FIELDS, insecure: withDefault(flag, 'false') },
-  create({ path, password, insecure }, { warn }): () => ConnectionOptions {
+  create({ path, password, insecure }, { warn }): () => TlsOptions {
     if (!insecure) return () => (path ? { ca: trustedCertificates({ ...path, password }) } : {});
     warn(
       'insecure-tls',
@@ -40,11 +40,11 @@ const keyStore = defineElement({
   },
   create:
     ({ path, alias, ...passwords }) =>
-    (): ConnectionOptions =>
+    (): TlsOptions =>
       path ? identityOf({ ...path, ...passwords }, alias) : {},
 });
 
-const protocols = mapped(text, (list): ConnectionOptions => {
+const protocols = mapped(text, (list): TlsOptions => {
   const enabled = VERSIONS.filter((version) => list.split(/[\s,]+/).includes(version));
   if (enabled.length === 0) throw new ConfigError(`"${list}" names none of ${VERSIONS.join(', ')}`);
   return { minVersion: enabled[0], maxVersion: enabled.at(-1) };
@@ -76,7 +76,7 @@ const context: ElementSpec<TlsContext> = defineElement({
     identity: child(keyStore),
   },
   create({ enabledProtocols, enabledCipherSuites: ciphers, trust, identity }) {
-    let options: ConnectionOptions | undefined;
+    let options: TlsOptions | undefined;
     return {
       options() {
         options ??= { ...enabledProtocols, ...(ciphers && { ciphers }), ...trust?.(), ...identity?.() };
