@@ -67,6 +67,20 @@ describe('arithmetic gives the value that BigDecimal does', () => {
     },
   );
 
+  test.each(vectors.filter(({ op, error }) => op === 'divide' && !error))(
+    '$a / $b',
+    ({ a, b, expect: text }) => {
+      expect(compareNumbers(divide(parseNumber(a), parseNumber(b)), parseNumber(text))).toBe(0);
+    },
+  );
+
+  test.each(vectors.filter(({ op }) => op === 'toPlainString'))(
+    '$a in plain digits',
+    ({ a, expect: text }) => {
+      expect(numberToText(parseNumber(a))).toBe(text);
+    },
+  );
+
   test.each(vectors.filter(({ op }) => op === 'setScale'))('$a $rounding', (vector) => {
     const run = () => numberToText(setScale(parseNumber(vector.a), vector.scale, vector.rounding));
     if (vector.error) expect(run).toThrow(DataError);

@@ -144,7 +144,8 @@ function emitNativeCall(scope: Scope, node: Call, binding: NativeBinding): Code 
   const args = node.args.map((arg, index) => {
     const taking = overloads.filter(({ kinds }) => kinds[index] === 'Function').length;
     if (taking === 0) return emit(scope, arg);
-    return emitFunctionArgument(scope, arg, taking === overloads.length ? 'must' : 'may');
+    const place = taking === overloads.length ? 'must' : 'may';
+    return emitFunctionArgument(scope, arg, place, binding.native.lambdaParameters);
   });
   if (overloads.some(({ mode }) => mode === 'waits')) {
     return waitingAt(scope, node.at, args, true, (...values) => generalCall(scope, binding, js`[${values}]`));

@@ -3,6 +3,7 @@ import { BASIC_TYPES } from '../runtime/types.ts';
 import type { Expression, ExpressionOf } from '../syntax/tree.ts';
 import { arrow, awaited, type Code, js, lines, quote, returning } from './code.ts';
 import { emit } from './expression.ts';
+import { findValue } from './names.ts';
 import type { FunctionBinding, Scope } from './scope.ts';
 import { resolveType, withTypeArguments } from './types.ts';
 
@@ -55,13 +56,19 @@ export function emitLambda(
  * An argument in the place of a function, as a lambda of `$`, `$$` and `$$$`.
  * If the place only `may` take a function, an argument that uses none of them is left as it is.
  */
-export function emitFunctionArgument(outer: Scope, node: Expression, place: 'must' | 'may'): Code {
+export function emitFunctionArgument(
+  outer: Scope,
+  node: Expression,
+  place: 'must' | 'may',
+  parameterCount: number = DOLLAR_NAMES.length,
+): Code {
   if (node.kind === 'lambda') return emit(outer, node);
   const { program } = outer;
   const scope = outer.child();
   const names = DOLLAR_NAMES.map(() => program.name());
   let used = 0;
   DOLLAR_NAMES.forEach((dollars, index) => {
+    if (index >= parameterCount && findValue(outer, dollars)) return;
     const read = (): Code => {
       used = Math.max(used, index + 1);
       return js`(${names[index]!} ?? null)`;

@@ -3,7 +3,7 @@ import { type DwNumber, toDouble } from '../../values/decimal.ts';
 import type { DwObject } from '../../values/object.ts';
 import type { DwFunction, Value } from '../../values/value.ts';
 import { toBoolean } from '../runtime/coerce.ts';
-import { type NativeFunction, type NativeModule, native, type Overload } from '../runtime/native.ts';
+import { NativeFunction, type NativeModule, native, type Overload } from '../runtime/native.ts';
 import { RuntimeError } from '../runtime/runtime-error.ts';
 import { DwType, namedType } from '../runtime/types.ts';
 
@@ -19,6 +19,18 @@ export function onNullGives(result: Value, ...overloads: [Overload, ...Overload[
 /** A function that passes null on. */
 export function nullable(...overloads: [Overload, ...Overload[]]): NativeFunction {
   return onNullGives(null, ...overloads);
+}
+
+/** The module, with the number of parameters that the lambdas of the named functions take. */
+export function withLambdaParameters(
+  counts: Readonly<Record<string, number>>,
+  module: NativeModule,
+): NativeModule {
+  const counted = Object.entries(counts).map(([name, count]) => [
+    name,
+    new NativeFunction((module[name] as NativeFunction).overloads, count),
+  ]);
+  return { ...module, ...Object.fromEntries(counted) };
 }
 
 /** A count or a position. A fraction is dropped. */

@@ -1,9 +1,10 @@
 // The `as` operator, and the coercions that operators and functions apply to their arguments.
+import { stripTrailingZeros } from '../../values/arithmetic.ts';
 import { Binary } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
 import { type DwNumber, isNumber, numberToText, parseNumber } from '../../values/decimal.ts';
-import { Key } from '../../values/key.ts';
-import type { DwObject } from '../../values/object.ts';
+import { Key, Namespace } from '../../values/key.ts';
+import { DwObject } from '../../values/object.ts';
 import { datePattern, type MomentType } from '../../values/patterns/date-pattern.ts';
 import { numberPattern } from '../../values/patterns/number-pattern.ts';
 import { isPeriod } from '../../values/period.ts';
@@ -80,6 +81,12 @@ function convert(value: Value, target: TypeName, schema: Schema): Value | undefi
     case 'TimeZone':
       if (plain instanceof ZonedDateTime) return plain.zone();
       return plain instanceof OffsetTime ? plain.offset() : undefined;
+    case 'Namespace': {
+      const [prefix, uri] = plain instanceof DwObject ? [plain.get('prefix'), plain.get('uri')] : [];
+      return prefix === undefined || uri === undefined
+        ? undefined
+        : new Namespace(toText(prefix), toText(uri));
+    }
     case 'Key': {
       const name = convert(value, 'String', schema);
       return typeof name === 'string' ? new Key(name) : undefined;
@@ -137,7 +144,7 @@ function asText(value: Value, schema?: Schema, own?: Schema): string | undefined
   const style = property(schema, 'format') === undefined && property(own, 'format') ? own : schema;
   const format = property(style, 'format');
   if (isNumber(value)) {
-    if (format === undefined) return numberToText(value);
+    if (format === undefined) return numberToText(stripTrailingZeros(value));
     const rounding = choice(style, 'roundMode', ROUNDING_MODES);
     return numberPattern(format, property(style, 'locale')).format(value, rounding);
   }

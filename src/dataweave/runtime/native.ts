@@ -108,9 +108,12 @@ function overloadOf(parameters: readonly Parameter[], mode: Overload['mode'], bo
  */
 export class NativeFunction {
   readonly overloads: readonly Overload[];
+  /** How many of `$`, `$$` and `$$$` its lambdas bind. The rest keep the meaning that they have around the call. */
+  readonly lambdaParameters: number;
 
-  constructor(overloads: readonly Overload[]) {
+  constructor(overloads: readonly Overload[], lambdaParameters = 3) {
     this.overloads = overloads;
+    this.lambdaParameters = lambdaParameters;
   }
 
   overloadsTaking(count: number): Overload[] {

@@ -45,7 +45,8 @@ export const FIELDS = {
   weekOfMonth: dateField('week of the month', 0, 6, (date, week) =>
     weekSince(date.withDayOfMonth(1), date, week),
   ),
-  weekdayInMonth: dateField('weekday in the month', 1, 5, (date) => Math.ceil(date.dayOfMonth() / 7)),
+  /** As Java counted it up to version 17: in weeks that start on the first of the month. */
+  weekdayInMonth: dateField('weekday in the month', 1, 7, (date) => ((date.dayOfMonth() - 1) % 7) + 1),
   dayOfYear: dateField('day of the year', 1, 366, (date) => date.dayOfYear()),
   day: dateField('day', 1, 31, (date) => date.dayOfMonth()),
   weekday: dateField('day of the week', 1, 7, (date) => date.dayOfWeek().value()),

@@ -49,7 +49,8 @@ const LETTERS: Readonly<Record<string, Letter>> = {
   y: year(FIELDS.yearOfEra),
   Y: year(FIELDS.weekYear),
   Q: digitsOrName(FIELDS.quarter, 'quarter'),
-  q: digitsOrName(FIELDS.quarter, 'quarter'),
+  // Java 8, whose results the reference shows, has no short standalone name for a quarter.
+  q: (count, locale) => LETTERS.Q!(count === 3 ? 1 : count, locale),
   M: digitsOrName(FIELDS.month, 'month'),
   L: digitsOrName(FIELDS.month, 'standaloneMonth'),
   w: upTo(2, (count) => new Digits(FIELDS.week, count, 2)),

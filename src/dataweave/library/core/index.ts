@@ -3,6 +3,7 @@ import type { Value } from '../../../values/value.ts';
 import { dateTimeAt } from '../../../values/zone.ts';
 import { effect, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { DwType, typeOf } from '../../runtime/types.ts';
+import { withLambdaParameters } from '../declare.ts';
 import { ARRAYS } from './arrays.ts';
 import { GROUPING } from './grouping.ts';
 import { IO } from './io.ts';
@@ -16,7 +17,20 @@ function typeWithMetadata(value: Value): DwType {
   return value instanceof Tagged && value.schema ? new DwType(type.form, value.schema) : type;
 }
 
-export const CORE: NativeModule = {
+const LAMBDA_PARAMETERS = {
+  onNull: 0,
+  maxBy: 1,
+  minBy: 1,
+  map: 2,
+  flatMap: 2,
+  filter: 2,
+  reduce: 2,
+  with: 2,
+  // biome-ignore lint/suspicious/noThenProperty: it is the name of a function
+  then: 1,
+};
+
+export const CORE: NativeModule = withLambdaParameters(LAMBDA_PARAMETERS, {
   ...ARRAYS,
   ...GROUPING,
   ...IO,
@@ -34,4 +48,4 @@ export const CORE: NativeModule = {
   onNull: native(
     overload(['Raw', 'Function'], (value, fallback) => (untag(value) === null ? fallback() : value)),
   ),
-};
+});

@@ -28,7 +28,7 @@ import {
 } from '../../runtime/native.ts';
 import { RuntimeError } from '../../runtime/runtime-error.ts';
 
-const DEFAULT_TYPE = 'application/dw';
+export const DEFAULT_TYPE = 'application/dw';
 const CLASSPATH = /^classpath:/i;
 const DOWNLOAD_TIMEOUT_MS = 300_000;
 
@@ -41,7 +41,7 @@ function mediaTypeNamed(type: string): MediaType {
   return (type.includes('/') ? undefined : mediaTypeOfId(type)) ?? MediaType.parse(type);
 }
 
-function optionsOf(properties: DwObject | undefined): FormatOptions {
+export function optionsOf(properties: DwObject | undefined): FormatOptions {
   return new Map(properties?.entries());
 }
 

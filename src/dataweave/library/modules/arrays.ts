@@ -8,7 +8,15 @@ import { type NativeFunction, type NativeModule, native, overload } from '../../
 import { indexOfItem } from '../core/arrays.ts';
 import { groupItems, groupName } from '../core/grouping.ts';
 import { total } from '../core/numbers.ts';
-import { nullable, onNullGives, type Predicate, pieceSize, predicate, whole } from '../declare.ts';
+import {
+  nullable,
+  onNullGives,
+  type Predicate,
+  pieceSize,
+  predicate,
+  whole,
+  withLambdaParameters,
+} from '../declare.ts';
 import {
   countItems,
   derive,
@@ -140,8 +148,21 @@ function byCondition(
   );
 }
 
+const LAMBDA_PARAMETERS = {
+  countBy: 1,
+  dropWhile: 1,
+  takeWhile: 1,
+  every: 1,
+  some: 1,
+  indexWhere: 1,
+  partition: 1,
+  splitWhere: 1,
+  sumBy: 1,
+  firstWith: 2,
+};
+
 export function arraysModule(): NativeModule {
-  return {
+  return withLambdaParameters(LAMBDA_PARAMETERS, {
     countBy: byCondition((array, holds) => countItems(filterItems(array, holds))),
     dropWhile: byCondition(dropWhile),
     takeWhile: byCondition(takeWhile),
@@ -167,5 +188,5 @@ export function arraysModule(): NativeModule {
     join: joining('inner'),
     leftJoin: joining('left'),
     outerJoin: joining('outer'),
-  };
+  });
 }

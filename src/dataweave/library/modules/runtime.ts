@@ -20,7 +20,8 @@ import {
 import { RuntimeError } from '../../runtime/runtime-error.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
 import { isBinaryFormat } from '../core/io.ts';
-import { namedTypes, requiredField, whole } from '../declare.ts';
+import { namedTypes, requiredField, whole, withLambdaParameters } from '../declare.ts';
+import { evaluationFunctions } from './evaluate.ts';
 
 const VERSION = '2.6';
 
@@ -80,9 +81,11 @@ function describeFormat({ id, mediaType, extensions, readerOptions, writerOption
   });
 }
 
+const LAMBDA_PARAMETERS = { try: 0, orElse: 0, orElseTry: 0, failIf: 1 };
+
 export function runtimeModule(): NativeModule {
   const { Any: any, Boolean: flag, String: text } = BASIC_TYPES;
-  return {
+  return withLambdaParameters(LAMBDA_PARAMETERS, {
     fail: native(effect(['String?'], (_, message = 'Error') => fail(message))),
     failIf: native(
       effect(['Raw', 'Function', 'String?'], (_, value, fails, message = 'Failed') =>
@@ -103,6 +106,7 @@ export function runtimeModule(): NativeModule {
     version: native(overload([], () => VERSION)),
     wait: native(waiting(['Raw', 'Number'], (_, value, millis) => sleep(Math.max(whole(millis), 0), value))),
     dataFormatsDescriptor: native(overload([], () => FORMATS.map(describeFormat))),
+    ...evaluationFunctions(),
     ...namedTypes({
       TryResult: objectTypeOf({
         success: flag,
@@ -113,5 +117,5 @@ export function runtimeModule(): NativeModule {
       DataFormatProperty: objectTypeOf({ name: text, optional: flag }),
       MimeType: text,
     }),
-  };
+  });
 }

@@ -7,6 +7,7 @@ import {
   type BasicTypeName,
   DwType,
   type FieldType,
+  namedType,
   objectTypeOf,
   type TypeForm,
   unionOf,
@@ -36,6 +37,7 @@ const BARE_FORMS: Partial<Record<BasicTypeName, TypeForm>> = {
 const innerReferences = new WeakSet<DwType>();
 
 function inner(type: DwType): DwType {
+  if (type.form.kind === 'object') return namedType('Object', type);
   if (type.form.kind !== 'reference') return type;
   const reference = new DwType(type.form, type.schema);
   innerReferences.add(reference);
