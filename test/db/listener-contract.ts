@@ -33,7 +33,9 @@ export async function startListener(url: string, attributes: string, body = '', 
     },
     logged: (level: string) =>
       loaded.entries.filter((entry) => entry.level === level).map(({ message }) => message),
-    skip: (milliseconds: number) => void (skipped += milliseconds),
+    skip(milliseconds: number) {
+      skipped += milliseconds;
+    },
     async poll() {
       await loaded.app.fire('rows');
       const rows = loaded.logs.splice(0).filter((line) => line.startsWith('row '));
