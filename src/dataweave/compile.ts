@@ -76,7 +76,7 @@ export class CompiledScript implements Script {
     } catch (error) {
       throw error instanceof DataError ? source.error('format', error.message, output!.at) : error;
     }
-    this.entry = compileEntry(source, document, body, names, { host });
+    this.entry = compileEntry(source, document, body, names, { host, compile: compileScript });
   }
 
   run(bindings: Bindings): MaybePromise<Data> {

@@ -7,6 +7,7 @@ import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type * as time from '../../values/time.ts';
 import type { DwArray, DwFunction, Value } from '../../values/value.ts';
+import type { compileScript } from '../compile.ts';
 import type { ScriptHost } from '../script.ts';
 import { tryCoerce } from './coerce.ts';
 import type { Range } from './range.ts';
@@ -59,6 +60,8 @@ type Arguments<P extends readonly Parameter[]> = {
 
 export interface CallContext {
   readonly host: ScriptHost | undefined;
+  /** For `eval`. The compiler imports the library, so the library cannot import it. */
+  readonly compile?: typeof compileScript;
 }
 
 export interface Overload {

@@ -1,5 +1,5 @@
 // dw::Runtime: `eval`, `run`, `evalUrl` and `runUrl`.
-import { writerFor, writeToContent } from '../../../formats/index.ts';
+import { writerFor } from '../../../formats/index.ts';
 import type { Binary } from '../../../values/binary.ts';
 import { MediaType } from '../../../values/media-type.ts';
 import { type DwObject, EMPTY_OBJECT, ObjectBuilder, objectOf } from '../../../values/object.ts';
@@ -83,7 +83,8 @@ function describeFailure({ reason, code, position, cause }: ScriptError, logs: V
 async function execute(
   result: Result,
   source: string,
-  host: InnerHost,
+  context: CallContext,
+  files: DwObject,
   [readerInputs = EMPTY_OBJECT, inputValues = EMPTY_OBJECT, configuration = EMPTY_OBJECT]: Arguments,
 ): Promise<Value> {
   const refused = configuration.shape.names.find((name) => !SETTINGS.includes(name));
@@ -91,18 +92,15 @@ async function execute(
     throw invalidArgument(`\`${refused}\` is not supported. The settings are ${SETTINGS.join(', ')}`);
   const inputs = new Map<string, Data>(inputValues.entries());
   for (const name of readerInputs.shape.names) inputs.set(name, readInput(readerInputs, name));
-  // The compiler imports the library, so the library cannot import it in turn until it has loaded.
-  const { compileScript } = await import('../../compile.ts');
+  const host = new InnerHost(context.host, files);
   const { logs } = host;
   try {
-    const script = compileScript(source, { names: [...inputs.keys()], host });
+    const script = context.compile!(source, { names: [...inputs.keys()], host });
     if (result === 'value')
       return objectOf({ success: true, value: await script.evaluate(namedInputs(inputs)), logs });
-    const { body, mediaType } = await script.runInto(namedInputs(inputs), ({ value, writer }) => {
-      const type = MediaType.parse(property(configuration, 'outputMimeType') ?? DEFAULT_TYPE);
-      const options = optionsOf(objectAt(configuration, 'writerProperties'));
-      return writeToContent(script.outputType ? writer : writerFor(type, options), value);
-    });
+    const type = MediaType.parse(property(configuration, 'outputMimeType') ?? DEFAULT_TYPE);
+    const fallback = writerFor(type, optionsOf(objectAt(configuration, 'writerProperties')));
+    const { body, mediaType } = await script.runToContent(namedInputs(inputs), fallback);
     const encoding = mediaType.charset ?? 'UTF-8';
     return objectOf({ success: true, value: body, mimeType: mediaType.essence, encoding, logs });
   } catch (error) {
@@ -113,17 +111,15 @@ async function execute(
 }
 
 function ofFiles(result: Result): NativeFunction {
-  const body = ({ host }: CallContext, name: string, files: DwObject, ...rest: Arguments): Promise<Value> =>
-    execute(result, toText(requiredField(files, name)), new InnerHost(host, files), rest);
+  const body = (context: CallContext, name: string, files: DwObject, ...rest: Arguments): Promise<Value> =>
+    execute(result, toText(requiredField(files, name)), context, files, rest);
   return native(waiting(['String', 'Object', 'Object?', 'Object?', 'Object?'], body));
 }
 
 function ofUrl(result: Result): NativeFunction {
   return native(
     waiting(['String', 'Object?', 'Object?', 'Object?'], (context, url, ...rest) =>
-      withUrlBytes(context, url, (bytes) =>
-        execute(result, toText(bytes), new InnerHost(context.host, EMPTY_OBJECT), rest),
-      ),
+      withUrlBytes(context, url, (bytes) => execute(result, toText(bytes), context, EMPTY_OBJECT, rest)),
     ),
   );
 }

@@ -1,0 +1,75 @@
+// DataWeave functions on 100,000 items ("Hinny") against 10,000 ("ceiling"). Linear work is 10x; quadratic is 100x.
+import { compile } from '../dist/dataweave.js';
+import { median, report } from './measure.mjs';
+
+const SMALL = 10_000;
+const LARGE = 100_000;
+const RUNS = 3;
+/** Sorting, and a heap that outgrows the processor's cache, both take a linear function past 10x. */
+const TARGET = 30;
+
+const HEADER = `
+  import * from dw::core::Arrays
+  import mergeWith from dw::core::Objects
+  import * from dw::core::Strings
+  import * from dw::util::Tree
+  import * from dw::util::Values
+  import diff from dw::util::Diff
+  output application/json
+  var rows = payload
+  var names = rows.name
+  var byName = {(rows map {($.name): $.id})}
+  var text = names joinBy " "`;
+
+const CASES = {
+  distinctBy: 'rows distinctBy $.group',
+  'distinctBy on objects': 'rows distinctBy $',
+  groupBy: 'rows groupBy $.group',
+  orderBy: 'rows orderBy $.name',
+  '-- on arrays': 'rows -- (rows filter isEven($.id))',
+  '-- on objects': 'byName -- byName',
+  '-- with keys': 'byName -- names',
+  join: 'join(rows, rows, $.id, $.group)',
+  leftJoin: 'leftJoin(rows, rows, $.id, $.group)',
+  outerJoin: 'outerJoin(rows, rows, $.id, $.group)',
+  'filter with contains': 'rows filter (names contains $.name)',
+  'map with a key selector': 'rows map byName[$.name]',
+  'reduce with ++ on arrays': 'rows reduce ((row, all = []) -> all ++ [row])',
+  'reduce with + on arrays': 'rows reduce ((row, all = []) -> all + row)',
+  'reduce with ++ on objects': 'rows reduce ((row, all = {}) -> all ++ {(row.name): row})',
+  'reduce with ++ on strings': 'rows reduce ((row, all = "") -> all ++ row.name)',
+  'reduce with mergeWith': 'rows reduce ((row, all = {}) -> all mergeWith {(row.name): row})',
+  'reduce with contains': 'names reduce ((name, all = []) -> if (all contains name) all else all + name)',
+  'flatMap and divideBy': 'rows flatMap [$, $] divideBy 7',
+  'mapObject and pluck': 'byName mapObject {($$): $} pluck $$',
+  'splitBy and replace': 'text replace /\\d+/ with "n" splitBy " "',
+  'words and capitalize': 'words(capitalize(text))',
+  'mask and filterTree': 'rows mask "name" with "*" filterTree $ != 0',
+  diff: 'diff(byName, byName, {unordered: true})',
+};
+
+function rowsOf(count) {
+  const rowAt = (_, id) => ({ id, group: id >> 1, name: `name${(id * 7919) % count}` });
+  return Array.from({ length: count }, rowAt);
+}
+
+async function cpuMillis(transform, rows) {
+  const times = [];
+  for (let run = 0; run < RUNS; run++) {
+    const before = process.cpuUsage();
+    await transform.run({ payload: { value: rows } });
+    const { user, system } = process.cpuUsage(before);
+    times.push((user + system) / 1000);
+  }
+  return median(times);
+}
+
+export async function run({ quick }) {
+  const [small, large] = [SMALL, LARGE].map((count) => rowsOf(quick ? count / 10 : count));
+  for (const [name, body] of Object.entries(CASES)) {
+    const transform = compile(`${HEADER}\n---\nsizeOf(${body})`);
+    const hinny = await cpuMillis(transform, large);
+    const ceiling = await cpuMillis(transform, small);
+    report(`growth: ${name}`, { hinny, ceiling, unit: 'ms', target: TARGET });
+  }
+}
