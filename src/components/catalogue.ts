@@ -34,6 +34,7 @@ export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
   ],
   3: [
     { prefixes: ['batch'], load: () => import('./batch/mule3.ts') },
+    { prefixes: ['file', 'ftp', 'sftp'], load: () => import('./files/mule3.ts') },
     { prefixes: ['http', 'oauth2'], load: () => import('./http/mule3.ts') },
     { prefixes: ['tls'], load: () => import('./tls/context.ts') },
     { prefixes: ['validation'], load: () => import('./validation/mule3.ts') },

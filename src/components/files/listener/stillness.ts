@@ -1,7 +1,7 @@
 import { type FileEntry, identityOf } from '../engine/file-system.ts';
 import type { Watch } from './folder-source.ts';
 
-const DEFAULT_HOLD_STILL_MS = 1000;
+export const DEFAULT_HOLD_STILL_MS = 1000;
 
 interface Sighting {
   readonly identity: string;
