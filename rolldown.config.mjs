@@ -1,4 +1,20 @@
+import { createRequire } from 'node:module';
 import { defineConfig } from 'rolldown';
+
+const JODA = '@js-joda/core';
+
+// Importing a CommonJS package makes Node scan all its source for exports, which for js-joda takes three
+// times as long as loading it. It cannot be bundled, because its time zone plug-in extends the installed copy.
+const requireJoda = {
+  name: 'require-joda',
+  resolveId: (source) => (source === JODA ? `\0${JODA}` : null),
+  load(id) {
+    if (id !== `\0${JODA}`) return null;
+    const names = Object.keys(createRequire(import.meta.url)(JODA));
+    return `import { createRequire } from 'node:module';
+      export const { ${names} } = createRequire(import.meta.url)('${JODA}');`;
+  },
+};
 
 // Bundling keeps start-up short. Dynamic imports stay separate chunks, so an app loads only what it uses.
 export default defineConfig({
@@ -8,6 +24,7 @@ export default defineConfig({
     dataweave: 'src/dataweave/index.ts',
   },
   platform: 'node',
-  external: /^[^./]/,
+  external: (source) => source !== JODA && /^[\w@]/.test(source),
+  plugins: [requireJoda],
   output: { dir: 'dist', format: 'esm', chunkFileNames: 'chunks/[name]-[hash].js', cleanDir: true },
 });

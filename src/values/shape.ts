@@ -52,7 +52,7 @@ export class Shape {
   }
 
   private exactIndexOf(name: string): number {
-    if (this.names.length <= MAX_SCANNED_KEYS) return this.names.indexOf(name);
+    if (this.names.length <= MAX_SCANNED_KEYS || this.names[0] === name) return this.names.indexOf(name);
     this.positions ??= firstPositions(this.names);
     return this.positions.get(name) ?? -1;
   }

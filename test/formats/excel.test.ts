@@ -29,6 +29,11 @@ test('reads back what it writes', () => {
   fc.assert(property, { ...RUNS, numRuns: 60 });
 });
 
+test('finds a table that does not start at A1', () => {
+  const file = write(literal('{S: [{id: 1}]}'), XLSX, { tableOffset: 'C4' }).body.bytes();
+  expect(readJs(file, XLSX)).toEqual({ S: [{ id: 1 }] });
+});
+
 test('keeps times, and writes as text what a cell would change', () => {
   const times = 'a: |2024-02-29|,b: |2024-02-29T23:59:59.999|,c: |08:30:00|';
   const book = literal(

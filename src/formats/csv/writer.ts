@@ -6,7 +6,7 @@ import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
 import { Columns } from '../columns.ts';
 import { writeNumber } from '../io/number-output.ts';
-import { asciiTable, type Output } from '../io/output.ts';
+import { asciiTable, type Output, Phrase } from '../io/output.ts';
 import { ITEMS_PER_STEP } from '../limits.ts';
 import type { Options } from '../options.ts';
 import { kindOf, scalarText, unicodeEscape } from '../scalar-text.ts';
@@ -58,8 +58,8 @@ export class CsvStyle {
   readonly headerLine: number;
   readonly bodyLine: number;
   readonly skipsEmpty: boolean;
-  readonly separator: Uint8Array;
-  readonly lineEnd: Uint8Array;
+  readonly separator: Phrase;
+  readonly lineEnd: Phrase;
   readonly headerFields: FieldStyle;
   readonly bodyFields: FieldStyle;
 
@@ -69,8 +69,8 @@ export class CsvStyle {
     this.headerLine = options.count('headerLineNumber', 0);
     this.bodyLine = options.count('bodyStartLineNumber', 0);
     this.skipsEmpty = options.flag('ignoreEmptyLine', true);
-    this.separator = new Uint8Array(Buffer.from(this.dialect.separator));
-    this.lineEnd = new Uint8Array(Buffer.from(options.text('lineSeparator') ?? '\n'));
+    this.separator = new Phrase(this.dialect.separator);
+    this.lineEnd = new Phrase(options.text('lineSeparator') ?? '\n');
     this.headerFields = new FieldStyle(this.dialect, options.flag('quoteHeader', false));
     this.bodyFields = new FieldStyle(this.dialect, options.flag('quoteValues', false));
   }
@@ -137,12 +137,12 @@ export class CsvWriter {
   private line(cells: readonly Value[], fields: FieldStyle, row: Value): void {
     const { output, style } = this;
     for (let index = 0; index < cells.length; index++) {
-      if (index > 0) output.raw(style.separator);
+      if (index > 0) output.phrase(style.separator);
       const cell = cells[index]!;
       if (typeof cell === 'number' && fields.hasPlainNumbers) writeNumber(output, cell);
       else fields.write(output, typeof cell === 'string' ? cell : this.textOf(cell, row));
     }
-    output.raw(style.lineEnd);
+    output.phrase(style.lineEnd);
     this.linesWritten++;
   }
 

@@ -8,7 +8,7 @@ import type { Value } from '../../values/value.ts';
 import type { Options } from '../options.ts';
 import { scalarText } from '../scalar-text.ts';
 import { findHeaderBelowTitle, TITLE_ROWS } from '../title.ts';
-import { columnIndex, columnName, type Place, tableOffset } from './cells.ts';
+import { columnIndex, columnName, MAX_COLUMNS, type Place, tableOffset } from './cells.ts';
 import { type SheetRow, sheetRows } from './sheet-rows.ts';
 import { type SheetPart, Workbook } from './workbook.ts';
 
@@ -57,33 +57,55 @@ function tableLimit(text: string): TableStyle['limit'] {
   );
 }
 
-/** An empty cell is the empty text, and a column with no header goes by its letter. */
 function* tableRows(workbook: Workbook, sheet: SheetPart, style: TableStyle): Generator<Value, undefined> {
   const { row: top, column: left } = style.offset ?? { row: 0, column: 0 };
   let right = style.limit === 'header' ? Infinity : style.limit;
-  let header: readonly string[] | undefined = style.hasHeader ? undefined : [];
   let nextIndex = top;
-  const shapes: Shape[] = [];
-  const rowOf = (cells: SheetRow['cells']): DwObject => {
-    const length = Math.max(cells.length, header!.length);
-    const values = Array.from({ length }, (_, index) => cells[index] ?? '');
-    shapes[length] ??= Shape.of(
-      values.map((_, index) => header![index] || columnName(left + index)),
-      true,
-    );
-    return new DwObject(shapes[length], values);
-  };
+  let rows: RowMaker | undefined = style.hasHeader ? undefined : new RowMaker([], left);
   for (const { index, cells: allCells } of sheetRows(workbook, sheet)) {
     const cells = allCells.slice(left, right);
     if (index < top || !cells.some((cell) => cell !== undefined)) continue;
-    if (header === undefined) {
-      header = textsOf(cells);
-      if (style.limit === 'header') right = left + header.length;
+    if (rows === undefined) {
+      rows = new RowMaker(textsOf(cells), left);
+      if (style.limit === 'header') right = left + cells.length;
     } else {
-      for (; !style.skipsEmpty && nextIndex < index; nextIndex++) yield rowOf([]);
-      yield rowOf(cells);
+      for (; !style.skipsEmpty && nextIndex < index; nextIndex++) yield rows.make([]);
+      yield rows.make(cells);
     }
     nextIndex = index + 1;
+  }
+}
+
+/** An empty cell is the empty text, and a column with no header goes by its letter. */
+class RowMaker {
+  private readonly header: readonly string[];
+  private readonly left: number;
+  /** How many columns come before the first header. Rows that leave them empty go without them. */
+  private readonly margin: number;
+  private readonly shapes = new Map<number, Shape>();
+
+  constructor(header: readonly string[], left: number) {
+    this.header = header;
+    this.left = left;
+    this.margin = Math.max(
+      header.findIndex((name) => name !== ''),
+      0,
+    );
+  }
+
+  make(cells: SheetRow['cells']): DwObject {
+    const start = cells.slice(0, this.margin).some((cell) => cell !== undefined) ? 0 : this.margin;
+    const end = Math.max(cells.length, this.header.length);
+    const values: Value[] = [];
+    for (let column = start; column < end; column++) values.push(cells[column] ?? '');
+    const span = start * MAX_COLUMNS + end;
+    if (!this.shapes.has(span)) {
+      const names = values.map(
+        (_, index) => this.header[start + index] || columnName(this.left + start + index),
+      );
+      this.shapes.set(span, Shape.of(names, true));
+    }
+    return new DwObject(this.shapes.get(span)!, values);
   }
 }
 

@@ -11,10 +11,28 @@ export const SHORT_TEXT = 96;
 /** A format's own spelling of a character that the charset lacks. */
 export type CharacterEscape = (character: string) => string;
 
+/** A short text that is written often, such as a key, encoded once so that it is copied four bytes at a time. */
+export class Phrase {
+  readonly length: number;
+  readonly words: Int32Array;
+
+  constructor(text: string) {
+    this.length = Buffer.byteLength(text);
+    const padded = Buffer.alloc(this.length + 3);
+    padded.write(text);
+    this.words = Int32Array.from({ length: padded.length >> 2 }, (_, index) => padded.readInt32LE(index * 4));
+  }
+}
+
+function viewOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
 /** The buffer that writers fill, in UTF-8. They may write to `bytes` directly, after `reserve`. */
 export class Output {
   bytes: Buffer = Buffer.allocUnsafe(FIRST_BYTES);
   position = 0;
+  private view = viewOf(this.bytes);
   private readonly sink: ByteSink;
 
   constructor(sink: ByteSink, charset?: string, spell?: CharacterEscape) {
@@ -31,13 +49,12 @@ export class Output {
     this.bytes[this.position++] = byte;
   }
 
-  /** For short runs, such as a key that was encoded beforehand. */
-  raw(source: Uint8Array): void {
-    const count = source.length;
-    this.reserve(count);
-    const { bytes, position } = this;
-    for (let index = 0; index < count; index++) bytes[position + index] = source[index]!;
-    this.position = position + count;
+  phrase({ length, words }: Phrase): void {
+    this.reserve(length + 3);
+    const { view, position } = this;
+    for (let index = 0; index < words.length; index++)
+      view.setInt32(position + index * 4, words[index]!, true);
+    this.position = position + length;
   }
 
   text(text: string): void {
@@ -90,7 +107,9 @@ export class Output {
   private makeRoom(count: number): void {
     this.flush();
     const size = Math.max(count, Math.min(this.bytes.length * 8, FULL_BYTES));
-    if (size > this.bytes.length) this.bytes = Buffer.allocUnsafe(size);
+    if (size <= this.bytes.length) return;
+    this.bytes = Buffer.allocUnsafe(size);
+    this.view = viewOf(this.bytes);
   }
 }
 

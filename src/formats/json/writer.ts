@@ -6,7 +6,7 @@ import type { Steps } from '../../values/steps.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { writeNumber } from '../io/number-output.ts';
-import { asciiTable, type Output } from '../io/output.ts';
+import { asciiTable, type Output, Phrase } from '../io/output.ts';
 import { ShapeCache } from '../io/shape-cache.ts';
 import { checkWriteDepth, ITEMS_PER_STEP } from '../limits.ts';
 import { attributesAsFields, isLong, mergeDuplicates, type NullSkipping } from '../reshape.ts';
@@ -29,7 +29,7 @@ const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const KEYS = new ShapeCache((shape: Shape) =>
   shape.names.length > MAX_KEPT_KEYS
     ? []
-    : shape.names.map((name) => new Uint8Array(Buffer.from(`${JSON.stringify(name)}: `))),
+    : shape.names.map((name) => new Phrase(`${JSON.stringify(name)}: `)),
 );
 
 /** Good for one output. `depth` counts the containers around a value. */
@@ -115,11 +115,11 @@ export class JsonWriter {
   }
 
   /** Writes the key, unless the field is to be left out. */
-  private startField(object: DwObject, index: number, keys: Uint8Array[], depth: number): boolean {
+  private startField(object: DwObject, index: number, keys: Phrase[], depth: number): boolean {
     if (this.style.skipNull.inObjects && untag(object.values[index]!) === null) return false;
     this.separate(depth);
     if (index < keys.length) {
-      this.output.raw(keys[index]!);
+      this.output.phrase(keys[index]!);
     } else {
       this.string(object.shape.names[index]!);
       this.output.text(': ');

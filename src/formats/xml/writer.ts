@@ -5,7 +5,7 @@ import { cursorOf, isArray } from '../../values/sequence.ts';
 import type { Steps } from '../../values/steps.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
-import type { Output } from '../io/output.ts';
+import { type Output, Phrase } from '../io/output.ts';
 import { checkWriteDepth, ITEMS_PER_STEP } from '../limits.ts';
 import { isLong } from '../reshape.ts';
 import { kindOf, scalarText, schemaText } from '../scalar-text.ts';
@@ -22,7 +22,7 @@ const [SLASH, LESS_THAN, GREATER_THAN] = [47, 60, 62];
 type Last = 'start' | 'text' | 'end' | 'nothing';
 
 interface Tag {
-  readonly name: Uint8Array;
+  readonly name: Phrase;
   readonly outerScope: Scope | undefined;
 }
 
@@ -30,7 +30,7 @@ interface Tag {
 export class XmlWriter {
   private readonly output: Output;
   private readonly style: XmlStyle;
-  private readonly names = new Map<string, Uint8Array>();
+  private readonly names = new Map<string, Phrase>();
   private readonly open: Tag[] = [];
   private scope: Scope | undefined = undefined;
   private last: Last = 'nothing';
@@ -125,7 +125,7 @@ export class XmlWriter {
     this.startLine();
     open.push(tag);
     output.byte(LESS_THAN);
-    output.raw(tag.name);
+    output.phrase(tag.name);
     this.declare(namespace);
     if (!this.hasRoot) for (const declared of style.rootNamespaces) this.prefixFor(declared, namespace);
     this.hasRoot = true;
@@ -154,7 +154,7 @@ export class XmlWriter {
   private attribute(name: string, text: string): void {
     const { output } = this;
     output.byte(32);
-    output.raw(this.encodedName(name));
+    output.phrase(this.encodedName(name));
     output.text('="');
     if (!output.plainText(text, MAY_NEED_ESCAPE)) {
       output.text(escapeXml(withoutInvalid(text, this.style.onInvalidChar, name), SPECIAL_IN_ATTRIBUTE));
@@ -208,7 +208,7 @@ export class XmlWriter {
       else this.startLine();
       output.byte(LESS_THAN);
       output.byte(SLASH);
-      output.raw(tag.name);
+      output.phrase(tag.name);
     }
     output.byte(GREATER_THAN);
     this.last = 'end';
@@ -221,13 +221,13 @@ export class XmlWriter {
     if (this.style.indent && (last === 'start' || last === 'end')) this.output.newLine(this.open.length);
   }
 
-  private encodedName(name: string): Uint8Array {
-    let bytes = this.names.get(name);
-    if (bytes === undefined) {
+  private encodedName(name: string): Phrase {
+    let phrase = this.names.get(name);
+    if (phrase === undefined) {
       if (this.names.size === MAX_KNOWN_NAMES) this.names.clear();
-      bytes = Buffer.from(checkName(name));
-      this.names.set(name, bytes);
+      phrase = new Phrase(checkName(name));
+      this.names.set(name, phrase);
     }
-    return bytes;
+    return phrase;
   }
 }
