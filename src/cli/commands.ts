@@ -10,6 +10,9 @@ const APP_OPTIONS = `APP is a Mule project folder, one XML file, or a packaged .
   --map-path FROM=TO           Maps a path of another machine, such as C:\\data, to one here
   --domain DIR                 Loads the shared configurations of a Mule domain`;
 
+const STATE_OPTIONS = `  --state DIR                  Where the app keeps its state (default: APP/.hinny)
+  --json                       Prints JSON`;
+
 /** Each command's code is loaded only when it is used. */
 export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>([
   [
@@ -90,6 +93,66 @@ Works whether or not the app is running. INSTANCE is an instance's id, or the st
 Examples:
   hinny batch list orders-sync
   hinny batch resume orders-sync 3f2a9c1e`,
+    },
+  ],
+  [
+    'failed',
+    {
+      summary: 'See, retry or drop the items that did not get through',
+      load: async () => (await import('./failed.ts')).failed,
+      help: `Usage: hinny failed list|show|retry|drop APP [ID… | --all] [options]
+
+Rows, files, messages and batch records whose flow failed are kept, content included.
+"retry" queues them for the running app, or for its next run. "drop" deletes them for good.
+
+  --flow NAME                  Only the items of this flow or batch job
+  --payload                    With show and one id: prints the whole payload, and nothing else
+${STATE_OPTIONS}
+
+Examples:
+  hinny failed list orders-sync
+  hinny failed retry orders-sync --all --flow import-orders`,
+    },
+  ],
+  [
+    'watermark',
+    {
+      summary: 'See or move how far each poll has read',
+      load: async () => (await import('./watermark.ts')).watermark,
+      help: `Usage: hinny watermark list APP
+       hinny watermark set APP NAME VALUE
+       hinny watermark reset APP NAME
+       hinny watermark move APP OLD_FLOW NEW_FLOW
+
+NAME is a flow, a Mule 3 watermark variable, or a key that a scheduled flow keeps in an object store.
+A running app uses the new mark from its next poll. "move" is for a renamed flow, with the app stopped.
+
+  --store NAME                 The object store, if several have the key
+${STATE_OPTIONS}
+
+Examples:
+  hinny watermark set orders-sync poll-orders 15000
+  hinny watermark reset orders-sync lastAccountId`,
+    },
+  ],
+  [
+    'store',
+    {
+      summary: 'See or change what the persistent object stores hold',
+      load: async () => (await import('./store.ts')).store,
+      help: `Usage: hinny store list APP
+       hinny store get|remove APP KEY
+       hinny store set APP KEY VALUE
+
+A new value takes the type of the one that it replaces.
+
+  --store NAME                 The object store (default: the one that has the key, or else "default")
+  --type MIME                  With set: stores VALUE as a document of this type
+${STATE_OPTIONS}
+
+Examples:
+  hinny store list orders-sync
+  hinny store set orders-sync rates '{"EUR": 1.1}' --type application/json --store Cache`,
     },
   ],
 ]);

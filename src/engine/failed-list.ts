@@ -1,7 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { decodeData, encodeData } from '../formats/index.ts';
 import type { Change, Claim, Entry } from '../state/store.ts';
-import type { Data } from '../values/value.ts';
+import {
+  type FailedContent,
+  largeBodyOf,
+  PIECES_PREFIX,
+  readFailedContent,
+  removingContent,
+  storePieces,
+  storingContent,
+} from './failed-content.ts';
 import type { Location } from './location.ts';
 import type { MuleError } from './mule-error.ts';
 import { QueueConsumer } from './queue-consumer.ts';
@@ -9,7 +16,12 @@ import type { Runtime } from './runtime.ts';
 
 /** Summaries, as JSON, by id. They are apart from the contents so that listing reads no payload. */
 export const FAILED_SPACE = 'failed';
-export const FAILED_CONTENT_SPACE = 'failed-content';
+/** The ids that are on a retry queue, so that none is queued twice. */
+export const RETRYING_SPACE = 'failed-retrying';
+
+const TIME_DIGITS = 9;
+/** Pieces with no item are what a crash left, once they are too old for anyone to be writing them. */
+const ABANDONED_AFTER_MS = 3_600_000;
 
 /** `hinny failed retry` puts an item's id on its origin's queue. The item stays listed until it is taken. */
 export function retryQueue(origin: string): string {
@@ -38,15 +50,6 @@ export interface FailedItemSummary {
   };
 }
 
-export interface FailedContent {
-  readonly payload: Data;
-  readonly attributes: Data;
-  /** An object of the variables. */
-  readonly vars: Data;
-  /** Whatever else the origin needs in order to resume the item. */
-  readonly resume: Data;
-}
-
 export interface FailedItem extends FailedItemSummary, FailedContent {}
 
 export type Failure = Omit<FailedItemSummary, 'id' | 'failedAt' | 'error'> &
@@ -70,7 +73,8 @@ export function summaryOf(entry: Entry): FailedItemSummary {
 export function unlisting(id: string): Change[] {
   return [
     { kind: 'remove', space: FAILED_SPACE, key: id },
-    { kind: 'remove', space: FAILED_CONTENT_SPACE, key: id },
+    { kind: 'remove', space: RETRYING_SPACE, key: id },
+    ...removingContent(id),
   ];
 }
 
@@ -83,20 +87,43 @@ export class FailedList {
     this.runtime = runtime;
   }
 
-  park({ payload, attributes, vars, resume, error, ...facts }: Failure): Parking {
+  park(failure: Failure): Parking {
+    return this.parking(this.nextId(), failure, false);
+  }
+
+  /** The same, for a payload of any size. Most of a large one is written before this resolves. */
+  async parkLarge(failure: Failure): Promise<Parking> {
+    const body = largeBodyOf(failure.payload);
+    if (!body) return this.park(failure);
+    await this.clearAbandonedPieces();
+    const id = this.nextId();
+    await storePieces(this.runtime.state, id, body);
+    return this.parking(id, failure, true);
+  }
+
+  private async clearAbandonedPieces(): Promise<void> {
+    const { state, clock } = this.runtime;
+    for (const space of await state.spaces(PIECES_PREFIX)) {
+      const id = space.slice(PIECES_PREFIX.length);
+      const isOld = clock.now() - Number.parseInt(id.slice(0, TIME_DIGITS), 36) > ABANDONED_AFTER_MS;
+      if (isOld && !(await state.get(FAILED_SPACE, id))) await state.commit([{ kind: 'clear', space }]);
+    }
+  }
+
+  private parking(id: string, failure: Failure, inPieces: boolean): Parking {
+    const { payload, attributes, vars, resume, error, ...facts } = failure;
     const { clock, secrets, events } = this.runtime;
     const summary: FailedItemSummary = {
-      id: this.nextId(),
+      id,
       ...facts,
       failedAt: new Date(clock.now()).toISOString(),
       error: { type: `${error.type}`, message: secrets.mask(error.message), location: error.site?.location },
     };
-    const content = encodeData([payload, attributes, vars, resume]);
     return {
-      id: summary.id,
+      id,
       changes: [
-        { kind: 'put', space: FAILED_SPACE, key: summary.id, value: Buffer.from(JSON.stringify(summary)) },
-        { kind: 'put', space: FAILED_CONTENT_SPACE, key: summary.id, value: content },
+        { kind: 'put', space: FAILED_SPACE, key: id, value: Buffer.from(JSON.stringify(summary)) },
+        storingContent(id, { payload, attributes, vars, resume }, inPieces),
       ],
       announce: () => events.emit('item-failed', summary),
     };
@@ -111,20 +138,13 @@ export class FailedList {
   private async retry(claim: Claim, handler: RetryHandler): Promise<void> {
     const { state } = this.runtime;
     const id = Buffer.from(claim.value).toString();
-    const [summary, content] = await Promise.all([
-      state.get(FAILED_SPACE, id),
-      state.get(FAILED_CONTENT_SPACE, id),
-    ]);
+    const [summary, content] = await Promise.all([state.get(FAILED_SPACE, id), readFailedContent(state, id)]);
     if (!summary || !content) return state.commit([{ kind: 'ack', claim }]);
-    const [payload = null, attributes = null, vars = null, resume = null] = decodeData(content.value);
-    return handler({ ...summaryOf(summary), payload, attributes, vars, resume }, [
-      { kind: 'ack', claim },
-      ...unlisting(id),
-    ]);
+    return handler({ ...summaryOf(summary), ...content }, [{ kind: 'ack', claim }, ...unlisting(id)]);
   }
 
   private nextId(): string {
-    const time = this.runtime.clock.now().toString(36).padStart(9, '0');
+    const time = this.runtime.clock.now().toString(36).padStart(TIME_DIGITS, '0');
     const order = (this.sequence++ % 36 ** 3).toString(36).padStart(3, '0');
     return `${time}${order}${randomBytes(2).toString('hex')}`;
   }

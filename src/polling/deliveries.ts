@@ -6,7 +6,7 @@ import { Postponed } from '../engine/queue-consumer.ts';
 import { digestOf } from '../engine/stores/digest.ts';
 import { Transaction } from '../engine/transaction.ts';
 import type { Change } from '../state/store.ts';
-import { type MaybePromise, then } from '../values/maybe-promise.ts';
+import type { MaybePromise } from '../values/maybe-promise.ts';
 import { EMPTY_OBJECT } from '../values/object.ts';
 import { Dispatcher, type Job } from './dispatcher.ts';
 import type { Faults } from './faults.ts';
@@ -15,6 +15,7 @@ import type { ItemIdentity, LazyItem, PollItem, PollSource } from './poll-source
 import type { Position } from './position.ts';
 import { Recorder } from './recorder.ts';
 import { RepeatFailures } from './repeat-failures.ts';
+import { originOfFlow } from './saved-marks.ts';
 import type { Term } from './scheduled-source.ts';
 import type { StoredPage } from './stored-page.ts';
 
@@ -54,7 +55,7 @@ export class Deliveries {
     this.source = source;
     this.position = position;
     this.faults = faults;
-    this.origin = `flow/${term.flow.name}`;
+    this.origin = originOfFlow(term.flow.name);
     this.concurrency = term.flow.maxConcurrency ?? source.concurrency ?? DEFAULT_CONCURRENCY;
     this.recorder = new Recorder(term, faults);
     this.dispatcher = new Dispatcher(term, this.recorder, this.concurrency);
@@ -143,12 +144,17 @@ export class Deliveries {
     return error.isConnectivity && !lastTry ? error : this.conclude(delivery, event, error);
   }
 
-  private async conclude(delivery: Delivery, event: MuleEvent, error?: MuleError): Promise<undefined> {
+  private async conclude(
+    delivery: Delivery,
+    event: MuleEvent,
+    error?: MuleError,
+  ): Promise<MuleError | undefined> {
     try {
       await this.record(delivery, event, error);
     } catch (fault) {
       // Nothing was recorded, so the item is still in its page, in the failed list or at its source.
-      this.faults.report(fault);
+      const failure = this.faults.report(fault);
+      if (failure.isConnectivity) return failure;
     }
     return undefined;
   }
@@ -163,9 +169,11 @@ export class Deliveries {
     const changes = [...taken];
     if (action) changes.push(this.actions!.storing(action));
     if (ledgerValue !== undefined) changes.push(this.position.ledgerChange([id!, ledgerValue]));
+    const fingerprint = recurs && error ? digestOf(message.payload) : undefined;
+    const parking = error && (await this.park(delivery, error, fingerprint));
     if (recurs) changes.push(...this.repeats.superseding(id, message.payload));
-    const parking = error && (await this.park(delivery, error));
     if (parking) changes.push(...parking.changes);
+    if (parking && fingerprint) this.repeats.add(id, fingerprint, parking.id);
     if (!page && changes.length === 0) return;
 
     page?.end(index!);
@@ -175,9 +183,8 @@ export class Deliveries {
     if (action) await this.actions!.perform(action);
   }
 
-  private park({ item, message, recurs }: Delivery, error: MuleError): MaybePromise<Parking> {
-    const fingerprint = recurs ? digestOf(message.payload) : undefined;
-    const parking = this.term.runtime.failed.park({
+  private park({ item, message }: Delivery, error: MuleError, fingerprint?: string): Promise<Parking> {
+    return this.term.runtime.failed.parkLarge({
       kind: this.source.kind,
       origin: this.origin,
       flow: this.term.flow.name,
@@ -188,10 +195,6 @@ export class Deliveries {
       vars: EMPTY_OBJECT,
       resume: item.version ?? null,
       error,
-    });
-    return then(parking, (parked) => {
-      if (fingerprint) this.repeats.add(item.id, fingerprint, parked.id);
-      return parked;
     });
   }
 }

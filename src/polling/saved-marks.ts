@@ -14,6 +14,11 @@ export const PAGES_PREFIX = 'pages/';
 export const PROGRESS_PREFIX = 'page-progress/';
 export const OWED_PREFIX = 'owed/';
 
+/** Who retries a polled item from the failed list. */
+export function originOfFlow(flow: string): string {
+  return `flow/${flow}`;
+}
+
 export interface SavedMark {
   /** There is none after a reset. */
   readonly mark: Mark | undefined;

@@ -36,10 +36,6 @@ export class StoredPage {
     }
   }
 
-  get waiting(): number {
-    return this.remaining;
-  }
-
   hasEnded(index: number): boolean {
     return (this.ended[index >> 3]! & (1 << (index & 7))) !== 0;
   }
@@ -59,10 +55,12 @@ export class StoredPage {
 
   /** The changes that record how far it has got. */
   progress(): Change[] {
+    if (this.remaining === 0) return this.removing();
+    return [{ kind: 'put', space: PROGRESS_PREFIX + this.flow, key: this.key, value: this.ended.slice() }];
+  }
+
+  removing(): Change[] {
     const { flow, key } = this;
-    if (this.remaining > 0) {
-      return [{ kind: 'put', space: PROGRESS_PREFIX + flow, key, value: this.ended.slice() }];
-    }
     return [
       { kind: 'remove', space: PAGES_PREFIX + flow, key },
       { kind: 'remove', space: PROGRESS_PREFIX + flow, key },

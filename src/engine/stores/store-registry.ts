@@ -14,6 +14,11 @@ const BUILT_IN = new Map<string, StoreSettings>([
   ['_defaultTransientUserObjectStore', { name: DEFAULT_STORE, persistent: false }],
 ]);
 
+/** The name that the store which an app refers to has in the state. */
+export function persistentNameOf(reference: string): string {
+  return BUILT_IN.get(reference)?.name ?? reference;
+}
+
 /** An app's object stores. Elements that name the same one share it. */
 export class StoreRegistry {
   /** For operations that read a key and then store it, as one step. */

@@ -1,0 +1,118 @@
+import { type FailedContent, readFailedContent } from '../../engine/failed-content.ts';
+import {
+  FAILED_SPACE,
+  type FailedItemSummary,
+  RETRYING_SPACE,
+  retryQueue,
+  summaryOf,
+  unlisting,
+} from '../../engine/failed-list.ts';
+import { mediaTypeOf, toBinary, writerFor, writeToContent } from '../../formats/index.ts';
+import { type Change, entriesOf, StateConflict, type StateStore } from '../../state/store.ts';
+import { Binary } from '../../values/binary.ts';
+import { Content } from '../../values/content.ts';
+import { DataError } from '../../values/data-error.ts';
+import { JSON_TYPE } from '../../values/media-type.ts';
+import { plainOf } from './shown-data.ts';
+
+const ITEMS_PER_SYNC = 1000;
+
+export interface ListedFailure extends Omit<FailedItemSummary, 'fingerprint'> {
+  /** Whether it is waiting for the app to run it again. */
+  readonly retrying: boolean;
+}
+
+export interface ShownFailure extends ListedFailure {
+  readonly mimeType: string;
+  readonly payload: unknown;
+  readonly attributes: unknown;
+  readonly vars: unknown;
+}
+
+/** With no ids, every item is meant. */
+export interface FailedSelection {
+  readonly ids?: readonly string[] | undefined;
+  /** The name of a flow or of a batch job. */
+  readonly flow?: string | undefined;
+}
+
+/** Oldest first. An id that is not on the list is an error. */
+export async function listFailed(
+  state: StateStore,
+  { ids = [], flow }: FailedSelection = {},
+): Promise<ListedFailure[]> {
+  const retrying = new Set<string>();
+  for await (const { key } of entriesOf(state, RETRYING_SPACE)) retrying.add(key);
+  const entries = ids.length === 0 ? entriesOf(state, FAILED_SPACE) : entriesFor(state, ids);
+  const items: ListedFailure[] = [];
+  for await (const entry of entries) {
+    const { fingerprint: _, ...summary } = summaryOf(entry);
+    if (flow !== undefined && summary.flow !== flow && summary.job !== flow) continue;
+    items.push({ ...summary, retrying: retrying.has(summary.id) });
+  }
+  return items;
+}
+
+async function* entriesFor(state: StateStore, ids: readonly string[]): ReturnType<typeof entriesOf> {
+  for (const id of new Set(ids)) yield (await state.get(FAILED_SPACE, id)) ?? notListed(id);
+}
+
+async function contentOfFailed(state: StateStore, id: string): Promise<FailedContent> {
+  return (await readFailedContent(state, id)) ?? notListed(id);
+}
+
+/** Every byte of a document. Data that is no document, such as a row, is given as JSON. */
+export async function payloadOfFailed(state: StateStore, id: string): Promise<Binary> {
+  const { payload } = await contentOfFailed(state, id);
+  if (payload instanceof Content || payload instanceof Binary) return toBinary(payload);
+  return toBinary(await writeToContent(writerFor(JSON_TYPE), payload));
+}
+
+export async function showFailed(state: StateStore, item: ListedFailure): Promise<ShownFailure> {
+  const { payload, attributes, vars } = await contentOfFailed(state, item.id);
+  return {
+    ...item,
+    mimeType: mediaTypeOf(payload).toString(),
+    payload: plainOf(payload),
+    attributes: plainOf(attributes),
+    vars: plainOf(vars),
+  };
+}
+
+/** Queues items for the running app, or for its next run. Resolves to the ids of those that are queued. */
+export async function retryFailed(state: StateStore, selection: FailedSelection = {}): Promise<string[]> {
+  const items = await listFailed(state, selection);
+  const unqueued = items.filter(({ retrying }) => !retrying);
+  await commitEach(state, unqueued, ({ id, origin }) => [
+    { kind: 'expect', space: RETRYING_SPACE, key: id, value: undefined },
+    { kind: 'put', space: RETRYING_SPACE, key: id, value: Buffer.from(origin) },
+    { kind: 'enqueue', queue: retryQueue(origin), value: Buffer.from(id) },
+  ]);
+  return items.map(({ id }) => id);
+}
+
+/** Removes items for good. Resolves to their ids. */
+export async function dropFailed(state: StateStore, selection: FailedSelection = {}): Promise<string[]> {
+  const items = await listFailed(state, selection);
+  await commitEach(state, items, ({ id }) => unlisting(id));
+  return items.map(({ id }) => id);
+}
+
+/** A conflict means that someone else has just done the same. */
+async function commitEach(
+  state: StateStore,
+  items: readonly ListedFailure[],
+  changesFor: (item: ListedFailure) => Change[],
+): Promise<void> {
+  const commit = (item: ListedFailure): Promise<void> =>
+    state.commit(changesFor(item)).catch((error) => {
+      if (!(error instanceof StateConflict)) throw error;
+    });
+  for (let start = 0; start < items.length; start += ITEMS_PER_SYNC) {
+    await Promise.all(items.slice(start, start + ITEMS_PER_SYNC).map(commit));
+  }
+}
+
+function notListed(id: string): never {
+  throw new DataError(`No failed item has the id "${id}"`);
+}

@@ -1,0 +1,34 @@
+// What the commands that work on an app's state share.
+import { onlyApp } from './app-options.ts';
+import { UsageError } from './usage-error.ts';
+
+export const STATE_OPTIONS = { state: { type: 'string' }, json: { type: 'boolean' } } as const;
+
+export interface Request<Action> {
+  readonly action: Action;
+  readonly app: string;
+  readonly operands: string[];
+}
+
+/** `forms` gives each action's operands as the help writes them: `NAME`, `[NAME]` or `[NAME…]`. */
+export function requestOf<Action extends string>(
+  [action = '', ...rest]: readonly string[],
+  forms: Readonly<Record<Action, string>>,
+): Request<Action> {
+  if (!Object.hasOwn(forms, action)) throw new UsageError(`Say what to do: ${Object.keys(forms).join(', ')}`);
+  const app = onlyApp(rest.slice(0, 1));
+  const operands = rest.slice(1);
+  const form = forms[action as Action];
+  const words = form.split(' ').filter(Boolean);
+  const least = words.filter((word) => !word.startsWith('[')).length;
+  if (operands.length < least || (operands.length > words.length && !form.includes('…'))) {
+    throw new UsageError(`Write it as: ${action} APP ${form}`.trimEnd());
+  }
+  return { action: action as Action, app, operands };
+}
+
+/** Prints a result as JSON or for people, and gives the exit status. */
+export function printResult(asJson: boolean | undefined, result: unknown, forPeople: () => string): number {
+  process.stdout.write(`${asJson ? JSON.stringify(result, null, 2) : forPeople()}\n`);
+  return 0;
+}
