@@ -11,10 +11,10 @@ import { Tagged } from '../values/tagged.ts';
 import type { Data, Value } from '../values/value.ts';
 import { compileEntry, type Entry } from './compiler/entry.ts';
 import { constantObject } from './compiler/types.ts';
-import { inferredWriter, mediaTypeOf, optionsOf } from './output.ts';
+import { commonType, inferredWriter, mediaTypeOf, optionsOf } from './output.ts';
 import { asScriptError, isStackOverflow } from './runtime/failure.ts';
 import { Inputs } from './runtime/inputs.ts';
-import type { Bindings, CompileOptions, Script } from './script.ts';
+import type { Bindings, CompileOptions, Script, TypedValue } from './script.ts';
 import { ScriptError } from './script-error.ts';
 import { parseDocument } from './syntax/parse.ts';
 import { Source } from './syntax/source.ts';
@@ -88,12 +88,16 @@ export class CompiledScript implements Script {
   }
 
   evaluate(bindings: Bindings): MaybePromise<Value> {
-    return this.finished(bindings, (data, inputs) => {
-      const value = withoutElement(this.writerWith ? (data as Value[])[1]! : inputs.read(data));
-      const isSettled =
-        typeof value !== 'object' || this.entry.isBareInput || value instanceof StoredSequence;
-      return isSettled ? value : drive(drain(value));
-    });
+    return this.finished(bindings, (data, inputs) => this.settled(data, inputs));
+  }
+
+  evaluateTyped(bindings: Bindings): MaybePromise<TypedValue> {
+    return this.finished(bindings, (data, inputs) =>
+      then(this.settled(data, inputs), (value) => ({
+        value,
+        mediaType: this.outputType ?? commonType(inputs.typesRead),
+      })),
+    );
   }
 
   /** Always bytes. With no `output` directive they come from `fallback`, or are JSON where Java is inferred. */
@@ -122,6 +126,12 @@ export class CompiledScript implements Script {
   ): MaybePromise<Result> {
     const inputs = new Inputs(bindings, this.version);
     return attempt(() => then(this.entry.run(inputs), (data) => finish(data, inputs)), rethrow);
+  }
+
+  private settled(data: Data, inputs: Inputs): MaybePromise<Value> {
+    const value = withoutElement(this.writerWith ? (data as Value[])[1]! : inputs.read(data));
+    const isSettled = typeof value !== 'object' || this.entry.isBareInput || value instanceof StoredSequence;
+    return isSettled ? value : drive(drain(value));
   }
 
   private unwritten(data: Data, inputs: Inputs, fallback?: Writer): Unwritten {

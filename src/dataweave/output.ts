@@ -55,3 +55,9 @@ function canHold(format: string, value: Value): boolean {
   if (format !== 'csv' && format !== 'ndjson') return value instanceof DwObject;
   return isArray(value) && untag(cursorOf(value).next() ?? null) instanceof DwObject;
 }
+
+/** The type of the documents that were read, if they all have the same one. */
+export function commonType(typesRead: readonly MediaType[] | undefined): MediaType {
+  const [first = JAVA_TYPE, ...others] = typesRead ?? [];
+  return others.every(({ essence }) => essence === first.essence) ? first : JAVA_TYPE;
+}

@@ -49,4 +49,11 @@ export interface Script {
   run(bindings: Bindings): MaybePromise<Data>;
   /** The result as a value, whatever the output type: for conditions, parameters and collections. */
   evaluate(bindings: Bindings): MaybePromise<Value>;
+  evaluateTyped(bindings: Bindings): MaybePromise<TypedValue>;
+}
+
+/** A result that has not been written, with the type that it would be written in. */
+export interface TypedValue {
+  readonly value: Value;
+  readonly mediaType: MediaType;
 }

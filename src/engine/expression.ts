@@ -1,5 +1,5 @@
+import type { TypedValue } from '../dataweave/script.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
-import type { MediaType } from '../values/media-type.ts';
 import type { Data, Value } from '../values/value.ts';
 import type { MuleEvent } from './event.ts';
 
@@ -9,8 +9,8 @@ export interface Expression {
   run(event: MuleEvent): MaybePromise<Data>;
   /** The result as a value, parsed if need be. */
   evaluate(event: MuleEvent): MaybePromise<Value>;
-  /** The media type that `run` would give, where that is known beforehand. */
-  resultType?(event: MuleEvent): MediaType;
+  /** For DataWeave, whose results have a type. */
+  evaluateTyped?(event: MuleEvent): MaybePromise<TypedValue>;
   /** The text, if it holds no expression. */
   readonly literal?: string | undefined;
 }

@@ -3,6 +3,8 @@ import { onDemand } from './on-demand.ts';
 
 const iconv = onDemand<typeof import('iconv-lite')>('iconv-lite');
 
+type Encoding = Parameters<ReturnType<typeof iconv>['getEncoder']>[0];
+
 /** Java's names that iconv-lite lacks or reads differently, without their punctuation. */
 const JAVA_CHARSETS: ReadonlyMap<string, { name: string; addBOM: boolean }> = new Map([
   ['utf16', { name: 'utf16be', addBOM: true }],
@@ -65,7 +67,20 @@ export function decoderFor(charset: string): TextDecoding {
   const narrow = NARROW_CHARSETS.get(plainName(charset));
   if (narrow) return { write: (bytes) => bytes.toString('latin1').replace(narrow, '\ufffd'), end: () => '' };
   const { name, addBOM } = resolve(charset);
-  return addBOM ? iconv().getDecoder('utf16', { defaultEncoding: name }) : iconv().getDecoder(name);
+  return addBOM ? markedDecoder(name) : iconv().getDecoder(name);
+}
+
+/** UTF-16 in the byte order that its mark gives. */
+function markedDecoder(unmarked: Encoding): TextDecoding {
+  let decoder: TextDecoding | undefined;
+  return {
+    write(bytes) {
+      const mark = bytes.toString('hex', 0, 2);
+      decoder ??= iconv().getDecoder(mark === 'fffe' ? 'utf16le' : mark === 'feff' ? 'utf16be' : unmarked);
+      return decoder.write(bytes);
+    },
+    end: () => decoder?.end(),
+  };
 }
 
 /** Whether the text survives being encoded. */
@@ -78,7 +93,7 @@ export function checkCharset(charset: string): void {
 }
 
 function resolve(charset: string): {
-  name: Parameters<ReturnType<typeof iconv>['getEncoder']>[0];
+  name: Encoding;
   addBOM: boolean;
 } {
   const { name, addBOM } = JAVA_CHARSETS.get(plainName(charset)) ?? { name: charset, addBOM: false };

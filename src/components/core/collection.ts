@@ -5,6 +5,7 @@ import { asMessage } from '../../engine/message.ts';
 import { asJsonContent } from '../../formats/index.ts';
 import { DataError } from '../../values/data-error.ts';
 import { type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { JAVA_TYPE } from '../../values/media-type.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { type Cursor, cursorOf, isArray } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
@@ -22,8 +23,11 @@ export function collectionOf(
   event: MuleEvent,
   batchSize = 1,
 ): MaybePromise<Collection> {
-  const isJson = /[/+]json$/.test(expression.resultType?.(event).essence ?? '');
-  return then(expression.evaluate(event), (value) => {
+  const result =
+    expression.evaluateTyped?.(event) ??
+    then(expression.evaluate(event), (value) => ({ value, mediaType: JAVA_TYPE }));
+  return then(result, ({ value, mediaType }) => {
+    const isJson = mediaType.essence.endsWith('json');
     const items = itemsCursor(untag(value));
     return {
       cursor: batchSize > 1 ? inGroups(items, batchSize) : items,
