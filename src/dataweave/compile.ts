@@ -1,16 +1,17 @@
-import { type Writer, writerFor, writeToContent, writeToData } from '../formats/index.ts';
+import { findFormat, type Writer, writerFor, writeToContent, writeToData } from '../formats/index.ts';
 import { Content } from '../values/content.ts';
 import { DataError } from '../values/data-error.ts';
 import { attempt, type MaybePromise, then } from '../values/maybe-promise.ts';
 import { JAVA_TYPE, JSON_TYPE, type MediaType } from '../values/media-type.ts';
-import type { DwObject } from '../values/object.ts';
+import { DwObject } from '../values/object.ts';
 import { drain } from '../values/spool.ts';
 import { drive } from '../values/steps.ts';
 import { StoredSequence } from '../values/stored-sequence.ts';
-import { Tagged } from '../values/tagged.ts';
+import { Tagged, untag } from '../values/tagged.ts';
 import type { Data, Value } from '../values/value.ts';
 import { compileEntry, type Entry } from './compiler/entry.ts';
 import { constantObject } from './compiler/types.ts';
+import { withShortTimes } from './legacy/times.ts';
 import { commonType, inferredWriter, mediaTypeOf, optionsOf } from './output.ts';
 import { asScriptError, isStackOverflow } from './runtime/failure.ts';
 import { Inputs } from './runtime/inputs.ts';
@@ -26,6 +27,8 @@ interface Unwritten {
   readonly writer: Writer;
 }
 
+const TEXT_FORMATS = new Set<string | undefined>(['json', 'xml', 'csv', 'text']);
+
 export function compileScript(source: string, options: CompileOptions): CompiledScript {
   try {
     return new CompiledScript(new Source(source), options);
@@ -40,9 +43,9 @@ function rethrow(error: unknown): never {
   throw asScriptError(error);
 }
 
-/** The XML element that a value came from matters only inside a script, unless the value has children. */
+/** The XML element that a value came from means nothing outside a script. */
 function withoutElement(value: Value): Value {
-  return value instanceof Tagged && !value.schema && typeof value.value !== 'object' ? value.value : value;
+  return value instanceof Tagged && !value.schema ? value.value : value;
 }
 
 export class CompiledScript implements Script {
@@ -135,11 +138,12 @@ export class CompiledScript implements Script {
   }
 
   private unwritten(data: Data, inputs: Inputs, fallback?: Writer): Unwritten {
-    if (this.writerWith) {
-      const [options, value] = data as [DwObject, Value];
-      return { value: withoutElement(value), writer: this.writerWith(options) };
-    }
-    const value = withoutElement(inputs.read(data));
-    return { value, writer: this.writer ?? fallback ?? inferredWriter(inputs.typesRead, value) };
+    const [options, result] = this.writerWith ? (data as [DwObject, Value]) : [undefined, inputs.read(data)];
+    // A later script may still select the attributes of an element with children.
+    const value = untag(result) instanceof DwObject ? result : withoutElement(result);
+    const writer =
+      this.writerWith?.(options!) ?? this.writer ?? fallback ?? inferredWriter(inputs.typesRead, value);
+    const isLegacyText = this.version === 1 && TEXT_FORMATS.has(findFormat(writer.mediaType)?.id);
+    return { value: isLegacyText ? withShortTimes(value) : value, writer };
   }
 }

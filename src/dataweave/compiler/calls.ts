@@ -1,18 +1,23 @@
 import { isNumber } from '../../values/decimal.ts';
+import { attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import { DwObject } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
+import type { Data, Value } from '../../values/value.ts';
 import { callValue, type Signature, skippedParameters, TailCall, takes } from '../runtime/calls.ts';
+import { rethrowFromHost } from '../runtime/failure.ts';
 import type { Overload, ParameterKind } from '../runtime/native.ts';
 import { typeNameOf } from '../runtime/type-name.ts';
 import type { DwType } from '../runtime/types.ts';
 import { callWaiting } from '../runtime/waiting.ts';
+import type { Bindings } from '../script.ts';
 import { type Expression, type ExpressionOf, fullName } from '../syntax/tree.ts';
 import { awaited, type Code, joined, js, lines, quote, returning } from './code.ts';
 import { emit, emitBinding } from './expression.ts';
 import { emitFunctionArgument } from './lambda.ts';
 import { findValue, resolve } from './names.ts';
 import type { Binding, FunctionBinding, Scope } from './scope.ts';
+import { emitSettled } from './settle.ts';
 
 type Call = ExpressionOf<'call'>;
 type NativeBinding = Extract<Binding, { kind: 'native' }>;
@@ -35,7 +40,7 @@ export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code
   const fitting = signatures?.filter((signature) => takes(signature, node.args.length));
   if (binding?.kind === 'function' && fitting?.length === 0) refuseCount(scope, node);
   const args = node.args.map((arg, index) =>
-    emitArgument(scope, arg, typesAt(fitting, index, node.args.length)),
+    emitSettled(program, () => emitArgument(scope, arg, typesAt(fitting, index, node.args.length))),
   );
   if (binding?.kind !== 'function') {
     const callee = binding ? emitBinding(scope, binding, node.at) : emit(scope, node.callee);
@@ -97,7 +102,10 @@ function isFunctionType(type: DwType | undefined): boolean {
 
 /** Where nothing else gives `$` a meaning, an argument that uses it can only be a lambda. */
 function emitArgument(scope: Scope, node: Expression, types: readonly (DwType | undefined)[]): Code {
-  if (types.length > 0 && types.every(isFunctionType)) return emitFunctionArgument(scope, node, 'must');
+  if (types.length > 0 && types.every(isFunctionType)) {
+    const counts = types.map((type) => type!.resolved().form).map((form) => ('parameters' in form ? form.parameters.length : 3));
+    return emitFunctionArgument(scope, node, 'must', Math.max(...counts));
+  }
   const mayBeLambda = types.some(isFunctionType) || !findValue(scope, '$');
   return mayBeLambda ? emitFunctionArgument(scope, node, 'may') : emit(scope, node);
 }
@@ -106,8 +114,10 @@ function emitArgument(scope: Scope, node: Expression, types: readonly (DwType | 
 function hostCall(scope: Scope, at: number, { host }: HostBinding, args: Code): Code {
   const { program } = scope;
   program.callsWaitingFunction ||= host.waits === true;
-  const call = (bindings: Code, values: Code): Code =>
-    js`${program.constant(host)}.call(${bindings}, ${values}.map(${program.constant(untag)}))`;
+  if (host.waits) program.effectCount++;
+  const callHost = (bindings: Bindings, values: Value[]): MaybePromise<Data> =>
+    attempt(() => host.call(bindings, values.map(untag)), rethrowFromHost);
+  const call = (...values: Code[]): Code => program.call(callHost, ...values);
   return waitingAt(scope, at, [js`${program.inputs}.bindings`, args], host.waits === true, call);
 }
 
@@ -128,7 +138,7 @@ export function emitNativeFunction(scope: Scope, binding: NativeBinding, at: num
 }
 
 function noteEffects({ program }: Scope, overloads: readonly Overload[]): void {
-  program.effects.areUsed ||= overloads.some(({ mode }) => mode !== 'pure');
+  if (overloads.some(({ mode }) => mode !== 'pure')) program.effectCount++;
   program.callsWaitingFunction ||= overloads.some(({ mode }) => mode === 'waits');
 }
 

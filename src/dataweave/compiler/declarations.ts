@@ -1,8 +1,4 @@
 import { Namespace } from '../../values/key.ts';
-import { drain } from '../../values/spool.ts';
-import { finish } from '../../values/steps.ts';
-import { StoredSequence } from '../../values/stored-sequence.ts';
-import type { Value } from '../../values/value.ts';
 import { looped, loopedWaiting, overloaded, type Signature } from '../runtime/calls.ts';
 import type { Declaration, DeclarationOf, Expression } from '../syntax/tree.ts';
 import { awaited, type Code, js, lines, quote, returning } from './code.ts';
@@ -11,6 +7,7 @@ import { emitLambda, signatureOf } from './lambda.ts';
 import { requireModule } from './modules.ts';
 import { findValue, unknownName } from './names.ts';
 import type { Binding, FunctionBinding, Scope } from './scope.ts';
+import { emitSettled } from './settle.ts';
 import { declareType } from './types.ts';
 
 /** Statements that declare the names and return the body. Every declaration is compiled, used or not. */
@@ -63,29 +60,28 @@ function addImport(scope: Scope, { module: path, alias, members, at }: Declarati
   if (members === '*' || members === undefined) return;
   const imported = new Map<string, Binding>();
   for (const { name, alias } of members) {
-    imported.set(
-      alias,
-      module.member(name.name) ?? unknownName(scope, { ...name, module: path }, module.names()),
-    );
+    // Every module has dw::Core's names too, as in `import floor from dw::core::Numbers`.
+    const member = module.member(name.name) ?? requireModule(scope, 'dw::Core', at).member(name.name);
+    imported.set(alias, member ?? unknownName(scope, { ...name, module: path }, module.names()));
   }
   scope.opened.push({ member: (name) => imported.get(name), names: () => imported.keys() });
 }
 
 /** Compiles on first use. While that is under way, a recursive use must assume that the result waits. */
 function compiledOnce(scope: Scope, compile: () => boolean): () => boolean {
+  const { program } = scope;
   let waits: boolean | undefined;
+  let hasEffects = false;
   return () => {
+    if (hasEffects) program.effectCount++;
     if (waits === undefined) {
-      waits = scope.program.isWaiting;
+      const before = program.effectCount;
+      waits = program.isWaiting;
       waits = compile();
+      hasEffects = program.effectCount > before;
     }
     return waits;
   };
-}
-
-/** A lazy array is computed again on each pass, which must not repeat a `uuid()` or a `log`. */
-function settled(value: Value, effects: { areUsed: boolean }): Value {
-  return effects.areUsed && !(value instanceof StoredSequence) ? finish(drain(value)) : value;
 }
 
 function variable(
@@ -98,8 +94,8 @@ function variable(
   const getter = program.name();
   const waits = compiledOnce(scope, () => {
     const slot = program.name();
-    const computed = emit(value.kind === 'lambda' ? scope : initialiserScope(scope, later()), value);
-    const code = program.call(settled, computed, program.constant(program.effects));
+    const own = value.kind === 'lambda' ? scope : initialiserScope(scope, later());
+    const code = emitSettled(program, () => emit(own, value));
     const get = returning([], js`${slot} !== undefined ? ${slot} : (${slot} = ${code})`);
     statements.push(js`let ${slot}; const ${getter} = ${get};`);
     return code.awaits;

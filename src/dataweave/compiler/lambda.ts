@@ -62,7 +62,27 @@ export function emitFunctionArgument(
   place: 'must' | 'may',
   parameterCount: number = DOLLAR_NAMES.length,
 ): Code {
-  if (node.kind === 'lambda') return emit(outer, node);
+  if (node.kind === 'lambda') {
+    const takesDollars = node.parameters.length === 0 && !findValue(outer, '$');
+    return takesDollars ? emitDollarLambda(outer, node.body, parameterCount, returning) : emit(outer, node);
+  }
+  const { program } = outer;
+  return emitDollarLambda(outer, node, parameterCount, (parameters, code) => {
+    if (parameters.length > 0) return returning(parameters, code);
+    if (place === 'may') return code;
+    if (node.kind === 'name') return program.call(asFunction, code);
+    if (node.kind === 'literal' || node.kind === 'object' || node.kind === 'array')
+      return returning([], code);
+    const rest = js`...${program.name()}`;
+    return returning([rest], program.call(appliedIfFunction, code, rest));
+  });
+}
+
+/** `wrap` gets as many parameters as the body needs. */
+function emitDollarLambda(
+  outer: Scope,
+  body: Expression, parameterCount: number, wrap: (parameters: Code[], body: Code) => Code,
+): Code {
   const { program } = outer;
   const scope = outer.child();
   const names = DOLLAR_NAMES.map(() => program.name());
@@ -75,11 +95,6 @@ export function emitFunctionArgument(
     };
     scope.values.set(dollars, { kind: 'value', read });
   });
-  const code = emit(scope, node);
-  if (used > 0) return returning(names.slice(0, used), code);
-  if (place === 'may') return code;
-  if (node.kind === 'name') return program.call(asFunction, code);
-  if (node.kind === 'literal' || node.kind === 'object' || node.kind === 'array') return returning([], code);
-  const rest = js`...${names[0]!}`;
-  return returning([rest], program.call(appliedIfFunction, code, rest));
+  const code = emit(scope, body);
+  return wrap(names.slice(0, used), code);
 }

@@ -26,7 +26,11 @@ function findIn(scope: Scope, space: Space, name: string): Binding | undefined {
     }
   }
   if (natives.length === 0) return undefined;
-  return { kind: 'native', name, native: new NativeFunction(natives.flatMap(({ overloads }) => overloads)) };
+  return {
+    kind: 'native',
+    name,
+    native: new NativeFunction([...new Set(natives)].flatMap(({ overloads }) => overloads)),
+  };
 }
 
 export function findValue(scope: Scope, name: string): Binding | undefined {

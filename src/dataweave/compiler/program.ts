@@ -12,8 +12,8 @@ export class Program {
   /** Whether calls to the script's own functions are awaited. It is set on a second pass, if need be. */
   readonly isWaiting: boolean;
   callsWaitingFunction = false;
-  /** Set once the script is found to call something like `uuid`, whose result differs each time. */
-  readonly effects = { areUsed: false };
+  /** Counts calls to the likes of `uuid` and `log`, so that a rise shows that a piece of code has one. */
+  effectCount = 0;
   readonly modules = new Map<string, Module>();
   readonly inputsUsed = new Set<string>();
   /** The run's `Inputs`. */

@@ -1,4 +1,5 @@
 // Where `as` and `-` mean something else in DataWeave 1.0.
+
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
@@ -10,6 +11,7 @@ import { spreadInto } from '../runtime/objects.ts';
 import { minus } from '../runtime/operators.ts';
 import { keyBehind } from '../runtime/select.ts';
 import type { DwType } from '../runtime/types.ts';
+import { shortTime } from './times.ts';
 
 /** The selector that a value came from. */
 export interface Origin {
@@ -41,6 +43,8 @@ export function legacyCastTo(type: DwType, origin: Origin | undefined): (value: 
       return (value) => cast(asObject(value, origin));
     case 'Array':
       return (value) => cast(untag(value) instanceof DwObject ? valuesOf(untag(value) as DwObject) : value);
+    case 'String':
+      return resolved.schema ? cast : (value) => cast(shortTime(value));
     case 'Number':
       // A number's format serves to read it, and is not kept for writing.
       return resolved.schema?.get('format') === undefined ? cast : (value) => untag(cast(value));

@@ -22,7 +22,7 @@ export function takes({ optional }: Pick<Signature, 'optional'>, count: number):
 
 /** Where the optional parameters come first, arguments fill in from the right. */
 export function skippedParameters(optional: readonly boolean[], count: number): number {
-  return optional[0] && !optional.at(-1) ? Math.max(optional.length - count, 0) : 0;
+  return optional[0] ? Math.max(optional.length - count, 0) : 0;
 }
 
 function aligned(optional: readonly boolean[], args: readonly Value[]): Value[] {

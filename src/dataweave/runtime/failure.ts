@@ -18,6 +18,14 @@ function asRuntimeError(error: unknown): unknown {
   return new RuntimeError(error.message, undefined, false, { cause: error });
 }
 
+/** The failure of a flow behind `lookup`. `try` can catch it; otherwise it leaves the script as it came. */
+class HostFailure extends RuntimeError {}
+
+export function rethrowFromHost(error: unknown): never {
+  if (error instanceof DataError || !(error instanceof Error)) throw error;
+  throw new HostFailure(error.message, undefined, false, { cause: error });
+}
+
 /** The innermost place wins. */
 export function located(thrown: unknown, source: Source, offset: number): unknown {
   const error = asRuntimeError(thrown);
@@ -25,9 +33,9 @@ export function located(thrown: unknown, source: Source, offset: number): unknow
   return error;
 }
 
-/** What the host's own functions throw, such as the error of a flow behind `lookup`, passes as it is. */
 export function asScriptError(thrown: unknown): unknown {
   const error = asRuntimeError(thrown);
+  if (error instanceof HostFailure) return error.cause;
   if (!(error instanceof RuntimeError)) return error;
   return new ScriptError('runtime', error.message, error.position, { cause: error });
 }

@@ -1,5 +1,7 @@
 // `[head ~ tail]`, to build an array and to take one apart.
+
 import { type Cursor, cursorOf, itemsOf, Sequence } from '../../values/sequence.ts';
+import { StoredSequence } from '../../values/stored-sequence.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { coerce } from './coerce.ts';
 
@@ -60,6 +62,11 @@ class Suffix extends Sequence {
 
 export function linked(head: readonly Value[], tail: () => Value): DwArray {
   return new Linked(head, tail);
+}
+
+/** Whether a pass over the array runs none of the script's code twice. */
+export function keepsItsItems(array: Sequence): boolean {
+  return array instanceof Linked || array instanceof StoredSequence || array.knownLength !== undefined;
 }
 
 export function headAndTail(array: DwArray): [head: Value, tail: DwArray] | undefined {

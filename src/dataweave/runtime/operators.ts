@@ -1,8 +1,8 @@
 import { add, divide, multiply, negate, subtract } from '../../values/arithmetic.ts';
-import { type DwNumber, isNumber } from '../../values/decimal.ts';
+import { type DwNumber, isNumber, parseNumber } from '../../values/decimal.ts';
 import { Key } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
-import { addPeriods, type DwPeriod, isPeriod, negatePeriod } from '../../values/period.ts';
+import { type DwPeriod, isPeriod, negatePeriod } from '../../values/period.ts';
 import { isArray } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import { isMoment, type Moment, OffsetTime, type ZonedDateTime, type ZoneId } from '../../values/time.ts';
@@ -20,7 +20,8 @@ import { refusedCall } from './native.ts';
 type Operator = (left: Value, right: Value) => Value;
 
 function numberOf(value: Value): DwNumber | undefined {
-  return typeof value === 'number' ? value : (tryCoerce(value, 'Number') as DwNumber | undefined);
+  if (typeof value === 'string') return parseNumber(value);
+  return isNumber(value) ? value : (tryCoerce(value, 'Number') as DwNumber | undefined);
 }
 
 function onNumbers(
@@ -42,11 +43,12 @@ function temporalOf(value: Value, other: Value): Moment | DwPeriod | undefined {
   return parseMoment(value) ?? parsePeriod(value);
 }
 
+/** Two periods are left to be coerced to numbers, as they are on Mule. */
 function addTemporals(left: Value, right: Value): Value | undefined {
   const a = temporalOf(left, right);
   const b = a && temporalOf(right, left);
   if (!a || !b) return undefined;
-  if (isPeriod(b)) return checkedTime(() => (isPeriod(a) ? addPeriods(a, b) : plusPeriod(a, b)));
+  if (isPeriod(b)) return isPeriod(a) ? undefined : checkedTime(() => plusPeriod(a, b));
   return isPeriod(a) ? checkedTime(() => plusPeriod(b, a)) : undefined;
 }
 
@@ -55,7 +57,7 @@ function subtractTemporals(left: Value, right: Value): Value | undefined {
   const b = a && temporalOf(right, left);
   if (!a || !b) return undefined;
   return checkedTime(() => {
-    if (isPeriod(a)) return isPeriod(b) ? addPeriods(a, negatePeriod(b)) : minusPeriod(b, a);
+    if (isPeriod(a)) return isPeriod(b) ? undefined : minusPeriod(b, a);
     return isPeriod(b) ? minusPeriod(a, b) : momentDifference(a, b);
   });
 }

@@ -11,7 +11,11 @@ export class RuntimeError extends DataError {
   position: ScriptPosition | undefined = undefined;
 
   constructor(message: string, kind = 'ExecutionException', defaultable = false, options?: ErrorOptions) {
+    // No stack is ever shown, and `default` may meet a failure on every row.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message, options);
+    Error.stackTraceLimit = stackTraceLimit;
     this.kind = kind;
     this.defaultable = defaultable;
   }

@@ -3,11 +3,12 @@ import { parsePrefix, parseQualifiedName } from './collections.ts';
 import { parseExpression } from './expression.ts';
 import { parseUntil } from './primary.ts';
 import type { Scanner } from './scanner.ts';
-import type { Expression, NamedSelector, Selector } from './tree.ts';
+import { type Expression, literal, type NamedSelector, type Selector } from './tree.ts';
 import { parseTypeArguments } from './types.ts';
 
 const MARKER = /\*@|[*&@^]/y;
 const NAME_START = /[\p{L}\d_"'`]/uy;
+const BARE_NAME = /\p{L}[\p{L}\d_]*(?=\s*\])/uy;
 const KINDS: Readonly<Record<string, NamedSelector>> = {
   '': 'field',
   '*': 'fields',
@@ -71,6 +72,9 @@ function parseBracketSelector(scanner: Scanner): Selector {
   if (scanner.take('?')) return { kind: 'filter', condition: parseUntil(scanner, ']') };
   const marker = scanner.read(MARKER) ?? '';
   const prefix = parsePrefix(scanner);
-  const name = parseUntil(scanner, ']');
+  const { at } = scanner;
+  const word = marker || prefix ? scanner.read(BARE_NAME) : undefined;
+  const name = word === undefined ? scanner.enclosed(() => parseExpression(scanner)) : literal(at, word);
+  scanner.expect(']');
   return marker || prefix ? { kind: KINDS[marker]!, key: { prefix, name } } : { kind: 'index', index: name };
 }

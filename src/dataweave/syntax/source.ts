@@ -5,6 +5,7 @@ export class Source {
   readonly text: string;
   /** The resource path, for an imported module. */
   readonly module: string | undefined;
+  private readonly positions = new Map<number, ScriptPosition>();
 
   constructor(text: string, module?: string) {
     this.text = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
@@ -12,6 +13,12 @@ export class Source {
   }
 
   positionOf(offset: number): ScriptPosition {
+    const position = this.positions.get(offset) ?? this.locate(offset);
+    this.positions.set(offset, position);
+    return position;
+  }
+
+  private locate(offset: number): ScriptPosition {
     const before = this.text.slice(0, offset).split('\n');
     const column = before.at(-1)!.length + 1;
     const lineText = this.text.slice(offset - column + 1).split('\n', 1)[0]!;

@@ -69,7 +69,7 @@ class Printer {
     for (let index = 0; index < object.size; index++) {
       const { name, namespace, attributes } = object.keyAt(index);
       const prefix = namespace ? `${this.prefixOf(namespace)}#` : '';
-      const suffix = attributes?.size ? ` @(${[...this.fields(attributes, depth + 1)].join(', ')})` : '';
+      const suffix = attributes ? ` @(${[...this.fields(attributes, depth + 1)].join(', ')})` : '';
       const key = BARE_KEY.test(name) && !RESERVED.has(name) ? name : quoted(name);
       yield `${prefix}${key}${suffix}: ${this.value(object.values[index]!, depth)}`;
     }
