@@ -1,10 +1,10 @@
 // DataWeave functions on 100,000 items ("Hinny") against 10,000 ("ceiling"). Linear work is 10x; quadratic is 100x.
 import { compile } from '../dist/dataweave.js';
-import { median, report } from './measure.mjs';
+import { report } from './measure.mjs';
 
 const SMALL = 10_000;
 const LARGE = 100_000;
-const RUNS = 3;
+const WARM_UP_RUNS = 3;
 /** Sorting, and a heap that outgrows the processor's cache, both take a linear function past 10x. */
 const TARGET = 30;
 
@@ -38,6 +38,8 @@ const CASES = {
   'reduce with + on arrays': 'rows reduce ((row, all = []) -> all + row)',
   'reduce with ++ on objects': 'rows reduce ((row, all = {}) -> all ++ {(row.name): row})',
   'reduce with ++ on strings': 'rows reduce ((row, all = "") -> all ++ row.name)',
+  'reduce with ++ in front, on arrays': 'rows map [$] reduce $ ++ $$',
+  'reduce with ++ in front, on objects': 'rows map {($.name): $} reduce $ ++ $$',
   'reduce with mergeWith': 'rows reduce ((row, all = {}) -> all mergeWith {(row.name): row})',
   'reduce with contains': 'names reduce ((name, all = []) -> if (all contains name) all else all + name)',
   'flatMap and divideBy': 'rows flatMap [$, $] divideBy 7',
@@ -53,23 +55,21 @@ function rowsOf(count) {
   return Array.from({ length: count }, rowAt);
 }
 
-async function cpuMillis(transform, rows) {
-  const times = [];
-  for (let run = 0; run < RUNS; run++) {
-    const before = process.cpuUsage();
-    await transform.run({ payload: { value: rows } });
-    const { user, system } = process.cpuUsage(before);
-    times.push((user + system) / 1000);
-  }
-  return median(times);
+/** The mean of enough runs that both sizes handle as many items, and so collect as much garbage. */
+async function cpuMillis(transform, rows, runs) {
+  const before = process.cpuUsage();
+  for (let run = 0; run < runs; run++) await transform.run({ payload: { value: rows } });
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000 / runs;
 }
 
 export async function run({ quick }) {
   const [small, large] = [SMALL, LARGE].map((count) => rowsOf(quick ? count / 10 : count));
   for (const [name, body] of Object.entries(CASES)) {
     const transform = compile(`${HEADER}\n---\nsizeOf(${body})`);
-    const hinny = await cpuMillis(transform, large);
-    const ceiling = await cpuMillis(transform, small);
+    await cpuMillis(transform, small, WARM_UP_RUNS);
+    const ceiling = await cpuMillis(transform, small, LARGE / SMALL);
+    const hinny = await cpuMillis(transform, large, 1);
     report(`growth: ${name}`, { hinny, ceiling, unit: 'ms', target: TARGET });
   }
 }

@@ -98,6 +98,17 @@ describe('dw::Core', () => {
     expect(error.reason).toMatch(/\/b: the server answered 404$/);
   });
 
+  test('an accumulator grows at either end without changing its earlier values', async () => {
+    const header = `var all = (1 to 300) reduce ((n, all = []) -> if (isOdd(n)) all + n else [n] ++ all)
+      var ids = (1 to 300) reduce ((n, ids = []) -> if (ids contains (n mod 200)) ids else ids + (n mod 200))
+      var fields = (1 to 300) reduce ((n, fields = {}) -> {(n): n} ++ fields)`;
+    const body = `[([0] ++ all)[0], (all + 0)[-1], all, (ids + -1) contains -1, ids contains -1, sizeOf(ids),
+      ({a: 0} ++ fields).a, valuesOf(fields), fields["7"]]`;
+    const falling = Array.from({ length: 300 }, (_, index) => 300 - index);
+    const all = [...falling.filter((n) => n % 2 === 0), ...falling.filter((n) => n % 2 === 1).reverse()];
+    expect(await resultOf(body, { header })).toEqual([0, 0, all, true, false, 200, 0, falling, 7]);
+  });
+
   test('grouping, ordering and removal agree with plain JavaScript', async () => {
     const numbers = fc.array(fc.integer({ min: -9, max: 9 }), { maxLength: 80 });
     const body =

@@ -52,7 +52,7 @@ describe('Dates and Periods', () => {
     ['[|2021-08-01|, |2021-08-07|] map atBeginningOfWeek($)', ['2021-08-01', '2021-08-01']],
     ['atBeginningOfMonth(|2021-03-30T12:00:00Z| >> "Europe/Paris")', '2021-03-01T00:00:00+01:00'],
     ['localTime({hour: 1, minutes: 2, seconds: 3.25})', '01:02:03.25'],
-    ['date({year: 2021, month: 2, day: 30})', /FEBRUARY/i],
+    ['date({year: 2021, month: 2, day: 30})', /Invalid date/],
     ['date({year: 2021})', /"month"/],
     ['daysBetween(yesterday(), tomorrow())', 2],
     [

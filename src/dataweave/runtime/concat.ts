@@ -7,47 +7,72 @@ import type { DwArray, Value } from '../../values/value.ts';
 /** Below this size, a copy is cheaper than sharing. */
 const MAX_COPIED = 48;
 
+/** Where a growing array's items are kept. */
+export interface SharedItems {
+  readonly back: Value[];
+  /** Items put in front, the latest last. */
+  readonly front: Value[];
+}
+
 /**
- * The first `length` items of a buffer that later arrays extend in place, so that adding to an
+ * A view of buffers that later arrays extend in place, so that adding to either end of an
  * accumulator does not copy it.
  */
 export class GrowingArray extends Sequence {
-  private readonly buffer: Value[];
-  private readonly length: number;
+  readonly shared: SharedItems;
+  readonly frontLength: number;
+  readonly backLength: number;
 
-  constructor(buffer: Value[]) {
+  constructor(shared: SharedItems) {
     super();
-    this.buffer = buffer;
-    this.length = buffer.length;
+    this.shared = shared;
+    this.frontLength = shared.front.length;
+    this.backLength = shared.back.length;
   }
 
   override get knownLength(): number {
-    return this.length;
+    return this.frontLength + this.backLength;
   }
 
   at(index: number): Value {
-    return this.buffer[index]!;
+    const { front, back } = this.shared;
+    return index < this.frontLength ? front[this.frontLength - 1 - index]! : back[index - this.frontLength]!;
   }
 
   plus(items: readonly Value[]): GrowingArray {
-    const buffer = this.buffer.length === this.length ? this.buffer : this.buffer.slice(0, this.length);
-    for (const item of items) buffer.push(item);
-    return new GrowingArray(buffer);
+    const shared = this.extensible();
+    for (const item of items) shared.back.push(item);
+    return new GrowingArray(shared);
+  }
+
+  after(items: readonly Value[]): GrowingArray {
+    const shared = this.extensible();
+    for (const item of items.toReversed()) shared.front.push(item);
+    return new GrowingArray(shared);
+  }
+
+  /** A copy, if another array has already extended the buffers. */
+  private extensible(): SharedItems {
+    const { front, back } = this.shared;
+    if (front.length + back.length === this.knownLength) return this.shared;
+    return { front: front.slice(0, this.frontLength), back: back.slice(0, this.backLength) };
   }
 
   protected start(): Cursor {
+    const length = this.knownLength;
     let index = 0;
-    return { next: () => (index < this.length ? this.buffer[index++] : undefined) };
+    return { next: () => (index < length ? this.at(index++) : undefined) };
   }
 }
 
 export function concatArrays(left: DwArray, right: DwArray): DwArray {
   if (left instanceof GrowingArray) return left.plus(itemsOf(right));
+  if (right instanceof GrowingArray && Array.isArray(left)) return right.after(left);
   if (left instanceof Sequence && !(left instanceof Chained)) return new Chained(left, right);
   const items = itemsOf(left);
   if (items.length === 0) return right;
   const joined = items.concat(itemsOf(right));
-  return joined.length > MAX_COPIED ? new GrowingArray(joined) : joined;
+  return joined.length > MAX_COPIED ? new GrowingArray({ front: [], back: joined }) : joined;
 }
 
 /** A stream with more after it. It is never itself extended, so chains cannot grow deep. */
@@ -80,6 +105,18 @@ interface Fields {
   readonly firstPositions: Map<string, number>;
 }
 
+/** Makes an object's fields those of its `copied()`. */
+const COPIED_ON_DEMAND: PropertyDescriptorMap = Object.fromEntries(
+  (['shape', 'values', 'keys'] as const).map((name) => [
+    name,
+    {
+      get(this: { copied(): DwObject }): unknown {
+        return this.copied()[name];
+      },
+    },
+  ]),
+);
+
 /** The same for objects. Lookups by name use the shared fields; anything else takes a copy, once. */
 export class GrowingObject extends DwObject {
   private readonly fields: Fields;
@@ -90,19 +127,8 @@ export class GrowingObject extends DwObject {
     super(EMPTY_OBJECT.shape, EMPTY_OBJECT.values);
     this.fields = fields;
     this.length = fields.names.length;
-    Object.defineProperties(this, GrowingObject.COPIED_ON_DEMAND);
+    Object.defineProperties(this, COPIED_ON_DEMAND);
   }
-
-  private static readonly COPIED_ON_DEMAND: PropertyDescriptorMap = Object.fromEntries(
-    (['shape', 'values', 'keys'] as const).map((name) => [
-      name,
-      {
-        get(this: GrowingObject): unknown {
-          return this.copied()[name];
-        },
-      },
-    ]),
-  );
 
   static from(object: DwObject): GrowingObject {
     if (object instanceof GrowingObject && object.fields.names.length === object.length) return object;
@@ -133,7 +159,7 @@ export class GrowingObject extends DwObject {
     return new GrowingObject(this.fields);
   }
 
-  private copied(): DwObject {
+  copied(): DwObject {
     const { names, values, keys } = this.fields;
     this.copy ??= new DwObject(
       Shape.of(names.slice(0, this.length)),
@@ -144,7 +170,38 @@ export class GrowingObject extends DwObject {
   }
 }
 
+/** A few fields in front of a large object. A chain of these is copied once, when it is first read. */
+class PrefixedObject extends DwObject {
+  private readonly length: number;
+  private head: DwObject;
+  /** Let go of after the copy. */
+  private tail: DwObject | undefined;
+
+  constructor(head: DwObject, tail: DwObject) {
+    super(EMPTY_OBJECT.shape, EMPTY_OBJECT.values);
+    this.head = head;
+    this.tail = tail;
+    this.length = head.size + tail.size;
+    Object.defineProperties(this, COPIED_ON_DEMAND);
+  }
+
+  override get size(): number {
+    return this.length;
+  }
+
+  copied(): DwObject {
+    if (this.tail === undefined) return this.head;
+    const all = new ObjectBuilder().addAll(this.head);
+    let rest = this.tail;
+    for (; rest instanceof PrefixedObject && rest.tail; rest = rest.tail) all.addAll(rest.head);
+    this.head = all.addAll(rest).build();
+    this.tail = undefined;
+    return this.head;
+  }
+}
+
 export function concatObjects(left: DwObject, right: DwObject): DwObject {
   if (left.size > MAX_COPIED * 4) return GrowingObject.from(left).plus(right);
+  if (right.size > MAX_COPIED * 4) return new PrefixedObject(left, right);
   return new ObjectBuilder().addAll(left).addAll(right).build();
 }

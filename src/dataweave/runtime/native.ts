@@ -88,7 +88,7 @@ export function effect<const P extends readonly Parameter[]>(
   return overloadOf(parameters, 'effect', body);
 }
 
-/** An effect that may return a promise: `readUrl`, `wait`. It must not call a lambda. */
+/** An effect that may return a promise: `readUrl`, `wait`. A lambda that it calls may return one too. */
 export function waiting<const P extends readonly Parameter[]>(
   parameters: P,
   body: (context: CallContext, ...args: Arguments<P>) => MaybePromise<Value>,

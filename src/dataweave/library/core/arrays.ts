@@ -3,7 +3,7 @@ import { cursorOf, itemsOf } from '../../../values/sequence.ts';
 import type { DwArray, DwFunction, Value } from '../../../values/value.ts';
 import { coerce, toText } from '../../runtime/coerce.ts';
 import { numberToBinary } from '../../runtime/coerce-binary.ts';
-import { equals, type HashKey, hashKey } from '../../runtime/compare.ts';
+import { equals } from '../../runtime/compare.ts';
 import { parameterDefault } from '../../runtime/lambda.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { Range } from '../../runtime/range.ts';
@@ -12,12 +12,12 @@ import {
   countItems,
   derive,
   filterItems,
-  findItem,
   flattenItems,
   forEachItem,
   hasNoItems,
   mapItems,
 } from '../streams.ts';
+import { indexOfItem } from './search.ts';
 import { compiled, occurrences } from './text.ts';
 
 /** Starts from the default of the lambda's accumulator, or else from the first item. */
@@ -29,36 +29,6 @@ function reduce(array: DwArray, step: DwFunction): Value | undefined {
   for (let item = cursor.next(); item !== undefined; item = cursor.next())
     accumulator = step(item, accumulator);
   return accumulator;
-}
-
-/** An array that is searched again and again is a look-up table, and is given an index. */
-const SEARCHES_BEFORE_INDEXING = 16;
-const MAX_SCANNED_ITEMS = 32;
-
-const searches = new WeakMap<DwArray, number | Map<HashKey, number>>();
-
-function indexFor(array: DwArray): Map<HashKey, number> | undefined {
-  if (array instanceof Range || (Array.isArray(array) && array.length <= MAX_SCANNED_ITEMS)) return undefined;
-  const known = searches.get(array) ?? 0;
-  if (typeof known !== 'number') return known;
-  searches.set(array, known + 1);
-  if (known < SEARCHES_BEFORE_INDEXING) return undefined;
-  const positions = new Map<HashKey, number>();
-  forEachItem(array, (item, index) => {
-    const key = hashKey(item);
-    if (!positions.has(key)) positions.set(key, index);
-  });
-  searches.set(array, positions);
-  return positions;
-}
-
-export function indexOfItem(array: DwArray, wanted: Value): number {
-  const positions = indexFor(array);
-  if (positions) return positions.get(hashKey(wanted)) ?? -1;
-  if (typeof wanted !== 'string' || !Array.isArray(array)) {
-    return findItem(array, (item) => equals(item, wanted))?.index ?? -1;
-  }
-  return array.findIndex((item) => item === wanted || (typeof item === 'object' && equals(item, wanted)));
 }
 
 function indexesOfItem(array: DwArray, wanted: Value): number[] {

@@ -5,9 +5,9 @@ import type { Cursor } from '../../../values/sequence.ts';
 import { Shape } from '../../../values/shape.ts';
 import type { DwArray, DwFunction, Value } from '../../../values/value.ts';
 import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
-import { indexOfItem } from '../core/arrays.ts';
 import { groupItems, groupName } from '../core/grouping.ts';
 import { total } from '../core/numbers.ts';
+import { indexOfItem } from '../core/search.ts';
 import {
   nullable,
   onNullGives,

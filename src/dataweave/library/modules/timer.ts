@@ -1,14 +1,28 @@
 // dw::util::Timer.
+import { then } from '../../../values/maybe-promise.ts';
 import { objectOf } from '../../../values/object.ts';
-import type { DwFunction, Value } from '../../../values/value.ts';
+import type { Value } from '../../../values/value.ts';
 import { dateTimeAt } from '../../../values/zone.ts';
 import { force } from '../../runtime/force.ts';
-import { effect, type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
+import {
+  effect,
+  type NativeFunction,
+  type NativeModule,
+  native,
+  overload,
+  waiting,
+} from '../../runtime/native.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
 import { namedTypes } from '../declare.ts';
 
+/** The work may itself wait, and that time counts. */
 function measuring(report: (start: number, result: Value, end: number) => Value): NativeFunction {
-  return native(effect(['Function'], (_, work: DwFunction) => report(Date.now(), force(work()), Date.now())));
+  return native(
+    waiting(['Function'], (_, work) => {
+      const start = Date.now();
+      return then(work(), (result) => report(start, force(result), Date.now()));
+    }),
+  );
 }
 
 export function timerModule(): NativeModule {

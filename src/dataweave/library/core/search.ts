@@ -1,0 +1,56 @@
+// Finds an item in an array. One that is searched again and again is a look-up table, and is given an index.
+import type { DwArray, Value } from '../../../values/value.ts';
+import { equals, type HashKey, hashKey } from '../../runtime/compare.ts';
+import { GrowingArray, type SharedItems } from '../../runtime/concat.ts';
+import { Range } from '../../runtime/range.ts';
+import { findItem, forEachItem } from '../streams.ts';
+
+const SEARCHES_BEFORE_INDEXING = 16;
+const MAX_SCANNED_ITEMS = 32;
+
+class Index {
+  readonly firstPositions = new Map<HashKey, number>();
+  searches = 0;
+  itemCount = 0;
+
+  add(item: Value): void {
+    const key = hashKey(item);
+    if (!this.firstPositions.has(key)) this.firstPositions.set(key, this.itemCount);
+    this.itemCount++;
+  }
+}
+
+/** The successive values of an accumulator share one index, as they share their items. */
+const indexes = new WeakMap<DwArray | SharedItems, Index>();
+
+function indexFor(array: DwArray): Index | undefined {
+  if (array instanceof Range || (Array.isArray(array) && array.length <= MAX_SCANNED_ITEMS)) return undefined;
+  const isAccumulator = array instanceof GrowingArray && array.frontLength === 0;
+  const owner = isAccumulator ? array.shared : array;
+  const known = indexes.get(owner) ?? new Index();
+  if (known.searches++ === 0) indexes.set(owner, known);
+  if (known.searches <= SEARCHES_BEFORE_INDEXING) return undefined;
+  if (isAccumulator) {
+    while (known.itemCount < array.backLength) known.add(array.at(known.itemCount));
+    return known;
+  }
+  if (known.itemCount > 0) return known;
+  // A lazy array may fail part of the way through, so its index is kept only when it is whole.
+  const index = new Index();
+  index.searches = known.searches;
+  forEachItem(array, (item) => index.add(item));
+  indexes.set(owner, index);
+  return index;
+}
+
+export function indexOfItem(array: DwArray, wanted: Value): number {
+  const index = indexFor(array);
+  if (index) {
+    const position = index.firstPositions.get(hashKey(wanted)) ?? -1;
+    return array instanceof GrowingArray && position >= array.knownLength ? -1 : position;
+  }
+  if (typeof wanted !== 'string' || !Array.isArray(array)) {
+    return findItem(array, (item) => equals(item, wanted))?.index ?? -1;
+  }
+  return array.findIndex((item) => item === wanted || (typeof item === 'object' && equals(item, wanted)));
+}
