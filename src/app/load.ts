@@ -1,7 +1,12 @@
 import type { LogLevel } from '../engine/log.ts';
 import { Runtime } from '../engine/runtime.ts';
 import type { Diagnostic } from '../project/diagnostics.ts';
-import { type LoadMode, loadProject, type ProjectOptions } from '../project/load-project.ts';
+import {
+  type FlowOutline,
+  type LoadMode,
+  loadProject,
+  type ProjectOptions,
+} from '../project/load-project.ts';
 import type { Clock } from '../state/clock.ts';
 import type { OpenOptions, StateStore } from '../state/store.ts';
 import { App } from './app.ts';
@@ -22,6 +27,7 @@ export interface AppOptions extends ProjectOptions {
 export interface CheckResult {
   readonly ok: boolean;
   readonly diagnostics: readonly Diagnostic[];
+  readonly flows: readonly FlowOutline[];
   /** The diagnostics as text for people, with excerpts. */
   readonly report: string;
 }
@@ -63,6 +69,7 @@ export async function checkApp(path: string, options: ProjectOptions = {}): Prom
   return {
     ok: !diagnostics.some(isError),
     diagnostics,
+    flows: project.flows,
     report: formatDiagnostics(diagnostics, project, runtime.secrets),
   };
 }

@@ -5,6 +5,7 @@ import { readPropertiesFile } from '../engine/property-files.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { ProjectFiles } from '../engine/spec/context.ts';
 import type { ElementSpec } from '../engine/spec/element.ts';
+import { FLOW, SOURCE } from '../engine/spec/roles.ts';
 import { DataError } from '../values/data-error.ts';
 import { Binder } from './binder.ts';
 import { ClassPath, type PathMapping } from './class-path.ts';
@@ -43,10 +44,19 @@ export interface LoadMode {
   prepare?(runtime: Runtime): void;
 }
 
+export interface FlowOutline {
+  readonly name: string;
+  /** The element that starts it, if there is one. */
+  readonly source: string | undefined;
+  /** False if it, or a configuration that it uses, has an error or lacks a property. */
+  readonly loads: boolean;
+}
+
 export interface Project {
   readonly layout: Layout;
   readonly files: ProjectFiles;
   readonly diagnostics: readonly Diagnostic[];
+  readonly flows: readonly FlowOutline[];
   /** Every processor and source. */
   readonly sites: readonly Site[];
   /** The content of each file that was read, by the path that diagnostics give. */
@@ -101,7 +111,14 @@ export async function loadProject(
   for (const node of await gatherElements(elements, binder, configFiles)) binder.declare(node);
   binder.buildAll();
   reportUnused(overrides, binder);
-  return { layout, files, diagnostics: diagnostics.list(), sites: binder.sites, sources: classPath.seen };
+  return {
+    layout,
+    files,
+    diagnostics: diagnostics.list(),
+    flows: outlinesOf(binder),
+    sites: binder.sites,
+    sources: classPath.seen,
+  };
 }
 
 async function expressionsFor(runtime: Runtime, files: ProjectFiles): Promise<ExpressionCompiler> {
@@ -150,4 +167,15 @@ function reportUnused(overrides: Overrides, { globals }: Binder): void {
     ? `"${name}" has no attribute "${attribute}"`
     : `the app has no top-level element "${name}"`;
   throw new DataError(`--set ${setting} matches nothing: ${reason}`);
+}
+
+function outlinesOf({ globals, sites, parts }: Binder): FlowOutline[] {
+  const sources = sites.filter(({ element }) => parts.specs.find(element, SOURCE));
+  return globals.all
+    .filter(({ spec }) => spec?.role === FLOW)
+    .map(({ name = '', status }) => ({
+      name,
+      source: sources.find(({ owner }) => owner === name)?.element,
+      loads: status === 'built',
+    }));
 }

@@ -1,0 +1,99 @@
+// Workloads D (CPU time for each request) and E (start-up time and idle memory), beside bare node:http.
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { muleXml } from '../test/support/mule-xml.mjs';
+import { freePort } from '../test/support/servers/process.mjs';
+import { CLI, median, report, startNode } from './measure.mjs';
+
+const ORDER = `{"id":"1042","customer":"Ada Lovelace","email":"ada@example.com","country":"GB","status":"paid","qty":3,"price":19.99,"created":"2024-03-01T10:00:00Z"}`;
+const REQUEST = `POST /orders HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: ${ORDER.length}\r\n\r\n${ORDER}`;
+const CONNECTIONS = 32;
+const TICKS_PER_SECOND = 100;
+
+const APP = muleXml(`
+  <http:listener-config name="in"><http:listener-connection host="127.0.0.1" port="\${PORT}"/></http:listener-config>
+  <flow name="orders">
+    <http:listener config-ref="in" path="/orders"/>
+    <ee:transform><ee:message><ee:set-payload>output application/json indent=false ---
+      { id: payload.id as Number, name: payload.customer, email: payload.email, country: payload.country, total: payload.qty * payload.price }
+    </ee:set-payload></ee:message></ee:transform>
+  </flow>`);
+
+/** Resolves to a function that sends the order and gives the whole response. */
+async function client(port) {
+  const socket = connect(port, '127.0.0.1');
+  await once(socket, 'connect');
+  socket.unref();
+  return async () => {
+    socket.write(REQUEST);
+    return String((await once(socket, 'data'))[0]);
+  };
+}
+
+async function load(port, seconds) {
+  const end = performance.now() + seconds * 1000;
+  let count = 0;
+  const keepSending = async () => {
+    for (const send = await client(port); performance.now() < end; count++) await send();
+  };
+  await Promise.all(Array.from({ length: CONNECTIONS }, keepSending));
+  return count;
+}
+
+function cpuSeconds(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
+}
+
+function residentMiB(pid) {
+  return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+}
+
+async function firstResponse(port) {
+  for (;;) {
+    const send = await client(port).catch(() => setTimeout(2));
+    if (send) return send();
+  }
+}
+
+export async function measureServer(args, seconds, env = {}) {
+  const port = await freePort();
+  const started = performance.now();
+  const { child, usage } = startNode(args, { env: { ...env, PORT: String(port) } });
+  try {
+    const answer = JSON.parse((await firstResponse(port)).split('\r\n\r\n')[1]);
+    if (answer.total !== 59.97 || answer.id !== 1042)
+      throw new Error(`Wrong answer: ${JSON.stringify(answer)}`);
+    const startUp = performance.now() - started;
+    await setTimeout(2000);
+    const idle = residentMiB(child.pid);
+    await load(port, 1);
+    const before = cpuSeconds(child.pid);
+    const requests = await load(port, seconds);
+    return { startUp, idle, perRequest: ((cpuSeconds(child.pid) - before) / requests) * 1e6 };
+  } finally {
+    child.kill();
+    await usage;
+  }
+}
+
+export async function run({ folder, quick }) {
+  writeFileSync(join(folder, 'app.xml'), APP);
+  const runs = { hinny: [], ceiling: [] };
+  for (let round = 0; round < (quick ? 1 : 3); round++) {
+    runs.hinny.push(await measureServer([CLI, 'run', join(folder, 'app.xml')], quick ? 3 : 5));
+    runs.ceiling.push(
+      await measureServer([join(import.meta.dirname, 'support/http-ceiling.mjs')], quick ? 3 : 5),
+    );
+  }
+  const medians = (key) => ({
+    hinny: median(runs.hinny.map((run) => run[key])),
+    ceiling: median(runs.ceiling.map((run) => run[key])),
+  });
+  report('D: HTTP, CPU for each request', { ...medians('perRequest'), unit: 'µs', target: 1.5 });
+  report('E: spawn to first response', { ...medians('startUp'), unit: 'ms', target: 3 });
+  report('E: idle memory', { ...medians('idle'), unit: 'MiB', note: 'target: under 70 MiB' });
+}

@@ -1,0 +1,55 @@
+// Runs the app beside this file against a throwaway SQLite database, as `npm start` does.
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import Database from 'libsql';
+
+const APP = relative('.', import.meta.dirname) || '.';
+const CLI = join(import.meta.dirname, '../../dist/cli.js');
+const CUSTOMERS = ['Acme ', 'Globex', 'Initech', 'Müller & Söhne', 'Umbrella, Inc.'];
+
+const folder = mkdtempSync(join(tmpdir(), 'hinny-demo-'));
+const database = new Database(join(folder, 'shop.db'));
+const state = ['--state', join(folder, 'state')];
+const properties = ['-D', `db.url=jdbc:sqlite:${join(folder, 'shop.db')}`, '-D', `export.folder=${folder}`];
+
+function addOrders(quantities) {
+  const insert = database.prepare('INSERT INTO orders (customer, quantity, price) VALUES (?, ?, 19.99)');
+  database.transaction(() => {
+    for (const [index, quantity] of quantities.entries())
+      insert.run(CUSTOMERS[index % CUSTOMERS.length], quantity);
+  })();
+}
+
+/** Shows the command without its throwaway paths. A run that sets a record aside ends with status 1. */
+function hinny(shown, hidden, expectedStatus = 0) {
+  console.log(`$ hinny ${shown.join(' ')}`);
+  const { status } = spawnSync(process.execPath, [CLI, ...shown, ...hidden], { stdio: 'inherit' });
+  if (status !== expectedStatus) throw new Error(`hinny ended with status ${status}`);
+}
+
+const count = (table) => database.prepare(`SELECT COUNT(*) AS n FROM ${table}`).get().n;
+
+try {
+  database.exec(readFileSync(join(APP, 'schema.sql'), 'utf8'));
+
+  console.log('\n1. The shop has 1,000 orders. The first sync moves them all.\n');
+  addOrders(Array.from({ length: 1000 }, (_, index) => String((index % 5) + 1)));
+  hinny(['run', APP, '--once'], [...state, ...properties]);
+
+  console.log('\n2. Three more arrive, one with the quantity "a dozen". The second sync moves only those.\n');
+  addOrders(['2', 'a dozen', '3']);
+  hinny(['run', APP, '--once'], [...state, ...properties], 1);
+
+  console.log('\n3. The bad order is kept, to be mended and retried.\n');
+  hinny(['failed', 'list', APP], state);
+
+  const lines = readFileSync(join(folder, 'invoices.csv'), 'utf8').trimEnd().split('\n');
+  console.log(
+    `\nOrders: ${count('orders')}. Invoices: ${count('invoices')}. Lines in invoices.csv: ${lines.length}.`,
+  );
+} finally {
+  database.close();
+  rmSync(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,6 @@
+db:
+  url: "jdbc:sqlite:shop.db"
+export:
+  folder: "export"
+poll:
+  seconds: "10"
