@@ -87,6 +87,7 @@ test.each([
 
 test('names surplus fields, leaves out missing ones, and finds columns in any case', () => {
   expect(readJs('a,b\n1\n1,2,3', CSV)).toEqual([{ a: '1' }, { a: '1', b: '2', column_2: '3' }]);
+  expect(readJs('a,b\nx\\,y', CSV)).toEqual([{ a: 'x,y' }]);
   expect(readJs('1,2', `${CSV}; header=false`)).toEqual([{ column_0: '1', column_1: '2' }]);
   expect(read(' First Name ,b\nx,y', CSV)[0].get('first name')).toBe('x');
 });

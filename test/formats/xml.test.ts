@@ -49,6 +49,8 @@ test.each([
 
 test('reads blank elements as the option says', () => {
   const xml = '\n<?xml version="1.0"?><r><a/><b> </b></r>';
+  const nil = '<a xmlns:i="http://www.w3.org/2001/XMLSchema-instance" i:nil="true"/>';
+  expect(readJs(nil, `${XML}; nullValueOn=none`)).toEqual({ a: null });
   expect(readJs(xml, XML)).toEqual({ r: { a: null, b: null } });
   expect(readJs(xml, `${XML}; nullValueOn=empty`)).toEqual({ r: { a: null, b: ' ' } });
   expect(readJs(xml, `${XML}; nullValueOn=none`)).toEqual({ r: { a: '', b: ' ' } });

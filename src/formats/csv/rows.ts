@@ -5,6 +5,7 @@ import type { Dialect } from './dialect.ts';
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
+const DRIVE = /^[a-z]:\\$/i;
 
 /** A field is read by one set of rules, then if they do not fit by another. */
 type Attempt = string | undefined;
@@ -66,7 +67,8 @@ export class RowScanner extends Window {
     this.escape = '';
     const literal = this.row();
     this.escape = escaper;
-    if (literal === undefined || literal.length === width) return literal;
+    if (literal === undefined || (literal.length === width && literal.some((field) => DRIVE.test(field))))
+      return literal;
     this.position = position;
     return escaped;
   }

@@ -92,7 +92,7 @@ export class OpenElement {
     if (shape?.names.length !== count || shape.names.some((name, index) => name !== names[index])) {
       shape = Shape.of(names.slice(0, count));
     }
-    const fields = new DwObject(shape, this.values.slice(0, count), this.keys);
+    const fields = new DwObject(shape, this.values.slice(0, count), this.keys?.slice());
     this.lastShape = shape;
     this.count = 0;
     this.keys = undefined;

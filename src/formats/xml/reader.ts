@@ -2,7 +2,8 @@ import type { SaxesTag } from 'saxes';
 import type { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { Key, Namespace } from '../../values/key.ts';
-import { type DwObject, ObjectBuilder, objectOf } from '../../values/object.ts';
+import { DwObject, objectOf } from '../../values/object.ts';
+import { Shape } from '../../values/shape.ts';
 import { finish } from '../../values/steps.ts';
 import { Tagged } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
@@ -11,7 +12,7 @@ import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import type { Options } from '../options.ts';
 import { defineEntities, parseDoctype } from './doctype.ts';
 import { type NullValueOn, OpenElement } from './element.ts';
-import { lookUp, XML_NAMESPACE, XSI_NAMESPACE } from './names.ts';
+import { lookUp, type Scope, XML_NAMESPACE, XSI_NAMESPACE } from './names.ts';
 import { PageStore } from './pages.ts';
 import { XmlSource } from './parse.ts';
 
@@ -49,7 +50,10 @@ class XmlReader {
   /** By depth. The document itself comes first. */
   private readonly elements = [new OpenElement()];
   private depth = 0;
-  private hasAttributes = false;
+  /** What the start tag that is being read has given so far. */
+  private readonly attributeNames: Name[] = [];
+  private readonly attributeValues: string[] = [];
+  private declaredScope: Scope | undefined = undefined;
   private doctype: DwObject | undefined = undefined;
 
   constructor(input: Input, options: Options) {
@@ -64,9 +68,7 @@ class XmlReader {
   read(): Value {
     const { source, elements, options } = this;
     const { parser } = source;
-    parser.on('attribute', () => {
-      this.hasAttributes = true;
-    });
+    parser.on('attribute', ({ name, value }) => this.addAttribute(name, value));
     parser.on('opentag', (tag) => this.open(tag));
     parser.on('closetag', () => this.close());
     parser.on('text', (text) => elements[this.depth]!.addText(text));
@@ -86,13 +88,11 @@ class XmlReader {
     if (this.depth > MAX_DEPTH) throw this.source.error(TOO_DEEP);
     this.elements[this.depth] ??= new OpenElement();
     const element = this.elements[this.depth]!;
-    element.scope = scope;
+    element.scope = this.declaredScope ?? scope;
+    this.declaredScope = undefined;
     element.isNil = false;
     element.pageStart = this.source.parser.position;
-    const attributes = this.hasAttributes
-      ? this.attributes(tag.attributes as Record<string, string>, element)
-      : undefined;
-    this.hasAttributes = false;
+    const attributes = this.attributeNames.length > 0 ? this.takeAttributes(element) : undefined;
     const name = this.nameOf(tag.name);
     const namespace = this.namespaceOf(name, element);
     element.name = name.local;
@@ -118,30 +118,32 @@ class XmlReader {
     }
   }
 
-  /** Takes in the element's namespace declarations, which are not among its attributes. */
-  private attributes(written: Record<string, string>, element: OpenElement): DwObject | undefined {
-    const ordinary: [Name, string][] = [];
-    for (const spelling in written) {
-      const name = this.nameOf(spelling);
-      const value = written[spelling]!;
-      if (this.maxAttributeSize >= 0 && value.length > this.maxAttributeSize) {
-        throw this.source.error(
-          `the attribute ${spelling} is longer than the option maxAttributeSize allows`,
-        );
-      }
-      if (name.prefix !== 'xmlns' && spelling !== 'xmlns') ordinary.push([name, value]);
-      else
-        element.scope = { namespace: new Namespace(name.prefix && name.local, value), outer: element.scope };
+  /** Comes before the element is opened. Namespace declarations are not among its attributes. */
+  private addAttribute(spelling: string, value: string): void {
+    if (this.maxAttributeSize >= 0 && value.length > this.maxAttributeSize) {
+      throw this.source.error(`the attribute ${spelling} is longer than the option maxAttributeSize allows`);
     }
-    if (ordinary.length === 0) return undefined;
-    const fields = new ObjectBuilder();
-    for (const [name, value] of ordinary) {
-      const namespace = name.prefix === '' ? undefined : this.namespaceOf(name, element);
-      if (name.local === 'nil' && namespace?.uri === XSI_NAMESPACE.uri)
-        element.isNil = /^(true|1)$/.test(value);
-      fields.add(namespace ? new Key(name.local, namespace) : name.local, value);
+    const name = this.nameOf(spelling);
+    if (name.prefix === 'xmlns' || spelling === 'xmlns') {
+      const outer = this.declaredScope ?? this.elements[this.depth]!.scope;
+      this.declaredScope = { namespace: new Namespace(name.prefix && name.local, value), outer };
+    } else {
+      this.attributeNames.push(name);
+      this.attributeValues.push(value);
     }
-    return fields.build();
+  }
+
+  private takeAttributes(element: OpenElement): DwObject {
+    const names = this.attributeNames.splice(0);
+    const values = this.attributeValues.splice(0);
+    const shape = Shape.of(names.map((name) => name.local));
+    if (names.every((name) => name.prefix === '')) return new DwObject(shape, values);
+    const keys = names.map((name) =>
+      name.prefix === '' ? undefined : new Key(name.local, this.namespaceOf(name, element)),
+    );
+    const nil = keys.findIndex((key) => key?.name === 'nil' && key.namespace?.uri === XSI_NAMESPACE.uri);
+    element.isNil = values[nil] === 'true' || values[nil] === '1';
+    return new DwObject(shape, values, keys);
   }
 
   private namespaceOf({ prefix }: Name, element: OpenElement): Namespace | undefined {
