@@ -1,102 +1,78 @@
 import { parseArgs } from 'node:util';
-import {
-  type BatchInstanceReport,
-  type BatchSelection,
-  cancelBatches,
-  listBatches,
-  resumeBatches,
-} from '../app/batch-actions.ts';
-import { stateLocation } from '../app/state-location.ts';
-import { systemClock } from '../state/clock.ts';
-import { openState } from '../state/open.ts';
-import type { StateStore } from '../state/store.ts';
-import { onlyApp } from './app-options.ts';
+import { type BatchInstanceReport, cancelBatches, listBatches, resumeBatches } from '../app/batch-actions.ts';
+import { withState } from '../app/state-actions/with-state.ts';
 import { asPlainText } from './log-printer.ts';
+import { printResult, requestOf, STATE_OPTIONS } from './state-command.ts';
+import { table } from './table.ts';
 import { UsageError } from './usage-error.ts';
 import { counted } from './wording.ts';
 
 const OPTIONS = {
-  state: { type: 'string' },
+  ...STATE_OPTIONS,
   job: { type: 'string' },
-  discard: { type: 'boolean', default: false },
-  json: { type: 'boolean' },
+  all: { type: 'boolean' },
+  discard: { type: 'boolean' },
 } as const;
 
-interface Action {
-  run(state: StateStore, selection: BatchSelection, discard: boolean): Promise<BatchInstanceReport[]>;
-  describe(instance: BatchInstanceReport): string;
-  readonly whenNone: string;
-}
-
-const ACTIONS: ReadonlyMap<string, Action> = new Map<string, Action>([
-  ['list', { run: listBatches, describe: headline, whenNone: 'No batch job has run' }],
-  [
-    'show',
-    {
-      run: async (state, selection) =>
-        (await listBatches(state, selection)).slice(selection.ids?.length ? 0 : -1),
-      describe: details,
-      whenNone: 'No batch job has run',
-    },
-  ],
-  [
-    'resume',
-    {
-      run: resumeBatches,
-      describe: ({ id, unprocessed }) =>
-        `${id} goes on with ${counted(unprocessed, 'record')}, now if the app is running, or else at its next run`,
-      whenNone: 'No instance is stopped',
-    },
-  ],
-  [
-    'cancel',
-    {
-      run(state, selection, discard) {
-        if (selection.ids?.length || selection.job) return cancelBatches(state, selection, { discard });
-        throw new UsageError('Name the instance to cancel, or its job with --job');
-      },
-      describe: ({ id, status }) =>
-        `${id} is ${status}: its unprocessed records are ${status === 'STOPPED' ? 'kept' : 'deleted'}`,
-      whenNone: 'No instance is executing',
-    },
-  ],
-]);
+const FORMS = { list: '[INSTANCE…]', show: '[INSTANCE…]', resume: '[INSTANCE…]', cancel: '[INSTANCE…]' };
+const NONE_RAN = 'No batch job has run';
 
 export async function batch(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
-  const [name = '', ...rest] = positionals;
-  const action = ACTIONS.get(name);
-  if (!action) throw new UsageError('Say what to do: list, show, resume or cancel');
-  if (values.discard && name !== 'cancel') throw new UsageError('--discard goes with cancel');
-  const location = stateLocation(onlyApp(rest.slice(0, 1)), values.state);
-
-  const state = await openState(location, { clock: systemClock, purpose: 'admin' });
-  try {
-    const instances = await action.run(state, { job: values.job, ids: rest.slice(1) }, values.discard);
-    const text = instances.map(action.describe).join('\n') || action.whenNone;
-    process.stdout.write(`${values.json ? JSON.stringify(instances, null, 2) : text}\n`);
-    return 0;
-  } finally {
-    await state.close();
+  const { action, app, operands: ids } = requestOf(positionals, FORMS);
+  const { json, job, all, discard = false } = values;
+  if (ids.length > 0 && all) throw new UsageError('Give instances or --all, not both');
+  if (discard && action !== 'cancel') throw new UsageError('--discard goes with cancel');
+  if (action === 'cancel' && ids.length === 0 && !all) {
+    throw new UsageError('Name the instances to cancel, or give --all');
   }
+
+  return withState(app, values.state, async (state) => {
+    if (action === 'resume') {
+      const resumed = await resumeBatches(state, { job, ids });
+      return printResult(json, resumed, () => resumed.map(resumption).join('\n') || 'No instance is stopped');
+    }
+    if (action === 'cancel') {
+      const stopped = await cancelBatches(state, { job, ids }, { discard });
+      return printResult(json, stopped, () => stopped.map(cancellation).join('\n') || 'Nothing to cancel');
+    }
+    const found = await listBatches(state, { job, ids });
+    if (action === 'list')
+      return printResult(json, found, () => (found.length > 0 ? listing(found) : NONE_RAN));
+    const shown = ids.length > 0 || all ? found : found.slice(-1);
+    return printResult(json, shown, () => shown.map(details).join('\n\n') || NONE_RAN);
+  });
 }
 
-function headline(instance: BatchInstanceReport): string {
-  const { createdAt, job, id, status, total, successful, failed, unprocessed } = instance;
-  const counts = `${counted(total, 'record')}: ${successful} successful, ${failed} failed, ${unprocessed} unprocessed`;
-  return asPlainText([createdAt, job, id, status, counts].join('  '));
+function listing(instances: readonly BatchInstanceReport[]): string {
+  return table(
+    ['INSTANCE', 'JOB', 'CREATED', 'STATUS', 'RECORDS', 'SUCCESSFUL', 'FAILED', 'UNPROCESSED'],
+    instances.map(({ id, job, createdAt, status, total, successful, failed, unprocessed }) => [
+      ...[id, job, createdAt, status],
+      ...[total, successful, failed, unprocessed],
+    ]),
+  );
 }
 
 function details(instance: BatchInstanceReport): string {
-  const { steps, retryOf, error, resumable, elapsedMs } = instance;
+  const { id, job, status, total, successful, failed, unprocessed, retryOf, error } = instance;
   const lines = [
-    `ran for ${(elapsedMs / 1000).toFixed(1)} s`,
-    ...steps.map(
-      ({ name, successful, failed }) => `step ${name}: ${successful} successful, ${failed} failed`,
-    ),
+    `Instance ${id} of ${job}: ${status}`,
+    `Created ${instance.createdAt}, ran for ${(instance.elapsedMs / 1000).toFixed(1)} s`,
+    `${counted(total, 'record')}: ${successful} successful, ${failed} failed, ${unprocessed} unprocessed`,
   ];
-  if (retryOf) lines.push(`retries failed records of ${retryOf}`);
+  if (retryOf) lines.push(`It retries failed records of ${retryOf}`);
   if (error) lines.push(`${error.type}: ${error.message}`);
-  if (resumable) lines.push('"hinny batch resume" goes on with it');
-  return [headline(instance), ...lines.map((line) => `  ${asPlainText(line)}`)].join('\n');
+  if (instance.resumable) lines.push('"hinny batch resume" goes on with it');
+  const steps = instance.steps.map((step) => [step.name, step.successful, step.failed]);
+  return [...lines.map(asPlainText), '', table(['STEP', 'SUCCESSFUL', 'FAILED'], steps)].join('\n');
+}
+
+function resumption({ id, unprocessed }: BatchInstanceReport): string {
+  const when = 'now if the app is running, or else at its next run';
+  return `${asPlainText(id)} goes on with ${counted(unprocessed, 'record')}: ${when}`;
+}
+
+function cancellation({ id, status }: BatchInstanceReport): string {
+  return `${asPlainText(id)} is ${status}: its unprocessed records are ${status === 'STOPPED' ? 'kept' : 'deleted'}`;
 }

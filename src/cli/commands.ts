@@ -85,6 +85,7 @@ Works whether or not the app is running. INSTANCE is an instance's id, or the st
   resume    Queues a stopped instance for the running app, or its next run. Without INSTANCE, all of them
   cancel    Stops an instance, and keeps its unprocessed records for resume
 
+  --all                        Every instance, for show and cancel
   --job NAME                   Only this job's instances
   --discard                    With cancel: deletes the unprocessed records
   --state DIR                  Where the app keeps its state (default: APP/.hinny)

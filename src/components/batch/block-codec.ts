@@ -60,8 +60,11 @@ export function encodeBegun(
   return encodeStored(stored);
 }
 
-export function decodeBlock(stored: Uint8Array, job: JobDefinition, base: Variables): Block {
-  const bytes = Buffer.from(stored.buffer, stored.byteOffset, stored.length);
+export function firstNumberOf(bytes: Uint8Array): number {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, HEADER_BYTES).readUIntLE(1, NUMBER_BYTES);
+}
+
+export function decodeBlock(bytes: Uint8Array, job: JobDefinition, base: Variables): Block {
   const items = decodeData(bytes.subarray(HEADER_BYTES));
   const block = new Block(job.steps);
   if (bytes[0] === Kind.begun) {
@@ -69,7 +72,7 @@ export function decodeBlock(stored: Uint8Array, job: JobDefinition, base: Variab
     return block;
   }
   const isJson = bytes[0] === Kind.loadedJson;
-  let number = bytes.readUIntLE(1, NUMBER_BYTES);
+  let number = firstNumberOf(bytes);
   for (const item of items) {
     const payload = isJson ? asJsonContent(item as Value) : (asMessage(item) ?? { payload: item }).payload;
     block.records.push(new BatchRecord(block, number++, { payload, vars: base, recordVars: Variables.NONE }));

@@ -1,14 +1,18 @@
 import type { Claim, StateStore } from '../../state/store.ts';
+import { firstNumberOf } from './block-codec.ts';
 import { type InstanceRef, partOf } from './instance.ts';
 
 /** Few enough to leave blocks for other nodes. */
 const CLAIMED_AHEAD = 8;
+/** Blocks are put back in any order, so they are claimed together and sorted. */
+const BEGUN_AT_ONCE = 64;
 
 /** Claims an instance's blocks: first those that were begun and put back, so that order is kept. */
 export class BlockSupply {
   private readonly state: StateStore;
   private readonly instance: InstanceRef;
   private ahead: Claim[] = [];
+  private begun: Claim[] = [];
   private mayHaveBegun = true;
 
   constructor(state: StateStore, instance: InstanceRef) {
@@ -17,14 +21,13 @@ export class BlockSupply {
   }
 
   async next(): Promise<Claim | undefined> {
-    if (this.mayHaveBegun) {
+    if (this.mayHaveBegun && this.begun.length < BEGUN_AT_ONCE) {
       this.mayHaveBegun = false;
-      const [claim] = await this.state.claim(partOf(this.instance, 'begun'), 1);
-      if (claim) {
-        this.mayHaveBegun = true;
-        return claim;
-      }
+      const claims = await this.state.claim(partOf(this.instance, 'begun'), BEGUN_AT_ONCE);
+      if (claims.length === BEGUN_AT_ONCE) this.mayHaveBegun = true;
+      this.begun = [...this.begun, ...claims].sort((a, b) => firstNumberOf(a.value) - firstNumberOf(b.value));
     }
+    if (this.begun.length > 0) return this.begun.shift();
     if (this.ahead.length === 0) {
       this.ahead = await this.state.claim(partOf(this.instance, 'blocks'), CLAIMED_AHEAD);
     }
@@ -41,6 +44,6 @@ export class BlockSupply {
   }
 
   close(): Promise<void> {
-    return this.giveBack(this.ahead.splice(0));
+    return this.giveBack([...this.begun.splice(0), ...this.ahead.splice(0)]);
   }
 }
