@@ -18,7 +18,7 @@ import { javaExceptionOf } from './java-exception.ts';
 import type { MuleError } from './mule-error.ts';
 import { getProperty, scopeOf, setProperty } from './properties.ts';
 import type { Runtime } from './runtime.ts';
-import type { ProjectFiles } from './spec/context.ts';
+import type { BuildContext, ProjectFiles } from './spec/context.ts';
 
 const MULE_VERSION = '3.9.0';
 
@@ -42,14 +42,18 @@ export class Mule3Bindings extends AppBindings {
   }
 }
 
-export function melHost(
-  runtime: Runtime,
-  project: ProjectFiles,
-  extra: Record<string, MelFunction> = {},
-): MelHost {
+const hosts = new WeakMap<Runtime, MelHost>();
+
+/** The app's one host, which holds its global functions. */
+export function melHost({ runtime, project }: Pick<BuildContext, 'runtime' | 'project'>): MelHost {
+  if (!hosts.has(runtime)) hosts.set(runtime, newHost(runtime, project));
+  return hosts.get(runtime)!;
+}
+
+function newHost(runtime: Runtime, project: ProjectFiles): MelHost {
   return {
-    settings: runtime.service(MelSettings),
-    functions: new Map(Object.entries({ ...RECORD_FUNCTIONS, ...extra })),
+    settings: new MelSettings(),
+    functions: new Map(Object.entries(RECORD_FUNCTIONS)),
     get: getProperty as MelHost['get'],
     set(event, scope, name, data) {
       if (scope.startsWith('inbound'))

@@ -12,10 +12,31 @@ export type Interceptor = (processor: Processor, site: Site) => Processor;
 export interface Step {
   readonly processor: Processor;
   readonly site: Site;
+  readonly around?: Around | undefined;
+}
+
+/** A Mule 3 splitter, aggregator or `response` decides when, and how often, the steps after it run. */
+export type Around = (rest: Processor) => Processor;
+
+export interface Surrounding extends Processor {
+  readonly around: Around;
+}
+
+export function surrounding(around: Around): Surrounding {
+  return Object.assign(
+    around(() => undefined),
+    { around },
+  );
 }
 
 /** Runs the steps in order, synchronously until one has to wait. Whatever fails is a located `MuleError`. */
 export function chain(steps: readonly Step[]): Processor {
+  const first = steps.findIndex(({ around }) => around);
+  if (first >= 0) {
+    const { around, site } = steps[first]!;
+    return chain([...steps.slice(0, first), { site, processor: around!(chain(steps.slice(first + 1))) }]);
+  }
+
   async function resume(event: MuleEvent, waiting: Promise<void>, from: number): Promise<void> {
     let index = from;
     try {

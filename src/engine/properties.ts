@@ -10,6 +10,20 @@ export type Scope = keyof PropertyScopes | 'invocation';
 /** The property in which session variables cross a transport. */
 export const SESSION_PROPERTY = 'MULE_SESSION';
 
+/** The properties that tie the parts of a split, or a reply, together. They pass from transport to transport. */
+export const CORRELATION = {
+  id: 'MULE_CORRELATION_ID',
+  groupSize: 'MULE_CORRELATION_GROUP_SIZE',
+  sequence: 'MULE_CORRELATION_SEQUENCE',
+} as const;
+
+export const REPLY_TO = 'MULE_REPLYTO';
+
+/** A property that may have been set in this flow, or have come with the message. */
+export function getHeader(event: MuleEvent, name: string): Data | undefined {
+  return getProperty(event, 'outbound', name) ?? getProperty(event, 'inbound', name);
+}
+
 export function scopeOf(event: MuleEvent, scope: Scope): Variables {
   return scope === 'invocation' ? event.vars : event.properties[scope];
 }
@@ -45,8 +59,10 @@ function positionOf({ names }: Variables, name: string): number {
 
 /** What crosses a transport: the payload, with the outbound properties and the session as its attributes. */
 export function departingMessage(event: MuleEvent): Message {
-  const { outbound, session } = event.properties;
-  const carried = session.names.length > 0 ? outbound.with(SESSION_PROPERTY, session.toObject()) : outbound;
+  const { inbound, outbound, session } = event.properties;
+  let carried = session.names.length > 0 ? outbound.with(SESSION_PROPERTY, session.toObject()) : outbound;
+  for (const name of Object.values(CORRELATION))
+    carried = carried.with(name, outbound.get(name) ?? inbound.get(name));
   return { payload: event.payload, attributes: carried.toObject() };
 }
 

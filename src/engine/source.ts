@@ -13,6 +13,10 @@ export interface Source {
   stop(): MaybePromise<void>;
   /** For schedulers and polls: runs once, now. It reports its own failures, and does not reject. */
   fire?(): Promise<void>;
+  /** Set for a one-way Mule 3 endpoint, whose failed messages Mule would deliver again. */
+  readonly redelivers?: boolean;
+  /** Where a Mule 3 endpoint listens, as `MULE_REPLYTO` spells it. */
+  readonly address?: string | undefined;
   /** Wraps the flow's processors, inside its error handler. A redelivery policy sets it. */
   guard?: ((body: Processor) => Processor) | undefined;
 }

@@ -2,9 +2,11 @@ import { ScriptError } from '../dataweave/script-error.ts';
 import { DataError } from '../values/data-error.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { Data } from '../values/value.ts';
-import { type Code, joined, js } from './emit/code.ts';
+import { type Code, joined, js, quoted } from './emit/code.ts';
+import { isContextName } from './emit/names.ts';
 import { emitStatements, globalFunction } from './emit/statements.ts';
 import { Scope, Unit } from './emit/unit.ts';
+import { emitWrite } from './emit/writes.ts';
 import type { Evaluate, MelEvent, MelHost, MelSettings } from './host.ts';
 import { simpleName } from './runtime/java-object.ts';
 import { parse } from './syntax/parse.ts';
@@ -28,6 +30,24 @@ export function compileMel(text: string, host: MelHost): Evaluate {
     const main = emitStatements(statements, scope);
     return js`${scope.locals()} ${main} return result;`;
   }).call;
+}
+
+/** The place that an enricher writes to. The value is the one argument. */
+export function compileTarget(text: string, host: MelHost): Compiled {
+  const source = new Source(text);
+  const [statement, extra] = parse(source);
+  const target = statement?.kind === 'expression' && !extra ? statement.expression : undefined;
+  if (target?.kind !== 'name' && target?.kind !== 'member' && target?.kind !== 'index') {
+    throw source.error('syntax', 'A target is a place such as flowVars.name or payload.name', 0);
+  }
+  return link(text, host, (unit) => {
+    const scope = new Scope(unit, source);
+    const isVariable = target.kind === 'name' && !isContextName(target.name);
+    const write = isVariable
+      ? js`host.set(event, 'invocation', ${quoted(target.name)}, args[0])`
+      : emitWrite(target, js`args[0]`, scope);
+    return js`${scope.locals()} ${write}; return null;`;
+  });
 }
 
 export function compileGlobalCall(name: string, host: MelHost): Compiled {

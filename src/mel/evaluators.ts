@@ -107,7 +107,7 @@ function jsonNode(argument: string): (event: MelEvent) => Value {
   };
 }
 
-function jsonOf(payload: Data): Value {
+export function jsonOf(payload: Data): Value {
   if (payload === null || payload instanceof DwObject || isArray(payload)) return payload;
   const isLabelled = payload instanceof Content && payload.mediaType.essence === JSON_TYPE.essence;
   return readContent(isLabelled ? payload : new Content(toText(payload), JSON_TYPE));

@@ -42,7 +42,7 @@ export class MelSettings {
 /** What expressions need from the engine. */
 export interface MelHost {
   readonly settings: MelSettings;
-  readonly functions: ReadonlyMap<string, MelFunction>;
+  readonly functions: Map<string, MelFunction>;
   get(event: MelEvent, scope: ScopeName, name: string): Data | undefined;
   /** `undefined` removes the name. */
   set(event: MelEvent, scope: ScopeName, name: string, data: Data | undefined): void;

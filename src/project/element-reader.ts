@@ -1,7 +1,7 @@
 import { ScriptError } from '../dataweave/script-error.ts';
 import type { Location, Site } from '../engine/location.ts';
 import { MuleError } from '../engine/mule-error.ts';
-import type { Step } from '../engine/processor.ts';
+import type { Step, Surrounding } from '../engine/processor.ts';
 import type { ElementReader, RawText, TextContext } from '../engine/spec/context.ts';
 import { type Accepted, ConfigError, defineElement, type ElementSpec } from '../engine/spec/element.ts';
 import { PROCESSOR } from '../engine/spec/roles.ts';
@@ -95,6 +95,7 @@ export class NodeReader<T> implements ElementReader {
     return this.buildChildren(PROCESSOR, Number.POSITIVE_INFINITY).map(([built, site]) => ({
       site,
       processor: interceptors.reduce((processor, intercept) => intercept(processor, site), built),
+      around: (built as Partial<Surrounding>).around,
     }));
   }
 

@@ -26,7 +26,8 @@ const STRING_EVALUATOR = /^\s*string:/;
 export function mule3Expressions(runtime: Runtime, project: ProjectFiles): ExpressionCompiler {
   const inline = cached((source) => script(source));
   const dw = dataWeaveFunction(inline);
-  const mel = melHost(runtime, project, { dw, split: dw });
+  const mel = melHost({ runtime, project });
+  mel.functions.set('dw', dw).set('split', dw);
   const host = withGlobalFunctions(scriptHost(runtime, project), mel);
 
   /** A script's result may share parts with its inputs and constants, which MEL must not get to edit. */

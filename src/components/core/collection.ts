@@ -52,7 +52,7 @@ function itemsCursor(value: Value): Cursor {
   };
 }
 
-function inGroups(items: Cursor, size: number): Cursor {
+export function inGroups(items: Cursor, size: number): Cursor {
   return {
     next() {
       const group: Value[] = [];

@@ -38,7 +38,7 @@ const configurationProperties: ElementSpec<PropertySource> = defineElement({
   create: ({ file, encoding }) => readPropertiesFile(file.path, file.bytes, encoding),
 });
 
-const NO_THREADS = 'It tunes threads or buffers, which Hinny manages itself.';
+export const NO_THREADS = 'It tunes threads or buffers, which Hinny manages itself.';
 const REPEATABLE = 'Every stream is repeatable, and spills to disk when it is large.';
 const TRACKING = "Business events go to MuleSoft's cloud, which Hinny does not use.";
 

@@ -15,9 +15,12 @@ interface Assignment {
   apply(event: MuleEvent, result: Data): void;
 }
 
-const SCRIPT_FIELDS = { script: optional(script, { in: '#text' }), resource: optional(scriptResource) };
+export const SCRIPT_FIELDS = {
+  script: optional(script, { in: '#text' }),
+  resource: optional(scriptResource),
+};
 
-function scriptOf(settings: {
+export function scriptOf(settings: {
   script: Expression | undefined;
   resource: Expression | undefined;
 }): Expression {

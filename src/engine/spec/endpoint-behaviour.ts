@@ -7,8 +7,8 @@ import { chain, type Processor, type Step } from '../processor.ts';
 import { receiveMessage, type Scope, setProperty } from '../properties.ts';
 import type { Source } from '../source.ts';
 import type { BuildContext } from './context.ts';
-import { defineElement, type Field, type Settings } from './element.ts';
-import { children, inert, optional, required, withDefault } from './fields.ts';
+import { defineElement, type Settings } from './element.ts';
+import { children, inert, optional, required, steps, withDefault } from './fields.ts';
 import { relabel } from './output-type.ts';
 import { PROCESSOR } from './roles.ts';
 import { expression, integerFrom, mediaType, oneOf, text, type ValueType } from './types.ts';
@@ -31,11 +31,6 @@ const processorRefs: ValueType<Processor[]> = {
   parse: (names, context) => (names.match(/[^\s,]+/g) ?? []).map((name) => context.global(PROCESSOR, name)),
 };
 
-const nestedSteps: Field<Step[]> = {
-  description: { kind: 'children', accepts: PROCESSOR, count: '0..n' },
-  read: (reader) => reader.steps(),
-};
-
 /** Read before a transport's own fields, which may replace them. */
 export const ENDPOINT_FIELDS = {
   name: optional(text),
@@ -50,7 +45,7 @@ export const ENDPOINT_FIELDS = {
 };
 
 /** Read last, so that a transport can take its own filters first. */
-export const NESTED_FIELDS = { nestedSteps };
+export const NESTED_FIELDS = { nestedSteps: steps() };
 
 export type EndpointSettings = Settings<typeof ENDPOINT_FIELDS & typeof NESTED_FIELDS>;
 
@@ -67,6 +62,8 @@ export function inboundEndpoint(source: Source, settings: EndpointSettings, cont
       return source.start(new Flow({ ...flow.definition, body }, context.runtime));
     },
     stop: () => source.stop(),
+    redelivers: settings['exchange-pattern'] === 'one-way',
+    address: source.address,
     ...(source.fire && { fire: () => source.fire!() }),
   };
 }

@@ -1,4 +1,4 @@
-import { chain, type Processor } from '../processor.ts';
+import { chain, type Processor, type Step } from '../processor.ts';
 import type { ElementReader, RawText } from './context.ts';
 import { type Accepted, ConfigError, type Field } from './element.ts';
 import { PROCESSOR } from './roles.ts';
@@ -101,6 +101,11 @@ export function processors(): Field<Processor> {
     description: { kind: 'children', accepts: PROCESSOR, count: '0..n' },
     read: (reader) => chain(reader.steps()),
   };
+}
+
+/** The processors among the children, one by one. */
+export function steps(): Field<Step[]> {
+  return { description: processors().description, read: (reader) => reader.steps() };
 }
 
 export function describeAccepted(accepts: Accepted<unknown>): string {

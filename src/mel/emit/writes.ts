@@ -16,7 +16,7 @@ export function emitAssignment({ target, value, yieldsOld }: Assignment, scope: 
   return js`(${old} = ${emitExpression(target, scope)}, ${write()}, ${old})`;
 }
 
-function emitWrite(target: Assignment['target'], value: Code, scope: Scope): Code {
+export function emitWrite(target: Assignment['target'], value: Code, scope: Scope): Code {
   if (isPayload(target, scope)) return js`(event.payload = ${value})`;
   if (target.kind === 'name') return emitNameWrite(target, value, scope);
   if (scopeNameOf(target.target, scope)?.startsWith('inbound')) {
