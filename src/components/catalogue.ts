@@ -34,6 +34,7 @@ export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
   ],
   3: [
     { prefixes: ['batch'], load: () => import('./batch/mule3.ts') },
+    { prefixes: ['db', 'jdbc'], load: () => import('./db/mule3.ts') },
     { prefixes: ['file', 'ftp', 'sftp'], load: () => import('./files/mule3.ts') },
     { prefixes: ['core', 'dw', 'json', 'mulexml', 'tracking'], load: () => import('./core/mule3.ts') },
     { prefixes: ['http', 'oauth2'], load: () => import('./http/mule3.ts') },

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { runProcessors } from '../support/app.ts';
 import { startMariadb } from '../support/servers/mariadb.mjs';
 import { listenerContract, startListener } from './listener-contract.ts';
+import { mule3Contract } from './mule3-contract.ts';
 import { operationsContract } from './operations-contract.ts';
 import { serverContract } from './server-contract.ts';
 import { column, config, createTable, operation, type TestDatabase } from './support.ts';
@@ -21,6 +22,7 @@ afterAll(() => server?.stop());
 
 describe('operations', () => operationsContract(() => db));
 describe('listener', () => listenerContract(() => db));
+describe('Mule 3', () => mule3Contract(() => db));
 describe('faults', () =>
   serverContract(
     () => db,
@@ -125,5 +127,21 @@ test("a TIMESTAMP mark is compared in the server's own zone, and text in its col
       listener.skip(3 * 3_600_000);
       expect(await listener.poll()).toEqual([]);
     }
+  }
+});
+
+test('calls a procedure from Mule 3, by either spelling', async () => {
+  await db.sql(
+    'CREATE PROCEDURE grow(step INT, INOUT total INT, OUT label TEXT) SET total = total + step, label = "grown"',
+  );
+  const globals = `<jdbc:mysql-data-source name="db" host="${server.host}" port="${server.port}" database="test" user="root"/>
+    <jdbc:connector name="jdbc" dataSource-ref="db"/>`;
+  const connector = `<db:stored-procedure config-ref="db"><db:parameterized-query>{call grow(#[1 + 1], :total, :label)}</db:parameterized-query>
+    <db:inout-param name="total" type="INTEGER" value="#[total]"/><db:out-param name="label" type="VARCHAR"/></db:stored-procedure>`;
+  const transport = `<jdbc:outbound-endpoint queryKey="grow" exchange-pattern="request-response">
+    <jdbc:query key="grow" value="CALL grow(2, #[total;int;inout], #[label;string;out])"/></jdbc:outbound-endpoint>`;
+  for (const processors of [connector, transport]) {
+    const result = await runProcessors(processors, { vars: { total: 5 } }, { mule: 3, globals });
+    expect(result.payload).toEqual({ total: 7, label: 'grown' });
   }
 });

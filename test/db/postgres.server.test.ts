@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { runProcessors } from '../support/app.ts';
 import { startPostgres } from '../support/servers/postgres.mjs';
 import { listenerContract, startListener } from './listener-contract.ts';
+import { mule3Contract } from './mule3-contract.ts';
 import { operationsContract } from './operations-contract.ts';
 import { serverContract } from './server-contract.ts';
 import { column, config, createTable, operation, type TestDatabase } from './support.ts';
@@ -17,6 +18,7 @@ afterAll(() => server?.stop());
 
 describe('operations', () => operationsContract(() => db));
 describe('listener', () => listenerContract(() => db));
+describe('Mule 3', () => mule3Contract(() => db));
 describe('faults', () =>
   serverContract(
     () => db,

@@ -1,11 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { runProcessors } from '../support/app.ts';
 import { listenerContract } from './listener-contract.ts';
+import { mule3Contract } from './mule3-contract.ts';
 import { operationsContract } from './operations-contract.ts';
 import { config, operation, sqliteDatabase } from './support.ts';
 
 describe('operations', () => operationsContract(sqliteDatabase));
 describe('listener', () => listenerContract(sqliteDatabase));
+describe('Mule 3', () => mule3Contract(sqliteDatabase));
 
 test('a database in memory lasts as long as the app, and runs the triggers of a script', async () => {
   const script = `CREATE TABLE a (n); CREATE TABLE b (n);
