@@ -29,7 +29,10 @@ function findIn(scope: Scope, space: Space, name: string): Binding | undefined {
   return {
     kind: 'native',
     name,
-    native: new NativeFunction([...new Set(natives)].flatMap(({ overloads }) => overloads)),
+    native: new NativeFunction(
+      [...new Set(natives)].flatMap(({ overloads }) => overloads),
+      Math.max(...natives.map(({ lambdaParameters }) => lambdaParameters)),
+    ),
   };
 }
 

@@ -4,6 +4,7 @@ import { Decimal, isNumber } from '../../values/decimal.ts';
 import { Key, Namespace } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
+import type { Shape } from '../../values/shape.ts';
 import { untag } from '../../values/tagged.ts';
 import { isTemporal } from '../../values/time.ts';
 import { compareTemporals, temporalKey } from '../../values/time-arithmetic.ts';
@@ -52,14 +53,25 @@ function sameFields(a: DwObject, b: DwObject, same: Comparison): boolean {
   if (a.size !== b.size) return false;
   if (a.shape === b.shape && !a.keys && !b.keys)
     return a.values.every((value, index) => same(value, b.values[index]!));
-  const left = sortedFields(a);
-  const right = sortedFields(b);
-  return left.every(([key, value], index) => key === right[index]![0] && same(value, right[index]![1]));
+  const left = sortedKeys(a);
+  const right = sortedKeys(b);
+  return left.every(([key, position], index) => {
+    const [otherKey, otherPosition] = right[index]!;
+    return key === otherKey && same(a.values[position]!, b.values[otherPosition]!);
+  });
 }
 
-function sortedFields(object: DwObject): [key: string, value: Value][] {
-  const fields = object.values.map((value, index): [string, Value] => [identity(object.keyAt(index)), value]);
-  return fields.sort(([a], [b]) => order(a, b));
+type SortedKeys = readonly (readonly [identity: string, position: number])[];
+
+const sortedKeysByShape = new WeakMap<Shape, SortedKeys>();
+
+function sortedKeys(object: DwObject): SortedKeys {
+  const known = object.keys ? undefined : sortedKeysByShape.get(object.shape);
+  if (known) return known;
+  const keys = object.shape.names.map((_, index) => [identity(object.keyAt(index)), index] as const);
+  keys.sort(([a], [b]) => order(a, b));
+  if (!object.keys) sortedKeysByShape.set(object.shape, keys);
+  return keys;
 }
 
 export type HashKey = string | number | boolean | null;
@@ -80,8 +92,9 @@ function identity(value: Value): string {
   if (plain instanceof Decimal) return `${numberKey(plain)}`;
   if (isArray(plain)) return `[${itemsOf(plain).map(identity)}]`;
   if (plain instanceof DwObject)
-    return `{${sortedFields(plain).map(([key, field]) => `${key}:${identity(field)}`)}}`;
-  if (plain instanceof Key) return `Key${JSON.stringify([plain.name, plain.namespace?.uri])}`;
+    return `{${sortedKeys(plain).map(([key, index]) => `${key}:${identity(plain.values[index]!)}`)}}`;
+  if (plain instanceof Key)
+    return `K${identity(plain.name)}${plain.namespace ? identity(plain.namespace.uri) : ''}`;
   if (plain instanceof Binary) return `Binary(${plain.bytes().toString('base64')})`;
   if (isTemporal(plain)) return temporalKey(plain);
   return `${typeNameOf(plain)}${JSON.stringify(plain instanceof Namespace ? plain.uri : plain.toString())}`;
