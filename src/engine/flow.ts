@@ -73,7 +73,7 @@ export class Flow {
 
   /** The processors and their error handler, within someone else's run, as `flow-ref` calls them. */
   execute(event: MuleEvent, transaction?: Transaction): MaybePromise<void> {
-    if (this.limit) return this.limit.run(() => this.runBody(event, transaction));
+    if (this.limit) return this.limit.runEagerly(() => this.runBody(event, transaction));
     return this.runBody(event, transaction);
   }
 

@@ -43,6 +43,19 @@ export class Semaphore {
     waiter.admit();
   }
 
+  /** As `run`, but it stays synchronous if a permit is free and the work does not wait. */
+  runEagerly<T>(work: () => MaybePromise<T>): MaybePromise<T> {
+    if (this.free === 0) return this.run(work);
+    this.free--;
+    let result: MaybePromise<T> | undefined;
+    try {
+      result = work();
+      return result instanceof Promise ? result.finally(() => this.release()) : result;
+    } finally {
+      if (!(result instanceof Promise)) this.release();
+    }
+  }
+
   async run<T>(work: () => MaybePromise<T>): Promise<T> {
     await this.acquire();
     try {

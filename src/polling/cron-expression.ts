@@ -73,13 +73,13 @@ function valuesOf(field: string, unit: Unit): number[] {
     .split(',')
     .filter(Boolean)
     .flatMap((range) => rangeOf(range, unit));
-  if (values.length === 0) throw new DataError(`"${field}" is not a ${unit.label}`);
+  if (values.length === 0) throw new DataError(`"${field}" is not a valid ${unit.label}`);
   return [...new Set(values)].sort((a, b) => a - b);
 }
 
 function rangeOf(range: string, unit: Unit): number[] {
   const match = RANGE.exec(range);
-  if (!match) throw new DataError(`"${range}" is not a ${unit.label}`);
+  if (!match) throw new DataError(`"${range}" is not a valid ${unit.label}`);
   const [, from = '*', to, stepText] = match;
   if (from === '*' && to !== undefined) throw new DataError(`the range "${range}" has no start`);
   // Quartz reads no further than a name, or a range of names.
@@ -105,7 +105,7 @@ function rangeOf(range: string, unit: Unit): number[] {
 function numberOf(word: string, { label, first, last, names = [] }: Unit): number {
   const value = /^\d+$/.test(word) ? Number(word) : names.indexOf(word.slice(0, 3)) + 1 || Number.NaN;
   if (value >= first && value <= last) return value;
-  throw new DataError(`"${word}" is not a ${label} (${first} to ${last})`);
+  throw new DataError(`"${word}" is not a valid ${label} (${first} to ${last})`);
 }
 
 function dayOfMonthRule(field: string): DayRule {

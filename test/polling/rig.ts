@@ -101,3 +101,8 @@ export function rig(source: PollSource, target, flowAttributes = '') {
 }
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 10_000, interval: 5 });
+
+/** For an app's `elements`: `<probe/>` calls `work` with the event. */
+export function probe(work) {
+  return [defineElement({ name: 'probe', summary: '', role: PROCESSOR, fields: {}, create: () => work })];
+}

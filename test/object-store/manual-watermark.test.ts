@@ -1,0 +1,93 @@
+import { expect, it } from 'vitest';
+import { listEntries, setEntry } from '../../src/app/state-actions/stores.ts';
+import { listWatermarks } from '../../src/app/state-actions/watermarks.ts';
+import { withState } from '../../src/app/state-actions/with-state.ts';
+import { eventually, probe } from '../polling/rig.ts';
+import { checkTestApp, hinny, loadFolder, projectFolder, spawnHinny, startTestApp } from '../support/app.ts';
+
+const HOURLY = '<fixed-frequency frequency="1" startDelay="1" timeUnit="HOURS"/>';
+
+/** Moves the mark on by ten, and only then does the work. */
+const markFirst = (work, key = 'mark') => `<flow name="sync">
+    <scheduler><scheduling-strategy>${HOURLY}</scheduling-strategy></scheduler>
+    <os:retrieve key="${key}" target="from"><os:default-value>#[0]</os:default-value></os:retrieve>
+    <os:store key="${key}"><os:value>#[vars.from + 10]</os:value></os:store>
+    <logger message="#['from $(vars.from)']"/>${work}
+  </flow>
+  <flow name="peek"><os:retrieve key="${key}"/></flow>`;
+
+const stored = (folder) =>
+  withState(folder, undefined, async (state) =>
+    Object.fromEntries((await listEntries(state)).map(({ key, value }) => [key, value])),
+  );
+
+it('shows a new mark at once, and keeps it when the run ends', async () => {
+  const during = [];
+  const elements = probe(
+    async () => void during.push((await app.trigger('peek')).payload, await stored(folder)),
+  );
+  const { app, folder } = await startTestApp(markFirst('<probe/>'), { elements });
+  await app.fire('sync');
+  expect(during).toEqual([10, {}]);
+  expect(await withState(folder, undefined, listWatermarks)).toMatchObject([
+    { name: 'mark', flow: 'sync', value: 10 },
+  ]);
+});
+
+it('returns to the old mark after kill -9', async () => {
+  const stall = `<until-successful maxRetries="1" millisBetweenRetries="60000">
+    <validation:is-false expression="#[p('stall') == 'yes']"/></until-successful>`;
+  const folder = projectFolder(markFirst(stall));
+  await hinny(['run', folder, '--once', '-D', 'stall=no']);
+  const { child, output, exited } = spawnHinny(['run', folder, '--once', '-D', 'stall=yes']);
+  await eventually(() => expect(output.stdout).toContain('from 10'));
+  child.kill('SIGKILL');
+  await exited;
+  expect((await hinny(['run', folder, '--once', '-D', 'stall=no'])).stdout).toContain('from 10');
+  expect(await stored(folder)).toEqual({ mark: 20 });
+});
+
+const FAIL = '<raise-error type="APP:DOWN"/>';
+const BATCH = `<set-payload value="#[[1]]"/><batch:job jobName="job"><batch:process-records>
+  <batch:step name="step"><logger/></batch:step></batch:process-records></batch:job>`;
+const handler = (kind, body = '') =>
+  `<error-handler><on-error-${kind}>${body}</on-error-${kind}></error-handler>`;
+
+it.each([
+  ['fails', markFirst(FAIL), {}],
+  ['handles its error', markFirst(FAIL + handler('continue')), { mark: 10 }],
+  ['fails after loading a batch job', markFirst(BATCH + FAIL), { mark: 10 }],
+  [
+    'stores in its error handler',
+    markFirst(FAIL + handler('propagate', '<os:store key="mark"><os:value>#[5]</os:value></os:store>')),
+    { mark: 5 },
+  ],
+  ['fails after renewing a credential', markFirst(FAIL, 'refresh_token'), { refresh_token: 10 }],
+])('when the run %s', async (_, body, entries) => {
+  const { app, folder } = await loadFolder(projectFolder(body));
+  await app.runOnce();
+  expect(await stored(folder)).toEqual(entries);
+});
+
+it('lets a mark that is set during a run stand', async () => {
+  const elements = probe(async () => {
+    await withState(folder, undefined, (state) => setEntry(state, { store: 'default', key: 'mark' }, '500'));
+  });
+  const { app, folder } = await startTestApp(markFirst('<probe/>'), { elements });
+  await app.fire('sync');
+  expect(await stored(folder)).toEqual({ mark: 500 });
+});
+
+it.each([
+  ['<os:store key="k"><os:value>#[now()]</os:value></os:store>', 1],
+  [
+    '<set-variable variableName="t" value="#[now()]"/><os:store key="k"><os:value>#[vars.t]</os:value></os:store>',
+    1,
+  ],
+  ['<os:retrieve key="k"><os:default-value>#[now() - |P1D|]</os:default-value></os:retrieve>', 1],
+  ['<os:store key="k"><os:value>#[max(payload.changed)]</os:value></os:store>', 0],
+  ['<os:store key="k"><os:value>#[{status: 1, at: now()}]</os:value></os:store>', 0],
+])('check on %s gives %i warning of the clock', async (processors, count) => {
+  const { diagnostics } = await checkTestApp(markFirst(processors));
+  expect(diagnostics.map(({ code }) => code)).toEqual(Array(count).fill('clock-watermark'));
+});
