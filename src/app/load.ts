@@ -10,10 +10,16 @@ import {
 import type { Clock } from '../state/clock.ts';
 import type { OpenOptions, StateStore } from '../state/store.ts';
 import { App } from './app.ts';
+import { type Connector, defineConnector } from './connector.ts';
 import { formatDiagnostics } from './report.ts';
 import { stateLocation } from './state-location.ts';
 
-export interface AppOptions extends ProjectOptions {
+export interface CheckOptions extends ProjectOptions {
+  /** Connectors of your own. They replace built-in elements of the same name. */
+  readonly connectors?: readonly Connector[] | undefined;
+}
+
+export interface AppOptions extends CheckOptions {
   /** A folder, or a PostgreSQL URL. The default is `.hinny` in the app's folder. */
   readonly state?: string | undefined;
   /** Replaces the root level of the app's `log4j2.xml`. */
@@ -50,7 +56,7 @@ export async function loadApp(path: string, options: AppOptions = {}, mode: Load
     if (options.logLevel) runtime.logLevels.set('', options.logLevel);
     mode.prepare?.(runtime);
   };
-  const project = await loadProject(path, runtime, options, { ...mode, prepare });
+  const project = await loadProject(path, runtime, await withConnectors(options), { ...mode, prepare });
   const errors = project.diagnostics.filter(isError);
   if (errors.length > 0)
     throw new InvalidApp(project.diagnostics, formatDiagnostics(errors, project, runtime.secrets));
@@ -62,15 +68,26 @@ export async function loadApp(path: string, options: AppOptions = {}, mode: Load
 }
 
 /** Finds every problem of an app, without connecting to anything. */
-export async function checkApp(path: string, options: ProjectOptions = {}): Promise<CheckResult> {
+export async function checkApp(path: string, options: CheckOptions = {}): Promise<CheckResult> {
   const runtime = new Runtime();
-  const project = await loadProject(path, runtime, options, { toleratesMissingProperties: true });
+  const project = await loadProject(path, runtime, await withConnectors(options), {
+    toleratesMissingProperties: true,
+  });
   const { diagnostics } = project;
   return {
     ok: !diagnostics.some(isError),
     diagnostics,
     flows: project.flows,
     report: formatDiagnostics(diagnostics, project, runtime.secrets),
+  };
+}
+
+async function withConnectors({ connectors = [], ...options }: CheckOptions): Promise<ProjectOptions> {
+  if (connectors.length === 0) return options;
+  const { specsOf } = await import('./connector-specs.ts');
+  return {
+    ...options,
+    elements: [...connectors.map(defineConnector).flatMap(specsOf), ...(options.elements ?? [])],
   };
 }
 

@@ -1,9 +1,8 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Diagnostic } from '../project/diagnostics.ts';
-import type { ProjectOptions } from '../project/load-project.ts';
 import { DataError } from '../values/data-error.ts';
-import { checkApp } from './load.ts';
+import { type CheckOptions, checkApp } from './load.ts';
 
 const MAX_DEPTH = 6;
 const SKIPPED_FOLDERS = /^(\.|target$|node_modules$|src$)/;
@@ -53,7 +52,7 @@ function entriesOf(folder: string): Dirent[] {
 export async function survey(
   folder: string,
   paths: readonly string[],
-  options: ProjectOptions,
+  options: CheckOptions,
 ): Promise<Survey> {
   const apps: SurveyedApp[] = [];
   for (const path of paths) {
@@ -72,7 +71,7 @@ export async function survey(
   return { apps, blockers: blockers.sort((a, b) => b.apps - a.apps || b.alone - a.alone) };
 }
 
-async function diagnosticsOf(path: string, options: ProjectOptions): Promise<readonly Diagnostic[]> {
+async function diagnosticsOf(path: string, options: CheckOptions): Promise<readonly Diagnostic[]> {
   try {
     return (await checkApp(path, options)).diagnostics;
   } catch (error) {

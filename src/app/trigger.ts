@@ -1,5 +1,6 @@
 import type { MuleEvent } from '../engine/event.ts';
 import type { Flow } from '../engine/flow.ts';
+import type { Message } from '../engine/message.ts';
 import { relabel } from '../engine/spec/output-type.ts';
 import { fromJs, mediaTypeOf, readData, toBinary, toJs, toText } from '../formats/index.ts';
 import { MediaType } from '../values/media-type.ts';
@@ -13,13 +14,15 @@ export interface TriggerInput {
   readonly correlationId?: string;
 }
 
-export function eventFor(
-  flow: Flow,
-  { payload, mimeType, attributes, vars = {}, correlationId }: TriggerInput,
-): MuleEvent {
+export function messageFrom({ payload, mimeType, attributes }: TriggerInput): Message {
   const type = mimeType === undefined ? undefined : MediaType.parse(mimeType);
-  const event = flow.newEvent(relabel(fromJs(payload), type, undefined), fromJs(attributes), correlationId);
-  for (const [name, value] of Object.entries(vars)) event.setVariable(name, fromJs(value));
+  return { payload: relabel(fromJs(payload), type, undefined), attributes: fromJs(attributes) };
+}
+
+export function eventFor(flow: Flow, input: TriggerInput): MuleEvent {
+  const { payload, attributes } = messageFrom(input);
+  const event = flow.newEvent(payload, attributes, input.correlationId);
+  for (const [name, value] of Object.entries(input.vars ?? {})) event.setVariable(name, fromJs(value));
   return event;
 }
 

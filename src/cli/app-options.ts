@@ -1,4 +1,5 @@
-import type { ProjectOptions } from '../project/load-project.ts';
+import type { CheckOptions } from '../app/load.ts';
+import { loadPlugins } from './plugins.ts';
 import { UsageError } from './usage-error.ts';
 
 /** For `parseArgs`, in every command that loads an app. */
@@ -7,6 +8,7 @@ export const APP_OPTIONS = {
   set: { type: 'string', multiple: true },
   'map-path': { type: 'string', multiple: true },
   domain: { type: 'string' },
+  plugin: { type: 'string', multiple: true },
   state: { type: 'string' },
 } as const;
 
@@ -14,15 +16,17 @@ interface AppArguments {
   readonly property?: string[] | undefined;
   readonly set?: string[] | undefined;
   readonly 'map-path'?: string[] | undefined;
+  readonly plugin?: string[] | undefined;
   readonly domain?: string | undefined;
 }
 
-export function projectOptionsOf(values: AppArguments): ProjectOptions {
+export async function projectOptionsOf(values: AppArguments): Promise<CheckOptions> {
   return {
     properties: Object.fromEntries(pairsOf(values.property, '-D KEY=VALUE')),
     set: Object.fromEntries(pairsOf(values.set, '--set CONFIG.ATTRIBUTE=VALUE')),
     mapPaths: pairsOf(values['map-path'], '--map-path FROM=TO'),
     domain: values.domain,
+    connectors: await loadPlugins(values.plugin),
   };
 }
 

@@ -10,7 +10,7 @@ const OPTIONS = { ...APP_OPTIONS, json: { type: 'boolean' } } as const;
 export async function check(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
   const path = onlyApp(positionals);
-  const options = projectOptionsOf(values);
+  const options = await projectOptionsOf(values);
   const apps = appsIn(path);
   if (apps.length > 0) {
     const found = await survey(path, apps, options);

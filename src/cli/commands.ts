@@ -8,7 +8,8 @@ const APP_OPTIONS = `APP is a Mule project folder, one XML file, or a packaged .
   -D KEY=VALUE                 Sets a property. Environment variables count too
   --set CONFIG.ATTRIBUTE=VALUE Overrides an attribute of a named configuration or its connection
   --map-path FROM=TO           Maps a path of another machine, such as C:\\data, to one here
-  --domain DIR                 Loads the shared configurations of a Mule domain`;
+  --domain DIR                 Loads the shared configurations of a Mule domain
+  --plugin FILE                Loads connectors of your own from a JavaScript module`;
 
 const STATE_OPTIONS = `  --state DIR                  Where the app keeps its state (default: APP/.hinny)
   --json                       Prints JSON`;
@@ -27,6 +28,7 @@ Runs an app until it is stopped. SIGTERM or Ctrl+C lets the work in flight finis
 ${APP_OPTIONS}
   --state DIR                  Where marks, queues and failed items are kept (default: APP/.hinny)
   --once                       Fires every scheduler and poll once, waits for all work, and exits
+  --watch                      Reloads the app, with its state, whenever one of its files is saved
   --log-level LEVEL            trace, debug, info, warn, error or off
   --log-format text|json
 
@@ -154,6 +156,19 @@ ${STATE_OPTIONS}
 Examples:
   hinny store list orders-sync
   hinny store set orders-sync rates '{"EUR": 1.1}' --type application/json --store Cache`,
+    },
+  ],
+  [
+    'init',
+    {
+      summary: 'Create a small working project',
+      load: async () => (await import('./init.ts')).init,
+      help: `Usage: hinny init DIR
+
+Creates a Mule 4 project that turns CSV files into JSON, with a sample file and an MUnit test.
+
+Example:
+  hinny init demo && hinny run demo --once`,
     },
   ],
 ]);

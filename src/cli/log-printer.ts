@@ -23,7 +23,6 @@ export class LogPrinter {
   constructor(format: 'text' | 'json', output: { write(text: string): unknown } = process.stdout) {
     this.format = format;
     this.output = output;
-    process.on('exit', () => this.flush());
   }
 
   print(entry: LogEntry): void {

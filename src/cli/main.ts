@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { didYouMean } from '../values/did-you-mean.ts';
 import { COMMANDS, overview } from './commands.ts';
+import { packageFile } from './package-file.ts';
 import { UsageError } from './usage-error.ts';
 
 /** Errors whose message is all that a user needs. */
@@ -31,7 +32,7 @@ function print(text: string): number {
 }
 
 function version(): string {
-  return JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')).version;
+  return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version;
 }
 
 function reportFailure(error: NodeJS.ErrnoException): number {

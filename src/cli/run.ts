@@ -1,16 +1,17 @@
 import { parseArgs } from 'node:util';
 import type { App } from '../app/app.ts';
 import { type AppOptions, loadApp } from '../app/load.ts';
+import { Supervisor } from '../app/supervisor.ts';
 import type { LogLevel } from '../engine/log.ts';
 import { logLevelNamed } from '../project/log-levels.ts';
 import { APP_OPTIONS, onlyApp, projectOptionsOf } from './app-options.ts';
-import { LogPrinter } from './log-printer.ts';
-import { ProgressBar } from './progress.ts';
+import { RunOutput } from './run-output.ts';
 import { formatSummary } from './run-summary.ts';
 import { UsageError } from './usage-error.ts';
 
 const OPTIONS = {
   ...APP_OPTIONS,
+  watch: { type: 'boolean' },
   once: { type: 'boolean' },
   'log-level': { type: 'string' },
   'log-format': { type: 'string', default: 'text' },
@@ -22,45 +23,45 @@ export async function run(args: string[]): Promise<number> {
   const format = values['log-format'];
   if (format !== 'text' && format !== 'json') throw new UsageError('--log-format is text or json');
   const options: AppOptions = {
-    ...projectOptionsOf(values),
+    ...(await projectOptionsOf(values)),
     state: values.state,
     logLevel: levelOf(values['log-level']),
   };
 
-  const app = await loadApp(path, options);
-  const bar =
-    format === 'text' && process.stdout.isTTY ? new ProgressBar(app.events, process.stdout) : undefined;
-  const printer = new LogPrinter(format, bar);
-  app.events.on('log', (entry) => printer.print(entry));
-  for (const { file, line, message } of app.warnings) app.runtime.log.warn(`${file}:${line}: ${message}`);
+  if (values.once && values.watch) throw new UsageError('--once and --watch do not go together');
+
+  const sources = new Set<string>();
+  const load = (): Promise<App> => loadApp(path, options, { onRead: (file) => sources.add(file) });
+  const supervisor = new Supervisor(await load(), load);
+  const output = new RunOutput(format);
+  supervisor.follow((app) => output.attach(app));
+  const endWatch = values.watch
+    ? (await import('../app/watch.ts')).reloadOnChange(supervisor, path, sources)
+    : undefined;
   try {
-    if (!values.once) return await runUntilStopped(app);
-    void stopSignal().then(() => app.stop());
-    const summary = await app.runOnce();
-    bar?.close();
-    printer.flush();
-    process.stdout.write(
-      `${format === 'json' ? JSON.stringify({ summary }) : formatSummary(summary, path)}\n`,
-    );
+    if (!values.once) return await runUntilStopped(supervisor);
+    void stopSignal().then(() => supervisor.stop());
+    const summary = await supervisor.app.runOnce();
+    output.close(format === 'json' ? JSON.stringify({ summary }) : formatSummary(summary, path));
     return summary.ok ? 0 : 1;
   } finally {
-    bar?.close();
-    printer.flush();
+    endWatch?.();
+    output.close();
   }
 }
 
-async function runUntilStopped(app: App): Promise<number> {
-  const { log } = app.runtime;
+async function runUntilStopped(supervisor: Supervisor): Promise<number> {
+  const say = (message: string): void => supervisor.app.runtime.log.info(message);
   const signalled = stopSignal();
   // An app whose sources hold no socket or timer must stay up all the same.
   const keepAlive = setInterval(() => {}, 1 << 30);
-  await app.start();
-  log.info(`Started ${app.name}`);
+  await supervisor.app.start();
+  say(`Started ${supervisor.app.name}`);
   await signalled;
-  log.info('Stopping: the work in flight is finishing');
-  const drained = await app.stop();
+  say('Stopping: the work in flight is finishing');
+  const drained = await supervisor.stop();
   clearInterval(keepAlive);
-  log.info(`Stopped ${app.name}`);
+  say(`Stopped ${supervisor.app.name}`);
   return drained ? 0 : 1;
 }
 

@@ -40,6 +40,8 @@ export interface LoadMode {
   readonly firstOnClassPath?: readonly string[];
   /** Paths, within the project, of more files to load. */
   readonly extraConfigs?: readonly string[];
+  /** Called with the path of each file that loading has read, even if the app has errors. */
+  onRead?(file: string): void;
   /** Called before anything is built. */
   prepare?(runtime: Runtime): void;
 }
@@ -110,6 +112,7 @@ export async function loadProject(
   binder.globals.incomplete = diagnostics.list().some(({ severity }) => severity === 'error');
   for (const node of await gatherElements(elements, binder, configFiles)) binder.declare(node);
   binder.buildAll();
+  for (const file of classPath.seen.keys()) mode.onRead?.(file);
   reportUnused(overrides, binder);
   return {
     layout,

@@ -1,0 +1,2 @@
+inbox: "inbox"
+outbox: "outbox"
