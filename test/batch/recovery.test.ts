@@ -2,7 +2,18 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { cancelBatches, listBatches, resumeBatches } from '../../src/app/batch-actions.ts';
 import { loadFolder, startTestApp } from '../support/app.ts';
-import { ascending, failedItems, failWhen, jobFlow, note, range, retryAll, seen, stateOf, step } from './support.ts';
+import {
+  ascending,
+  failedItems,
+  failWhen,
+  jobFlow,
+  note,
+  range,
+  retryAll,
+  seen,
+  stateOf,
+  step,
+} from './support.ts';
 
 async function restart(folder: string, properties = {}) {
   const loaded = await loadFolder(folder, { properties });
@@ -23,7 +34,10 @@ const AGGREGATED = `<batch:aggregator size="70">${note('group')}</batch:aggregat
 describe('stopping', () => {
   test('a stop in mid-block repeats nothing, and keeps the order, variables and errors', async () => {
     const steps =
-      step('a', `${note('a')}${failWhen('payload == 240')}<set-variable variableName="n" value="#[payload]"/>${AGGREGATED}`) +
+      step(
+        'a',
+        `${note('a')}${failWhen('payload == 240')}<set-variable variableName="n" value="#[payload]"/>${AGGREGATED}`,
+      ) +
       step('b', note('b', 'vars.n')) +
       step('bad', note('bad', 'Batch::getFirstError().errorType.identifier'), 'acceptPolicy="ONLY_FAILURES"');
     const first = await startTestApp(jobFlow(steps, 'maxConcurrency="1" maxFailedRecords="1"'));
@@ -44,7 +58,8 @@ describe('stopping', () => {
 
   test('a streaming aggregator that has run is not run again', async () => {
     const steps =
-      step('a', `<batch:aggregator streaming="true">${note('size', 'sizeOf(payload)')}</batch:aggregator>`) + step('b', note('b'));
+      step('a', `<batch:aggregator streaming="true">${note('size', 'sizeOf(payload)')}</batch:aggregator>`) +
+      step('b', note('b'));
     const first = await startTestApp(jobFlow(steps));
     const stopped = onLog(first.app, 'size 4000', () => first.app.stop());
     await first.app.trigger('main', { payload: range(1, 4000) });
@@ -60,10 +75,15 @@ describe('loading', () => {
     const before = `<scheduler><scheduling-strategy><fixed-frequency frequency="9" startDelay="9" timeUnit="DAYS"/></scheduling-strategy></scheduler>
       <os:retrieve key="mark"><os:default-value>none</os:default-value></os:retrieve>${note('mark')}
       <os:store key="mark"><os:value>moved</os:value></os:store><file:read path="in.json"/>`;
-    const items = range(1, 60_000).map((n) => JSON.stringify({ n, text: 'x'.repeat(40) })).join(',\n');
-    const { app, logs, folder } = await startTestApp(jobFlow(step('a', '', 'acceptExpression="#[false]"'), `jobInstanceId="same"`, { before }), {
-      files: { 'in.json': `[${items},\n{oops}]` },
-    });
+    const items = range(1, 60_000)
+      .map((n) => JSON.stringify({ n, text: 'x'.repeat(40) }))
+      .join(',\n');
+    const { app, logs, folder } = await startTestApp(
+      jobFlow(step('a', '', 'acceptExpression="#[false]"'), `jobInstanceId="same"`, { before }),
+      {
+        files: { 'in.json': `[${items},\n{oops}]` },
+      },
+    );
     await app.fire('main');
     await app.idle();
     expect(logs.join('\n')).toMatch(/in\.json.*60,?001|60,?001.*in\.json/);
@@ -75,7 +95,10 @@ describe('loading', () => {
     await app.idle();
     await app.fire('main');
     expect(seen(logs, 'mark')).toEqual(['none', 'none', 'moved']);
-    expect(seen(logs, 'result')).toMatchObject([{ failedOnLoadingPhase: true }, { successfulRecords: 60_000 }]);
+    expect(seen(logs, 'result')).toMatchObject([
+      { failedOnLoadingPhase: true },
+      { successfulRecords: 60_000 },
+    ]);
     expect(logs.at(-1)).toMatch(/already has an instance with the id "same"/);
   }, 30_000);
 
@@ -101,9 +124,12 @@ describe('an outage', () => {
     ['aggregator', `<batch:aggregator size="7">${outage}${note('done')}</batch:aggregator>`],
     ['stream', `<batch:aggregator streaming="true">${outage}${note('done')}</batch:aggregator>`],
   ])('in a %s fails no record, and the job goes on by itself', async (_, body) => {
-    const { app, logs, folder } = await startTestApp(jobFlow(step('a', note('a')) + step('b', body), 'blockSize="10"'), {
-      files: { 'status.txt': 'down' },
-    });
+    const { app, logs, folder } = await startTestApp(
+      jobFlow(step('a', note('a')) + step('b', body), 'blockSize="10"'),
+      {
+        files: { 'status.txt': 'down' },
+      },
+    );
     await app.trigger('main', { payload: range(1, 300) });
     await app.idle();
     expect(logs.join('\n')).toMatch(/keeps its records/);
@@ -146,7 +172,9 @@ describe('mending', () => {
       step('a', `${note('a')}<set-variable variableName="own" value="#[payload + 0.5]"/>`) +
       step('b', `<set-payload value="#[payload + 100]"/>${BAD}`) +
       step('c', note('c', '[payload, vars.own, vars.table[-1]]'));
-    const first = await startTestApp(jobFlow(steps, 'maxFailedRecords="-1"', { before }), { properties: { bad: '2' } });
+    const first = await startTestApp(jobFlow(steps, 'maxFailedRecords="-1"', { before }), {
+      properties: { bad: '2' },
+    });
     await first.app.trigger('main', { payload: range(1, 4) });
     await first.app.idle();
     await first.app.stop();
@@ -157,7 +185,7 @@ describe('mending', () => {
     await second.app.stop();
     expect(seen(second.logs, 'c')).toEqual([[102, 2.5, 6000]]);
     expect([...seen(second.logs, 'a'), ...seen(second.logs, 'result')]).toEqual([]);
-    expect(await failedItems(state)).toMatchObject([{ label: 'record 4', step: 'b' }]);
+    expect(await failedItems(state)).toMatchObject([{ label: '#4', step: 'b' }]);
 
     const file = `${first.folder}/src/main/mule/app.xml`;
     writeFileSync(file, readFileSync(file, 'utf8').replace('name="b"', 'name="renamed"'));
@@ -167,7 +195,10 @@ describe('mending', () => {
   });
 
   test('what a failed record deferred is given up, so its retry is no duplicate', async () => {
-    const steps = step('a', `<idempotent-message-validator idExpression="#[payload]"><os:private-object-store persistent="true"/></idempotent-message-validator>${BAD}${note('a')}`);
+    const steps = step(
+      'a',
+      `<idempotent-message-validator idExpression="#[payload]"><os:private-object-store persistent="true"/></idempotent-message-validator>${BAD}${note('a')}`,
+    );
     const first = await startTestApp(jobFlow(steps, 'maxFailedRecords="-1"'), { properties: { bad: '2' } });
     await first.app.trigger('main', { payload: [1, 2, 1] });
     await first.app.idle();
@@ -180,8 +211,13 @@ describe('mending', () => {
 describe('history', () => {
   test('expires, but not while an instance has failed or unprocessed records', async () => {
     const history = '<batch:history><batch:expiration maxAge="0"/></batch:history><batch:process-records>';
-    const flow = jobFlow(step('a', BAD), `blockSize="1" maxConcurrency="1" jobInstanceId="#[payload joinBy '-']"`);
-    const { app, folder } = await startTestApp(flow.replace('<batch:process-records>', history), { properties: { bad: '2' } });
+    const flow = jobFlow(
+      step('a', BAD),
+      `blockSize="1" maxConcurrency="1" jobInstanceId="#[payload joinBy '-']"`,
+    );
+    const { app, folder } = await startTestApp(flow.replace('<batch:process-records>', history), {
+      properties: { bad: '2' },
+    });
     for (const payload of [[1], [2], [2, 3]]) await app.trigger('main', { payload });
     await app.idle();
     await app.stop();

@@ -16,8 +16,10 @@ describe('steps', () => {
   test('records carry their payload and own variables, and on-complete sees those from before', async () => {
     const { logs, result, outcome } = await runJob(
       jobFlow(
-        step('a', '<set-variable variableName="v" value="#[vars.v + payload]"/><set-payload value="#[payload * 2]"/>') +
-          step('b', note('b', '[payload, vars.v, attributes, vars.batchJobInstanceId]')),
+        step(
+          'a',
+          '<set-variable variableName="v" value="#[vars.v + payload]"/><set-payload value="#[payload * 2]"/>',
+        ) + step('b', note('b', '[payload, vars.v, attributes, vars.batchJobInstanceId]')),
         `jobInstanceId="#['run-' ++ sizeOf(payload)]"`,
         { before: '<set-variable variableName="v" value="#[10]"/>', onComplete: note('vars', 'vars') },
       ),
@@ -45,9 +47,17 @@ describe('steps', () => {
   test('policies and expressions choose the records, and a failed one stays as it entered', async () => {
     const { logs, result, failed } = await runJob(
       jobFlow(
-        step('a', `<set-payload value="#[payload * 10]"/>${failWhen('payload == 20')}`, 'acceptExpression="#[payload != 4]"') +
+        step(
+          'a',
+          `<set-payload value="#[payload * 10]"/>${failWhen('payload == 20')}`,
+          'acceptExpression="#[payload != 4]"',
+        ) +
           step('sound', note('sound')) +
-          step('bad', note('bad', "[payload, Batch::isFailedRecord(), Batch::getStepExceptions().a.message]"), 'acceptPolicy="ONLY_FAILURES"') +
+          step(
+            'bad',
+            note('bad', '[payload, Batch::isFailedRecord(), Batch::getStepExceptions().a.message]'),
+            'acceptPolicy="ONLY_FAILURES"',
+          ) +
           step('all', note('all'), 'acceptPolicy="ALL"'),
         'maxFailedRecords="-1"',
       ),
@@ -57,7 +67,7 @@ describe('steps', () => {
     expect(seen(logs, 'bad')).toEqual([[2, true, 'no good']]);
     expect(seen(logs, 'all')).toEqual([10, 2, 30, 4]);
     expect(result).toMatchObject({ successfulRecords: 3, failedRecords: 1 });
-    expect(failed).toMatchObject([{ kind: 'record', label: 'record 2', step: 'a', error: { type: 'APP:BAD' } }]);
+    expect(failed).toMatchObject([{ kind: 'record', label: '#2', step: 'a', error: { type: 'APP:BAD' } }]);
   });
 
   test('an accept expression that throws fails the record, and the error is logged once', async () => {
@@ -68,14 +78,18 @@ describe('steps', () => {
   });
 
   test('by default the first failure stops the job, and later steps do not run', async () => {
-    const steps = step('a', failWhen('payload == 5')) + step('bad', note('bad'), 'acceptPolicy="ONLY_FAILURES"');
+    const steps =
+      step('a', failWhen('payload == 5')) + step('bad', note('bad'), 'acceptPolicy="ONLY_FAILURES"');
     const { result, logs } = await runJob(jobFlow(steps), range(1, 5000));
     expect(result).toMatchObject({ totalRecords: 5000, failedRecords: 1, successfulRecords: 99 });
     expect(seen(logs, 'bad')).toEqual([]);
   });
 
   test('a block goes on to the next step while others are still in the first', async () => {
-    const { logs } = await runJob(jobFlow(step('a', note('a')) + step('b', note('b')), 'blockSize="2" maxConcurrency="1"'), [1, 2, 3]);
+    const { logs } = await runJob(
+      jobFlow(step('a', note('a')) + step('b', note('b')), 'blockSize="2" maxConcurrency="1"'),
+      [1, 2, 3],
+    );
     expect(logs.filter((line) => /^[ab] /.test(line))).toEqual(['a 1', 'a 2', 'b 1', 'b 2', 'a 3', 'b 3']);
   });
 
@@ -109,10 +123,12 @@ describe('input', () => {
 });
 
 describe('aggregators', () => {
-  const aggregator = (attributes: string, body: string) => `<batch:aggregator ${attributes}>${body}</batch:aggregator>`;
+  const aggregator = (attributes: string, body: string) =>
+    `<batch:aggregator ${attributes}>${body}</batch:aggregator>`;
 
   test('groups are independent of blocks, and do not replace the records', async () => {
-    const steps = step('a', aggregator('size="4"', `${note('group')}<set-payload value="x"/>`)) + step('b', note('b'));
+    const steps =
+      step('a', aggregator('size="4"', `${note('group')}<set-payload value="x"/>`)) + step('b', note('b'));
     const { logs } = await runJob(jobFlow(steps, 'blockSize="3" maxConcurrency="1"'), range(1, 10));
     expect(seen(logs, 'group')).toEqual([range(1, 4), range(5, 8), [9, 10]]);
     expect(seen(logs, 'b')).toEqual(range(1, 10));
@@ -120,8 +136,10 @@ describe('aggregators', () => {
 
   test('an error fails the whole group', async () => {
     const steps =
-      step('a', `<set-payload value="#[-payload]"/>${aggregator('size="2"', failWhen('payload contains -3'))}`) +
-      step('bad', note('bad'), 'acceptPolicy="ONLY_FAILURES"');
+      step(
+        'a',
+        `<set-payload value="#[-payload]"/>${aggregator('size="2"', failWhen('payload contains -3'))}`,
+      ) + step('bad', note('bad'), 'acceptPolicy="ONLY_FAILURES"');
     const { logs, result } = await runJob(jobFlow(steps, 'maxFailedRecords="-1"'), range(1, 5));
     expect(seen(logs, 'bad')).toEqual([-3, -4]);
     expect(result).toMatchObject({ successfulRecords: 3, failedRecords: 2 });
@@ -129,7 +147,8 @@ describe('aggregators', () => {
 
   test('streaming gives all the records in order, and holds the next step back', async () => {
     const steps =
-      step('a', aggregator('streaming="true"', note('group')), 'acceptExpression="#[isEven(payload)]"') + step('b', note('b'));
+      step('a', aggregator('streaming="true"', note('group')), 'acceptExpression="#[isEven(payload)]"') +
+      step('b', note('b'));
     const { logs, result } = await runJob(jobFlow(steps), range(1, 5000));
     expect(seen(logs, 'group')).toEqual([range(1, 2500).map((n) => n * 2)]);
     expect(logs[0]).toMatch(/^group/);
@@ -158,29 +177,43 @@ describe('aggregators', () => {
       block: fc.integer({ min: 1, max: 15 }),
       concurrency: fc.integer({ min: 1, max: 4 }),
     });
-    const property = fc.asyncProperty(fc.array(stepPlan, { minLength: 1, maxLength: 4 }), sizes, async (plans, size) => {
-      const steps = plans.map(({ policy, takes, fails, group }, index) => {
-        const attribute = group === 'streaming' ? 'streaming="true"' : `size="${group}"`;
-        const body = note(`s${index}`) + failWhen(`(payload mod ${fails}) == 0`) + (group ? aggregator(attribute, note(`g${index}`)) : '');
-        return step(`s${index}`, body, `acceptPolicy="${policy}" acceptExpression="#[(payload mod ${takes}) == 0]"`);
-      });
-      const attributes = `maxFailedRecords="-1" blockSize="${size.block}" maxConcurrency="${size.concurrency}"`;
-      const { logs, result, failed } = await runJob(jobFlow(steps.join(''), attributes), range(1, size.total));
-
-      const bad = new Set();
-      for (const [index, { policy, takes, fails, group }] of plans.entries()) {
-        const taken = range(1, size.total).filter(
-          (n) => n % takes === 0 && (policy === 'ALL' || bad.has(n) === (policy === 'ONLY_FAILURES')),
+    const property = fc.asyncProperty(
+      fc.array(stepPlan, { minLength: 1, maxLength: 4 }),
+      sizes,
+      async (plans, size) => {
+        const steps = plans.map(({ policy, takes, fails, group }, index) => {
+          const attribute = group === 'streaming' ? 'streaming="true"' : `size="${group}"`;
+          const body =
+            note(`s${index}`) +
+            failWhen(`(payload mod ${fails}) == 0`) +
+            (group ? aggregator(attribute, note(`g${index}`)) : '');
+          return step(
+            `s${index}`,
+            body,
+            `acceptPolicy="${policy}" acceptExpression="#[(payload mod ${takes}) == 0]"`,
+          );
+        });
+        const attributes = `maxFailedRecords="-1" blockSize="${size.block}" maxConcurrency="${size.concurrency}"`;
+        const { logs, result, failed } = await runJob(
+          jobFlow(steps.join(''), attributes),
+          range(1, size.total),
         );
-        expect(ascending(seen(logs, `s${index}`))).toEqual(taken);
-        const groups = seen(logs, `g${index}`);
-        expect(ascending(groups.flat())).toEqual(group ? taken.filter((n) => n % fails !== 0) : []);
-        for (const { length } of groups.slice(0, -1)) expect(length).toBe(group);
-        for (const n of taken) if (n % fails === 0) bad.add(n);
-      }
-      expect(result).toMatchObject({ failedRecords: bad.size, successfulRecords: size.total - bad.size });
-      expect(failed).toHaveLength(bad.size);
-    });
+
+        const bad = new Set();
+        for (const [index, { policy, takes, fails, group }] of plans.entries()) {
+          const taken = range(1, size.total).filter(
+            (n) => n % takes === 0 && (policy === 'ALL' || bad.has(n) === (policy === 'ONLY_FAILURES')),
+          );
+          expect(ascending(seen(logs, `s${index}`))).toEqual(taken);
+          const groups = seen(logs, `g${index}`);
+          expect(ascending(groups.flat())).toEqual(group ? taken.filter((n) => n % fails !== 0) : []);
+          for (const { length } of groups.slice(0, -1)) expect(length).toBe(group);
+          for (const n of taken) if (n % fails === 0) bad.add(n);
+        }
+        expect(result).toMatchObject({ failedRecords: bad.size, successfulRecords: size.total - bad.size });
+        expect(failed).toHaveLength(bad.size);
+      },
+    );
     await fc.assert(property, { seed: 7, numRuns: 60 });
   }, 60_000);
 });

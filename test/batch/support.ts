@@ -9,7 +9,7 @@ export function range(from: number, to: number) {
 
 /** Logs `TAG VALUE`, with the value as JSON, for `seen` to find. */
 export function note(tag: string, expression = 'payload') {
-  return `<logger message="#['${tag} ' ++ write(${expression}, 'application/json', {indent: false})]"/>`;
+  return `<logger message="#[output text/plain --- '${tag} ' ++ write(${expression}, 'application/json', {indent: false})]"/>`;
 }
 
 export function seen(logs: string[], tag: string) {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Semaphore } from '../../engine/semaphore.ts';
 import { type Claim, StateConflict } from '../../state/store.ts';
 import type { Block } from './block.ts';
@@ -8,6 +9,12 @@ import { GroupBuffer } from './group-buffer.ts';
 import type { BatchRecord } from './record.ts';
 import { type Running, Settlement } from './settlement.ts';
 import { groupItem, StepRunner } from './step-runner.ts';
+
+/**
+ * How long it starts new blocks before it lets the answers to earlier ones in. Work that ends promptly keeps
+ * few records alive, and they are most of what the garbage collector has to do.
+ */
+const TIME_SLICE_MS = 2;
 
 /** One of the job's `maxConcurrency` lines of work: a block, and those of the groups that its records fill. */
 type Task = Set<Block>;
@@ -85,7 +92,12 @@ export class Execution {
 
   private async dispatch(): Promise<void> {
     const { slots } = this.options;
+    let sliceEnd = 0;
     while (!this.interrupted) {
+      if (performance.now() > sliceEnd) {
+        await setImmediate();
+        sliceEnd = performance.now() + TIME_SLICE_MS;
+      }
       await slots.acquire();
       const endedBefore = this.tasksEnded;
       let work: ((task: Task) => Promise<void>) | undefined;
@@ -119,9 +131,7 @@ export class Execution {
     const task: Task = new Set();
     this.tasksStarted++;
     await work(task).catch((error) => this.interrupt(error));
-    await this.settle(
-      [...task].filter((block) => --this.open.get(block)!.tasks === 0 && isDue(block)),
-    );
+    await this.settle([...task].filter((block) => --this.open.get(block)!.tasks === 0 && isDue(block)));
     this.tasksEnded++;
     this.options.slots.release();
     this.onTaskEnd();

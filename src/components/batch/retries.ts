@@ -32,7 +32,7 @@ export function parkRecord({ job, instance, variables }: Running, failure: Recor
     kind: 'record',
     origin: originOf(job.name),
     flow: job.flow,
-    label: `record ${number}`,
+    label: `#${number}`,
     job: job.name,
     instance: id,
     step,
