@@ -49,11 +49,14 @@ const when = defineElement({
 });
 
 /** Gathers the payloads of the routes that no filter stopped. Of several changes to a variable, the last stays. */
-export function gather(event: MuleEvent, finished: readonly MuleEvent[]): void {
+function gather(event: MuleEvent, finished: readonly MuleEvent[]): void {
   const results = finished.filter(({ halted }) => !halted);
-  if (results.length === 1) return event.adopt(results[0]!);
-  event.halted = results.length === 0;
-  if (event.halted) return undefined;
+  if (results.length === 0) event.halted = true;
+  else if (results.length === 1) event.adopt(results[0]!);
+  else merge(event, results);
+}
+
+function merge(event: MuleEvent, results: readonly MuleEvent[]): void {
   event.payload = results.map(({ payload }) => storable(payload));
   for (const scope of ['invocation', 'session', 'outbound'] as const) {
     const before = scopeOf(event, scope);
@@ -65,7 +68,6 @@ export function gather(event: MuleEvent, finished: readonly MuleEvent[]): void {
     }
     replaceScope(event, scope, merged);
   }
-  return undefined;
 }
 
 /** The route, which also fails if the expression holds for its result. */
