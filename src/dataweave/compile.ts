@@ -12,7 +12,7 @@ import type { Data, Value } from '../values/value.ts';
 import { compileEntry, type Entry } from './compiler/entry.ts';
 import { constantObject } from './compiler/types.ts';
 import { withShortTimes } from './legacy/times.ts';
-import { commonType, inferredWriter, mediaTypeOf, optionsOf } from './output.ts';
+import { commonType, declaredWriter, inferredWriter, mediaTypeOf } from './output.ts';
 import { asScriptError, isStackOverflow } from './runtime/failure.ts';
 import { Inputs } from './runtime/inputs.ts';
 import type { Bindings, CompileOptions, Script, TypedValue } from './script.ts';
@@ -67,8 +67,7 @@ export class CompiledScript implements Script {
     try {
       this.outputType = output && mediaTypeOf(output);
       if (output) {
-        const writerWith = (options: DwObject): Writer =>
-          writerFor(this.outputType!, optionsOf(options), output.formatId);
+        const writerWith = (options: DwObject): Writer => declaredWriter(document, output, options);
         const options = constantObject(output.options);
         if (options) this.writer = writerWith(options);
         else {

@@ -1,13 +1,14 @@
 // Which writer a script's result goes to.
-import { findFormat, mediaTypeOfId, type Writer, writerFor } from '../formats/index.ts';
+import { DECLARED_NAMESPACES, findFormat, mediaTypeOfId, type Writer, writerFor } from '../formats/index.ts';
 import { Binary } from '../values/binary.ts';
 import { DataError } from '../values/data-error.ts';
+import { Namespace } from '../values/key.ts';
 import { JAVA_TYPE, MediaType } from '../values/media-type.ts';
 import { DwObject } from '../values/object.ts';
 import { cursorOf, isArray } from '../values/sequence.ts';
 import { untag } from '../values/tagged.ts';
 import type { Value } from '../values/value.ts';
-import type { FormatDirective } from './syntax/tree.ts';
+import type { Document, FormatDirective } from './syntax/tree.ts';
 
 /** Formats that say nothing of the structure of a result. */
 const UNSTRUCTURED = new Set([undefined, 'java', 'text', 'binary']);
@@ -24,6 +25,20 @@ export function mediaTypeOf({ type }: FormatDirective): MediaType {
 
 export function optionsOf(options: DwObject): Map<string, Value> {
   return new Map(options.entries().map(([name, value]) => [name, untag(value)]));
+}
+
+/** The writer of an `output` directive. XML's also depends on the script's version and `ns` directives. */
+export function declaredWriter(document: Document, output: FormatDirective, given: DwObject): Writer {
+  const mediaType = mediaTypeOf(output);
+  const options = optionsOf(given);
+  if (findFormat(output.formatId ?? mediaType)?.id === 'xml') {
+    const namespaces = document.declarations.flatMap((declaration) =>
+      declaration.kind === 'ns' ? [new Namespace(declaration.name, declaration.uri)] : [],
+    );
+    options.set(DECLARED_NAMESPACES, namespaces);
+    if (document.version === 1 && !options.has('inlineCloseOn')) options.set('inlineCloseOn', 'never');
+  }
+  return writerFor(mediaType, options, output.formatId);
 }
 
 /** With no `output`: the one type that was read, if it can hold the result, and otherwise Java. */

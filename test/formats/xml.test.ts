@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { evaluate } from '../../src/dataweave/index.ts';
 import { fromJs, toJs } from '../../src/formats/index.ts';
 import { Key } from '../../src/values/key.ts';
 import { ObjectBuilder, objectOf } from '../../src/values/object.ts';
@@ -102,4 +103,15 @@ test('pages a large document, which still works as an object', () => {
   expect([paged.size, paged.get('last'), document.get('r').get('tail')]).toEqual([18_001, 'z', 't']);
   expect(toJs(paged.keyAt(12_345).attributes)).toEqual({ id: '12345' });
   expect(bare(document) === xml).toBe(true);
+});
+
+test.each([
+  [
+    '%dw 2.0\nns p urn:p\nns q urn:q\noutput application/xml writeDeclaredNamespaces="ids:q"',
+    '<a xmlns:q="urn:q"/>',
+  ],
+  ['%dw 1.0\n%output application/xml', '<a></a>'],
+])('takes what it needs from the header %j', async (header, expected) => {
+  const { content } = await evaluate(`${header}\n---\n{a: ""}`);
+  expect(Buffer.from(content).toString().split('\n')[1]).toBe(expected);
 });

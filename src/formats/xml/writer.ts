@@ -30,7 +30,6 @@ interface Tag {
 export class XmlWriter {
   private readonly output: Output;
   private readonly style: XmlStyle;
-  private readonly names = new Map<string, Phrase>();
   private readonly open: Tag[] = [];
   private scope: Scope | undefined = undefined;
   private last: Last = 'nothing';
@@ -119,7 +118,7 @@ export class XmlWriter {
     const given = key?.namespace ?? style.defaultNamespace ?? NO_NAMESPACE;
     const namespace = given.uri === style.defaultNamespace?.uri ? style.defaultNamespace : given;
     const tag = {
-      name: this.encodedName(namespace.prefix ? `${namespace.prefix}:${name}` : name),
+      name: encodedName(namespace.prefix ? `${namespace.prefix}:${name}` : name),
       outerScope: this.scope,
     };
     this.startLine();
@@ -154,7 +153,7 @@ export class XmlWriter {
   private attribute(name: string, text: string): void {
     const { output } = this;
     output.byte(32);
-    output.phrase(this.encodedName(name));
+    output.phrase(encodedName(name));
     output.text('="');
     if (!output.plainText(text, MAY_NEED_ESCAPE)) {
       output.text(escapeXml(withoutInvalid(text, this.style.onInvalidChar, name), SPECIAL_IN_ATTRIBUTE));
@@ -220,14 +219,16 @@ export class XmlWriter {
     if (last === 'start') this.output.byte(GREATER_THAN);
     if (this.style.indent && (last === 'start' || last === 'end')) this.output.newLine(this.open.length);
   }
+}
 
-  private encodedName(name: string): Phrase {
-    let phrase = this.names.get(name);
-    if (phrase === undefined) {
-      if (this.names.size === MAX_KNOWN_NAMES) this.names.clear();
-      phrase = new Phrase(checkName(name));
-      this.names.set(name, phrase);
-    }
-    return phrase;
+const knownNames = new Map<string, Phrase>();
+
+function encodedName(name: string): Phrase {
+  let phrase = knownNames.get(name);
+  if (phrase === undefined) {
+    if (knownNames.size === MAX_KNOWN_NAMES) knownNames.clear();
+    phrase = new Phrase(checkName(name));
+    knownNames.set(name, phrase);
   }
+  return phrase;
 }
