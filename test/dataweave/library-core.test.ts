@@ -70,6 +70,12 @@ describe('dw::Core', () => {
     ],
   ]);
 
+  test('xsiType declares the prefix of its type', async () => {
+    const body = 'write({a @((xsiType("T", acme))): 1}, "application/xml")';
+    const xml = await resultOf(body, { header: 'ns acme http://acme.example' });
+    expect(xml).toContain('xsi:type="acme:T" xmlns:acme="http://acme.example"');
+  });
+
   test('log writes the value and passes it on', async () => {
     const lines = [];
     expect(await resultOf('log("id", 7) + log(1)', { log: (line) => lines.push(line) })).toBe(8);

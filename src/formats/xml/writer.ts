@@ -147,6 +147,9 @@ export class XmlWriter {
       }
       written.push(name);
       this.attribute(name, scalarText(value, `The attribute "${name}"`));
+      // `xsiType` gives a prefixed name, with the namespace that the prefix stands for.
+      const isType = local === 'type' && namespace?.uri === XSI_NAMESPACE.uri;
+      if (isType && value instanceof Tagged && value.key?.namespace) this.prefixFor(value.key.namespace, own);
     });
   }
 
