@@ -11,7 +11,7 @@ const awkwardText = fc.string({ unit: fc.constantFrom(...`'"\`\\[]{}()$:;#-/* \n
 
 describe('named parameters', () => {
   test.each([
-    [MYSQL, String.raw`SELECT 'it\'s :no', ":no", ${'`:no`'}, @n := :a # :no` + '\n, 1--:b', ['a', 'b']],
+    [MYSQL, String.raw`SELECT 'it\'s :no', ":no", ${'`:no`'}, @n := :a # :no${'\n'}, 1--:b`, ['a', 'b']],
     [
       POSTGRES,
       String.raw`SELECT '\', :a::int, E'\':no', $x$ $$ :no $x$, l[1:2] /* /* :no */ :no */ #> :b`,
