@@ -1,8 +1,7 @@
-import { chownSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import {
-  accountForRoot,
   findProgram,
   freePort,
   HOST,
@@ -15,27 +14,24 @@ import {
 const HOST_KEY_TYPES = ['ed25519', 'ecdsa'];
 
 /**
- * A throwaway OpenSSH that serves SFTP to one unprivileged user, who logs in with `identityFile`.
+ * A throwaway OpenSSH that serves SFTP to the current user, who logs in with `identityFile`.
  * Sessions start in `root`, but are not confined to it. No file can grow beyond `maxFileBytes`.
  */
 export async function startSftp({ maxFileBytes } = {}) {
-  const account = accountForRoot('nobody');
-  const folder = scratchFolder('sftp', account);
+  const folder = scratchFolder('sftp');
   const root = join(folder, 'files');
   const port = await freePort();
-  const options = { ...account, cwd: folder };
   const keygen = findProgram('ssh-keygen', 'openssh-client');
 
   async function makeKey(name, type) {
     const path = join(folder, name);
     for (const old of [path, `${path}.pub`]) rmSync(old, { force: true });
-    await runProgram(keygen, ['-q', '-t', type, '-N', '', '-f', path], options);
+    await runProgram(keygen, ['-q', '-t', type, '-N', '', '-f', path]);
     return path;
   }
   const makeHostKeys = () => Promise.all(HOST_KEY_TYPES.map((type) => makeKey(`host-${type}`, type)));
 
   mkdirSync(root);
-  if (account.uid !== undefined) chownSync(root, account.uid, account.gid);
   const identityFile = await makeKey('id', 'ed25519');
   const settings = [
     ...(await makeHostKeys()).map((path) => `HostKey=${path}`),
@@ -53,8 +49,7 @@ export async function startSftp({ maxFileBytes } = {}) {
   const sshd = [findProgram('sshd', 'openssh-server'), '-D', '-e', '-f', '/dev/null'];
   const server = new ServerProcess({
     command: '/bin/sh',
-    args: ['-c', limit, ...sshd, ...settings.flatMap((setting) => ['-o', setting])],
-    options,
+    args: ['-c', limit, ...withoutPrivileges(), ...sshd, ...settings.flatMap((setting) => ['-o', setting])],
     folder,
     ready: () => portIsOpen(port),
   });
@@ -75,10 +70,9 @@ export async function startSftp({ maxFileBytes } = {}) {
     ...server.controls(),
     host: HOST,
     port,
-    username: account.uid === undefined ? userInfo().username : 'nobody',
+    username: userInfo().username,
     identityFile,
     root,
-    account,
     dropSessions,
     halt() {
       dropSessions();
@@ -88,6 +82,14 @@ export async function startSftp({ maxFileBytes } = {}) {
     /** Takes effect at the next login. */
     changeHostKeys: makeHostKeys,
   };
+}
+
+/** Makes file permissions bind root too, so that a test can be denied something. */
+function withoutPrivileges() {
+  if (process.getuid() !== 0) return [];
+  mkdirSync('/run/sshd', { recursive: true });
+  const dropped = '-dac_override,-dac_read_search';
+  return [findProgram('setpriv', 'util-linux'), `--bounding-set=${dropped}`, `--inh-caps=${dropped}`];
 }
 
 function descendantsOf(ancestor) {

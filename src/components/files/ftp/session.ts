@@ -5,6 +5,7 @@ import { Binary, BinaryBuilder } from '../../../values/binary.ts';
 import { isFault } from '../engine/errors.ts';
 import type { FileEntry, ListOptions } from '../engine/file-system.ts';
 import { type Session, unsafeName } from '../remote/remote-file-system.ts';
+import { DataConnections } from './data-connections.ts';
 import { fromWireLines, toWireLines } from './line-ends.ts';
 import { ftpError, type Peer } from './replies.ts';
 
@@ -20,11 +21,13 @@ type Description = Pick<FileEntry, 'kind' | 'size' | 'modified'>;
 export class FtpSession implements Session {
   readonly home: string;
   private readonly client: Client;
+  private readonly data: DataConnections;
   private readonly peer: Peer;
   private readonly facts: SessionFacts;
 
   constructor(client: Client, peer: Peer, facts: SessionFacts) {
     this.client = client;
+    this.data = new DataConnections(client);
     this.peer = peer;
     this.facts = facts;
     this.home = facts.home;
@@ -54,7 +57,7 @@ export class FtpSession implements Session {
       // With a path, LIST would take brackets and stars in it for a pattern.
       await this.client.cd(folder);
       const entries: FileEntry[] = [];
-      for (const info of await this.client.list()) {
+      for (const info of await this.data.transfer(() => this.client.list())) {
         if (wanted && !wanted(info.name)) continue;
         const problem = unsafeName(this.peer.errors, this.peer.address + folder, info.name);
         if (problem) report(problem, folder);
@@ -143,16 +146,14 @@ export class FtpSession implements Session {
   private async transfer(work: () => Promise<unknown>): Promise<void> {
     if (this.facts.ascii) await this.client.send('TYPE A');
     try {
-      await work();
+      await this.data.transfer(work);
     } finally {
       if (this.facts.ascii && this.isOpen) await this.client.send('TYPE I');
     }
   }
 
   private streamOf(content: Binary): Readable {
-    return Readable.from(this.facts.ascii ? toWireLines(content.chunks()) : content.chunks(), {
-      objectMode: false,
-    });
+    return this.data.streamOf(this.facts.ascii ? toWireLines(content.chunks()) : content.chunks());
   }
 
   private async entryFor(path: string, info: FileInfo): Promise<FileEntry> {

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import type { Runtime } from '../../../engine/runtime.ts';
-import type { MaybePromise } from '../../../values/maybe-promise.ts';
 import type { FileErrors } from '../engine/errors.ts';
 import { Volume } from '../engine/volume.ts';
 import { Pool } from './pool.ts';
@@ -35,7 +34,7 @@ export interface Protocol<L extends Login> {
 interface Server {
   readonly pool: Pool<Session>;
   readonly fs: RemoteFileSystem;
-  home: string | undefined;
+  home: Promise<string> | undefined;
 }
 
 /** The servers of one configuration: several, if its host or user is an expression. */
@@ -53,13 +52,13 @@ export class Servers<L extends Login> {
   }
 
   /** The first call connects, to learn the home folder that relative paths start from. */
-  volume(login: L, workingDir = '.'): MaybePromise<Volume> {
+  async volume(login: L, workingDir = '.'): Promise<Volume> {
     const server = this.serverFor(login);
-    if (server.home !== undefined) return this.volumeAt(server.fs, server.home, workingDir);
-    return server.fs.home().then((home) => {
-      server.home = home;
-      return this.volumeAt(server.fs, home, workingDir);
+    server.home ??= server.fs.home().catch((error) => {
+      server.home = undefined;
+      throw error;
     });
+    return this.volumeAt(server.fs, await server.home, workingDir);
   }
 
   private volumeAt(fs: RemoteFileSystem, home: string, written: string): Volume {

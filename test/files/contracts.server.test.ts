@@ -1,0 +1,22 @@
+import { afterAll, beforeAll, describe } from 'vitest';
+import { startFtp } from '../support/servers/ftp.mjs';
+import { startSftp } from '../support/servers/sftp.mjs';
+import { listenerContract } from './listener-contract.ts';
+import { operationsContract } from './operations-contract.ts';
+import { ftpSite, ftpsSite, sftpSite } from './site.ts';
+
+describe.each([
+  ['OpenSSH', startSftp, sftpSite],
+  ['ProFTPD', startFtp, ftpSite],
+  ['ProFTPD with TLS', () => startFtp({ tls: 'explicit' }), ftpsSite],
+  ['ProFTPD without MLST', () => startFtp({ directives: ['FactsAdvertise off'] }), ftpSite],
+])('%s', (_, start, siteOn) => {
+  let server;
+  beforeAll(async () => {
+    server = await start();
+  });
+  afterAll(() => server.stop());
+
+  operationsContract(() => siteOn(server));
+  listenerContract(() => siteOn(server));
+});
