@@ -1,5 +1,5 @@
 // Lets `npm start` and `npm test` work on a fresh clone: installs if need be, then builds.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 
 function npm(...args) {
@@ -8,4 +8,6 @@ function npm(...args) {
 }
 
 if (!existsSync('node_modules/rolldown')) npm('ci', '--ignore-scripts', '--include=dev');
-npm('run', '--silent', 'build', '--', '--logLevel=silent');
+execFileSync(process.execPath, ['node_modules/rolldown/bin/cli.mjs', '-c'], {
+  stdio: ['ignore', 'ignore', 'inherit'],
+});

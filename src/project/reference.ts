@@ -1,0 +1,77 @@
+import { CATALOGUE } from '../components/catalogue.ts';
+import type { ElementSpec, FieldDescription } from '../engine/spec/element.ts';
+import { describeAccepted } from '../engine/spec/fields.ts';
+import { prefixOf } from './namespaces.ts';
+
+type Spec = ElementSpec<unknown>;
+
+const INTRODUCTION = `# Supported elements
+
+<!-- Generated from the component specs by \`npm run reference\`. -->
+
+Every element and attribute that Hinny loads. Anything else is refused by \`hinny check\`, with its place.
+**Bold** attributes are required, and a default follows \`=\`. *Inert* ones are accepted and have no effect, for the reason
+given. \`doc:\`, \`metadata:\` and \`xsi:\` attributes are always accepted, and every Mule 4 source takes a \`redelivery-policy\`.`;
+
+/** The reference page, in Markdown. */
+export async function referencePage(): Promise<string> {
+  return `${[INTRODUCTION, ...(await versionSections(4)), ...(await versionSections(3))].join('\n\n')}\n`;
+}
+
+async function versionSections(version: 3 | 4): Promise<string[]> {
+  const modules = await Promise.all(CATALOGUE[version].map((entry) => entry.load()));
+  const specs = withParts(modules.flatMap((module) => module.elements));
+  const prefixes = [...new Set(specs.map(({ name }) => prefixOf(name)))].sort();
+  return prefixes.flatMap((prefix) => {
+    const own = specs.filter(({ name }) => prefixOf(name) === prefix);
+    const rows = [...new Set(own.map(rowOf))].sort();
+    return [
+      `## Mule ${version}: ${prefix}`,
+      ['| Element | Does | Takes |', '| --- | --- | --- |', ...rows].join('\n'),
+    ];
+  });
+}
+
+/** The specs, and the children that only they name. */
+function withParts(listed: readonly Spec[]): Spec[] {
+  const found = new Set(listed);
+  for (const spec of found) {
+    for (const { description } of Object.values(spec.fields)) {
+      if (description.kind !== 'children' || 'label' in description.accepts) continue;
+      for (const part of [description.accepts].flat()) found.add(part);
+    }
+  }
+  return [...found];
+}
+
+function rowOf(spec: Spec): string {
+  const status = spec.inert ? '*Inert.* ' : spec.refused ? '*Refused.* ' : '';
+  const errors = spec.errors?.length ? `<br>Errors: ${spec.errors.join(', ')}` : '';
+  const fields = Object.entries(spec.fields).map(([key, { description }]) => fieldText(key, description));
+  const cells = [
+    `\`${spec.name}\``,
+    status + spec.summary + errors,
+    [...new Set(fields)].sort(byKind).join(', '),
+  ];
+  return `| ${cells.map((cell) => cell.replaceAll('|', '\\|').replace(/<(?!br>)([\w:-]+)>/g, '`<$1>`')).join(' | ')} |`;
+}
+
+/** What takes effect comes before what does not. */
+function byKind(a: string, b: string): number {
+  return Number(a.startsWith('<br>')) - Number(b.startsWith('<br>'));
+}
+
+function fieldText(key: string, description: FieldDescription): string {
+  switch (description.kind) {
+    case 'value': {
+      const { place, required } = description;
+      const name = place === '#text' ? 'its text' : place ? `<${place}>` : `\`${key}\``;
+      const fallback = description.default ? ` = \`${description.default}\`` : '';
+      return (required ? `**${name}**` : name) + fallback;
+    }
+    case 'children':
+      return describeAccepted(description.accepts) + (description.count === '0..n' ? ' (any number)' : '');
+    default:
+      return `<br>\`${key}\` *${description.kind}:* ${description.reason.replace(/\.$/, '')}`;
+  }
+}
