@@ -5,11 +5,6 @@ import type { Results } from './results.ts';
 /** The part of the driver's connection that a request writes to. */
 export interface Protocol extends Pick<Wire, 'stream' | 'sync' | 'once'> {
   parse(message: { name: string; text: string; types: readonly number[] }): void;
-  bind(message: {
-    statement: string;
-    values: readonly unknown[];
-    valueMapper: (value: never) => unknown;
-  }): void;
   describe(message: { type: 'S' | 'P'; name: string }): void;
   execute(message: { rows: number }): void;
   close(message: { type: 'S'; name: string }): void;

@@ -8,9 +8,10 @@ import { connectionLost, queryFailed, statementFailed } from '../errors.ts';
 import type { Call } from '../sql/call.ts';
 import { plainSql, render, type Sql, type Statement } from '../sql/statement.ts';
 import type { CallParameters, Connection, Target, Written } from './driver.ts';
+import { bindMessage, encodeParameters } from './postgres-bind.ts';
 import { callRoutine } from './postgres-call.ts';
 import { type Protocol, Request } from './postgres-request.ts';
-import { Oid, parameterText, parameterTypes, type Typing } from './postgres-values.ts';
+import { Oid, parameterTypes, type Typing } from './postgres-values.ts';
 import type { Results } from './results.ts';
 import { runReturning } from './returning.ts';
 import { sqlText } from './sql-values.ts';
@@ -172,17 +173,17 @@ export class PostgresConnection implements Connection {
     rows: readonly (readonly Value[])[],
     results: Results | undefined,
   ): Promise<number[]> {
-    const runs: { types: number[]; texts: unknown[] }[] = [];
+    const runs: { types: number[]; count: number; parameters: Buffer[] }[] = [];
     for (const values of rows) {
       const types = parameterTypes(sql, values, plan.typing ?? 'server');
       const settled = values.some(isArray) ? await this.withJsonArrays(plan, types, values) : values;
-      runs.push({ types, texts: settled.map(parameterText) });
+      runs.push({ types, count: values.length, parameters: encodeParameters(settled) });
     }
     const maxRows = results && Number.isFinite(results.maxRows) ? results.maxRows : 0;
     const request = new Request((protocol) => {
-      for (const { types, texts } of runs) {
-        const statement = this.prepare(protocol, plan, types, texts.length, !results);
-        protocol.bind({ statement, values: texts, valueMapper: (text) => text });
+      for (const { types, count, parameters } of runs) {
+        const statement = this.prepare(protocol, plan, types, count, !results);
+        protocol.stream.write(bindMessage(statement, parameters));
         if (results) protocol.describe({ type: 'P', name: '' });
         protocol.execute({ rows: maxRows });
       }
@@ -233,7 +234,7 @@ export class PostgresConnection implements Connection {
   private async command(text: string): Promise<string | undefined> {
     const request = new Request((protocol) => {
       protocol.parse({ name: '', text, types: [] });
-      protocol.bind({ statement: '', values: [], valueMapper: parameterText });
+      protocol.stream.write(bindMessage('', encodeParameters([])));
       protocol.execute({ rows: 0 });
     });
     return (await this.send(request))[0];
