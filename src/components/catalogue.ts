@@ -48,6 +48,7 @@ export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
     {
       prefixes: ['core', 'ee'],
       only: [
+        'managed-store',
         'idempotent-message-filter',
         'idempotent-secure-hash-filter',
         'idempotent-secure-hash-message-filter',

@@ -4,6 +4,7 @@ import { readPropertiesFile } from '../engine/property-files.ts';
 import type { ClassPath, Resource } from './class-path.ts';
 import type { Diagnostics } from './diagnostics.ts';
 import { isXml, type Layout } from './layout.ts';
+import { withStoreBeanAsElement } from './store-beans.ts';
 import { decodeXml, descendantsOf, MalformedXml, parseXml, type XmlNode } from './xml-tree.ts';
 
 const ROOTS = ['mule', 'mule-domain', 'domain:mule-domain', 'spring:beans'];
@@ -90,7 +91,9 @@ function isMuleFile({ bytes }: Resource): boolean {
 }
 
 function unwrapped(wrapper: XmlNode): XmlNode[] {
-  return wrapper.children.flatMap((node) => (node.name === 'spring:beans' ? unwrapped(node) : [node]));
+  return wrapper.children.flatMap((node) =>
+    node.name === 'spring:beans' ? unwrapped(node) : [withStoreBeanAsElement(node)],
+  );
 }
 
 function startOf({ file }: Resource): { file: string; line: number; column: number } {

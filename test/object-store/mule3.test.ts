@@ -61,3 +61,10 @@ it('caches the payload with its outbound properties', async () => {
   for (const payload of ['a', 'a']) await app.trigger('main', { payload });
   expect(logs).toEqual(['worked', 'answer 3', 'answer 3']);
 });
+
+it("takes a Spring bean of one of Mule's own classes as a store", async () => {
+  const globals = `<spring:beans><spring:bean id="bean" class="org.mule.util.store.SimpleMemoryObjectStore"/></spring:beans>
+    <objectstore:config name="S" objectStore-ref="bean"/><objectstore:config name="Same" objectStore-ref="bean"/>`;
+  const processors = `${store(1)}<objectstore:retrieve config-ref="Same" key="k"/>`;
+  expect((await runProcessors(processors, {}, { mule: 3, globals })).payload).toBe(1);
+});

@@ -8,7 +8,7 @@ import {
 } from '../../engine/spec/element.ts';
 import { inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { flag, integer, text } from '../../engine/spec/types.ts';
-import type { ObjectStore } from '../../engine/stores/object-store.ts';
+import { OBJECT_STORE, type ObjectStore } from '../../engine/stores/object-store.ts';
 import { StoreRegistry, storeRef } from '../../engine/stores/store-registry.ts';
 import { limitOf, USUAL_SWEEP_MS } from './stores.ts';
 
@@ -64,6 +64,15 @@ export const config: ElementSpec<ObjectStore> = defineElement({
   },
 });
 
+export const managedStore: ElementSpec<ObjectStore> = defineElement({
+  name: 'managed-store',
+  summary: "A named object store. A Spring bean of one of Mule's own store classes is read as one.",
+  role: OBJECT_STORE,
+  global: true,
+  fields: { storeName: required(text), persistent: withDefault(flag, 'false'), ...EXPIRY_FIELDS },
+  create: (settings, context) => open(settings.storeName, settings.persistent, settings, context),
+});
+
 /** The stores that a filter or a caching strategy declares in place. */
 export const OWN_STORES: readonly ElementSpec<ObjectStore>[] = [
   defineElement({
@@ -72,12 +81,7 @@ export const OWN_STORES: readonly ElementSpec<ObjectStore>[] = [
     fields: { name: optional(text), ...EXPIRY_FIELDS },
     create: (settings, context) => open(settings.name, false, settings, context),
   }),
-  defineElement({
-    name: 'managed-store',
-    summary: 'A named object store.',
-    fields: { storeName: required(text), persistent: withDefault(flag, 'false'), ...EXPIRY_FIELDS },
-    create: (settings, context) => open(settings.storeName, settings.persistent, settings, context),
-  }),
+  managedStore,
   defineElement({
     name: 'simple-text-file-store',
     summary: 'An object store that is kept across restarts.',

@@ -12,7 +12,7 @@ import { digestOf } from '../../engine/stores/digest.ts';
 import { cacheElements } from './cache.ts';
 import { idOf, isFirstSighting, recentIds } from './idempotent.ts';
 import { MULE3_OPERATIONS } from './mule3-operations.ts';
-import { config, OWN_STORES } from './mule3-stores.ts';
+import { config, managedStore, OWN_STORES } from './mule3-stores.ts';
 
 const FILTER_FIELDS = {
   valueExpression: optional(expression),
@@ -62,6 +62,7 @@ const hashFilters = ['idempotent-secure-hash-message-filter', 'idempotent-secure
 
 export const elements: readonly ElementSpec<unknown>[] = [
   config,
+  managedStore,
   ...MULE3_OPERATIONS,
   idempotentFilter,
   ...hashFilters,
