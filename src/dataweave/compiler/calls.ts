@@ -1,19 +1,16 @@
-import { isNumber } from '../../values/decimal.ts';
 import { attempt, type MaybePromise } from '../../values/maybe-promise.ts';
-import { DwObject } from '../../values/object.ts';
-import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
 import { callValue, type Signature, skippedParameters, TailCall, takes } from '../runtime/calls.ts';
 import { rethrowFromHost } from '../runtime/failure.ts';
-import type { Overload, ParameterKind } from '../runtime/native.ts';
-import { typeNameOf } from '../runtime/type-name.ts';
+import type { Overload } from '../runtime/native.ts';
 import type { DwType } from '../runtime/types.ts';
 import { callWaiting } from '../runtime/waiting.ts';
 import type { Bindings } from '../script.ts';
 import { type Expression, type ExpressionOf, fullName } from '../syntax/tree.ts';
-import { awaited, type Code, joined, js, lines, quote, returning } from './code.ts';
+import { awaited, type Code, js, lines, quote, returning } from './code.ts';
 import { emit, emitBinding } from './expression.ts';
+import { inlineCalls } from './inline-calls.ts';
 import { emitFunctionArgument } from './lambda.ts';
 import { findValue, resolve } from './names.ts';
 import type { Binding, FunctionBinding, Scope } from './scope.ts';
@@ -22,9 +19,6 @@ import { emitSettled } from './settle.ts';
 type Call = ExpressionOf<'call'>;
 type NativeBinding = Extract<Binding, { kind: 'native' }>;
 type HostBinding = Extract<Binding, { kind: 'host' }>;
-
-/** A call tests for this many of a function's first signatures in line, before the general search. */
-const MAX_INLINE_OVERLOADS = 4;
 
 export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code {
   const { program } = scope;
@@ -103,7 +97,9 @@ function isFunctionType(type: DwType | undefined): boolean {
 /** Where nothing else gives `$` a meaning, an argument that uses it can only be a lambda. */
 function emitArgument(scope: Scope, node: Expression, types: readonly (DwType | undefined)[]): Code {
   if (types.length > 0 && types.every(isFunctionType)) {
-    const counts = types.map((type) => type!.resolved().form).map((form) => ('parameters' in form ? form.parameters.length : 3));
+    const counts = types
+      .map((type) => type!.resolved().form)
+      .map((form) => ('parameters' in form ? form.parameters.length : 3));
     return emitFunctionArgument(scope, node, 'must', Math.max(...counts));
   }
   const mayBeLambda = types.some(isFunctionType) || !findValue(scope, '$');
@@ -162,54 +158,11 @@ function emitNativeCall(scope: Scope, node: Call, binding: NativeBinding): Code 
   }
   const site = program.site(scope.unit.source, node.at, args.length, (...values) =>
     lines([
-      ...inlineCalls(scope, overloads, values),
+      ...inlineCalls(program, overloads, values),
       js`return ${generalCall(scope, binding, js`[${values}]`)};`,
     ]),
   );
   const takesLambda = overloads.some(({ kinds }) => kinds.includes('Function'));
   if (!program.isWaiting || !takesLambda) return js`${site}(${args})`;
   return awaited(program.call(callWaiting, quote(binding.name), site, ...args));
-}
-
-/** For each of the first signatures, a test of the arguments and a direct call. */
-function inlineCalls(scope: Scope, overloads: readonly Overload[], values: readonly Code[]): Code[] {
-  const { program } = scope;
-  const plain = values.map((_, index) => js`plain${index}`);
-  const statements = values.map(
-    (value, index) => js`const ${plain[index]!} = ${program.call(untag, value)};`,
-  );
-  for (const { kinds, body, mode } of overloads.slice(0, MAX_INLINE_OVERLOADS)) {
-    const tests = plain.map((value, index) => kindTest(scope, kinds[index]!, value));
-    const args = plain.map((value, index) => {
-      if (kinds[index] === 'Raw') return values[index]!;
-      return kinds[index] === 'Items' ? program.call(itemsOf, value) : value;
-    });
-    const context = mode === 'pure' ? [] : [program.constant(program.context)];
-    const test = joined([js`true`, ...tests], js` && `);
-    statements.push(js`if (${test}) return ${program.call(body, ...context, ...args)};`);
-  }
-  return statements;
-}
-
-function kindTest({ program }: Scope, kind: ParameterKind, value: Code): Code {
-  switch (kind) {
-    case 'Raw':
-    case 'Any':
-      return js`true`;
-    case 'Null':
-      return js`${value} === null`;
-    case 'String':
-    case 'Boolean':
-    case 'Function':
-      return js`typeof ${value} === ${quote(kind.toLowerCase())}`;
-    case 'Number':
-      return program.call(isNumber, value);
-    case 'Array':
-    case 'Items':
-      return program.call(isArray, value);
-    case 'Object':
-      return js`${value} instanceof ${program.constant(DwObject)}`;
-    default:
-      return js`${program.call(typeNameOf, value)} === ${quote(kind)}`;
-  }
 }

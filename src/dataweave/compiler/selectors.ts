@@ -117,7 +117,7 @@ function emitWanted(scope: Scope, key: QualifiedName | undefined): Code {
   return key ? emitKey(scope, key) : js`undefined`;
 }
 
-/** Remembers where the name was in the last object's shape. */
+/** Remembers where the name was in the last object's shape. Subclasses make their shape only on demand. */
 function emitCachedField(scope: Scope, at: number, target: Code, name: string): Code {
   const { program } = scope;
   const shape = program.cell(js`null`);
@@ -126,7 +126,7 @@ function emitCachedField(scope: Scope, at: number, target: Code, name: string): 
     at,
     [target],
     (object) => js`
-      if (${object} instanceof ${program.constant(DwObject)} && ${object}.keys === undefined) {
+      if (${object}?.constructor === ${program.constant(DwObject)} && ${object}.keys === undefined) {
         if (${object}.shape !== ${shape}) {
           ${shape} = ${object}.shape;
           ${index} = ${shape}.indexOf(${quote(name)});

@@ -6,6 +6,7 @@ import type { DwArray, Value } from '../../values/value.ts';
 
 /** Below this size, a copy is cheaper than sharing. */
 const MAX_COPIED = 48;
+const MAX_CHAINED = 16;
 
 /** Where a growing array's items are kept. */
 export interface SharedItems {
@@ -68,34 +69,47 @@ export class GrowingArray extends Sequence {
 export function concatArrays(left: DwArray, right: DwArray): DwArray {
   if (left instanceof GrowingArray) return left.plus(itemsOf(right));
   if (right instanceof GrowingArray && Array.isArray(left)) return right.after(left);
-  if (left instanceof Sequence && !(left instanceof Chained)) return new Chained(left, right);
+  const isStreamed =
+    left instanceof Sequence || (right instanceof Sequence && right.knownLength === undefined);
+  const parts = isStreamed
+    ? [left, right].flatMap((array) => (array instanceof Chained ? array.parts : [array]))
+    : [];
+  if (isStreamed && parts.length <= MAX_CHAINED) return new Chained(parts);
   const items = itemsOf(left);
   if (items.length === 0) return right;
   const joined = items.concat(itemsOf(right));
   return joined.length > MAX_COPIED ? new GrowingArray({ front: [], back: joined }) : joined;
 }
 
-/** A stream with more after it. It is never itself extended, so chains cannot grow deep. */
+/** A few arrays, one after another, of which some are streams. None of them is itself a chain. */
 class Chained extends Sequence {
-  private readonly parts: readonly [DwArray, DwArray];
+  readonly parts: readonly DwArray[];
 
-  constructor(first: DwArray, second: DwArray) {
+  constructor(parts: readonly DwArray[]) {
     super();
-    this.parts = [first, second];
+    this.parts = parts;
   }
 
   protected start(): Cursor {
-    const first = cursorOf(this.parts[0]);
-    let second: Cursor | undefined;
-    return {
-      next: () => {
-        const item = second ? undefined : first.next();
-        if (item !== undefined) return item;
-        second ??= cursorOf(this.parts[1]);
-        return second.next();
-      },
-    };
+    let next = 0;
+    return concatenated(() => this.parts[next++]);
   }
+}
+
+/** One pass over each of the arrays that `nextPart` gives. */
+export function concatenated(nextPart: () => DwArray | undefined): Cursor {
+  let part = cursorOf([]);
+  return {
+    next() {
+      for (;;) {
+        const item = part.next();
+        if (item !== undefined) return item;
+        const following = nextPart();
+        if (following === undefined) return undefined;
+        part = cursorOf(following);
+      }
+    },
+  };
 }
 
 interface Fields {

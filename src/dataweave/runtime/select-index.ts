@@ -3,7 +3,7 @@ import { Binary } from '../../values/binary.ts';
 import { isNumber } from '../../values/decimal.ts';
 import { Key } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
-import { isArray, itemsOf } from '../../values/sequence.ts';
+import { isArray, itemsOf, Sequence } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, DwFunction, Value } from '../../values/value.ts';
 import { predicate, whole } from '../library/declare.ts';
@@ -14,8 +14,18 @@ import { GrowingArray } from './concat.ts';
 import { Range } from './range.ts';
 import { refusedSelection, selectField, unlessEmpty, wantedOf } from './select.ts';
 
-/** A stream is read up to an index below this. For a later one it is read once and kept. */
-const MAX_SCANNED_INDEX = 100;
+const SCANS_BEFORE_KEEPING = 4;
+const MAX_CHEAP_INDEX = 10;
+
+const scanCounts = new WeakMap<Sequence, number>();
+
+/** A stream is scanned for a position, unless that keeps happening: then it is read once and kept. */
+function forAccessAt(array: DwArray, index: number): DwArray {
+  if (!(array instanceof Sequence) || (index >= 0 && index <= MAX_CHEAP_INDEX)) return array;
+  const scans = (scanCounts.get(array) ?? 0) + 1;
+  scanCounts.set(array, scans);
+  return scans > SCANS_BEFORE_KEEPING ? array.toArray() : array;
+}
 
 /** `[index]`, `[from to to]` or `[name]`. */
 export function selectIndex(target: Value, selector: Value): Value | undefined {
@@ -23,7 +33,7 @@ export function selectIndex(target: Value, selector: Value): Value | undefined {
   const index = untag(selector);
   if (plain === null || index === null) return undefined;
   if (isNumber(index)) return itemAt(plain, whole(index));
-  if (index instanceof Range) return slice(plain, index);
+  if (index instanceof Range) return slice(isArray(plain) ? forAccessAt(plain, index.to) : plain, index);
   return selectField(target, wantedOf(index));
 }
 
@@ -47,7 +57,8 @@ function streamItemAt(array: DwArray, index: number): Value | undefined {
     const position = positionIn(array.knownLength, index);
     return position === undefined ? undefined : array.at(position);
   }
-  if (Math.abs(index) > MAX_SCANNED_INDEX) return itemsOf(array).at(index);
+  const source = forAccessAt(array, index);
+  if (Array.isArray(source)) return source.at(index);
   const wanted = index < 0 ? countItems(array) + index : index;
   return findItem(array, (_, position) => position === wanted)?.item;
 }

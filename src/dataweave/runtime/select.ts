@@ -2,14 +2,14 @@
 import { Key, Namespace } from '../../values/key.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { PagedObject } from '../../values/paged-object.ts';
-import { type Cursor, cursorOf, isArray, sequenceOf } from '../../values/sequence.ts';
+import { cursorOf, isArray, sequenceOf } from '../../values/sequence.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import { isTemporal } from '../../values/time.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { positionsOf, valueAt } from '../library/fields.ts';
 import { derive, forEachItem, hasNoItems } from '../library/streams.ts';
 import { toText } from './coerce.ts';
-import { GrowingObject } from './concat.ts';
+import { concatenated, GrowingObject } from './concat.ts';
 import { RuntimeError } from './runtime-error.ts';
 import { timeField } from './time-fields.ts';
 import { typeNameOf } from './type-name.ts';
@@ -60,21 +60,6 @@ function allValues(object: DwObject, wanted: Wanted): DwArray {
       return page && allValues(page.load(), wanted);
     });
   });
-}
-
-function concatenated(nextPart: () => DwArray | undefined): Cursor {
-  let part = cursorOf([]);
-  return {
-    next() {
-      for (;;) {
-        const item = part.next();
-        if (item !== undefined) return item;
-        const following = nextPart();
-        if (following === undefined) return undefined;
-        part = cursorOf(following);
-      }
-    },
-  };
 }
 
 export function unlessEmpty(array: DwArray): DwArray | undefined {

@@ -14,7 +14,7 @@ type Answer = { readonly value: Value } | { readonly error: unknown };
 
 /** These call their lambda once for each item, whatever it answers, so one trial run finds every question. */
 const PER_ITEM = new Set(
-  'map flatMap filter groupBy distinctBy orderBy mapObject pluck filterObject countBy sumBy partition'.split(
+  'map flatMap filter groupBy distinctBy orderBy mapObject pluck filterObject countBy sumBy maxBy minBy partition'.split(
     ' ',
   ),
 );
@@ -77,5 +77,5 @@ async function replayed(name: string, work: Work, args: Value[]): Promise<Value>
 function trialAnswer(name: string): Value {
   if (name === 'mapObject') return EMPTY_OBJECT;
   if (name === 'flatMap') return [];
-  return name === 'sumBy' ? 0 : true;
+  return ['sumBy', 'maxBy', 'minBy'].includes(name) ? 0 : true;
 }
