@@ -27,17 +27,16 @@ export function optionsOf(options: DwObject): Map<string, Value> {
   return new Map(options.entries().map(([name, value]) => [name, untag(value)]));
 }
 
-/** The writer of an `output` directive. XML's also depends on the script's version and `ns` directives. */
+/** The writer of an `output` directive, which also depends on the script's version and `ns` directives. */
 export function declaredWriter(document: Document, output: FormatDirective, given: DwObject): Writer {
   const mediaType = mediaTypeOf(output);
   const options = optionsOf(given);
-  if (findFormat(output.formatId ?? mediaType)?.id === 'xml') {
-    const namespaces = document.declarations.flatMap((declaration) =>
-      declaration.kind === 'ns' ? [new Namespace(declaration.name, declaration.uri)] : [],
-    );
-    options.set(DECLARED_NAMESPACES, namespaces);
-    if (document.version === 1 && !options.has('inlineCloseOn')) options.set('inlineCloseOn', 'never');
-  }
+  const namespaces = document.declarations.flatMap((declaration) =>
+    declaration.kind === 'ns' ? [new Namespace(declaration.name, declaration.uri)] : [],
+  );
+  options.set(DECLARED_NAMESPACES, namespaces);
+  const isLegacyXml = document.version === 1 && findFormat(mediaType)?.id === 'xml';
+  if (isLegacyXml && !options.has('inlineCloseOn')) options.set('inlineCloseOn', 'never');
   return writerFor(mediaType, options, output.formatId);
 }
 

@@ -8,11 +8,11 @@ export { encodeData } from '../values/codec.ts';
 export type { Format, FormatOptions, Writer } from './format.ts';
 export { toText } from './java.ts';
 export { fromJs, toJs } from './javascript.ts';
+export { DECLARED_NAMESPACES } from './options.ts';
 export { readContent, readData, readWith } from './read.ts';
 export { FORMATS, findFormat, mediaTypeForFile, mediaTypeOfId } from './registry.ts';
 export { scalarText } from './scalar-text.ts';
 export { asJsonContent, toBinary, writeNow, writerFor, writeToContent, writeToData } from './write.ts';
-export { DECLARED_NAMESPACES } from './xml/style.ts';
 
 /** Anything but content is `application/java`. */
 export function mediaTypeOf(data: Data): MediaType {

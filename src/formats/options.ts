@@ -1,10 +1,14 @@
 import { checkCharset } from '../values/charset.ts';
 import { DataError } from '../values/data-error.ts';
+import { Namespace } from '../values/key.ts';
 import type { MediaType } from '../values/media-type.ts';
 import { untag } from '../values/tagged.ts';
 import type { Value } from '../values/value.ts';
 import type { FormatOptions } from './format.ts';
 import { scalarText, unicodeEscape } from './scalar-text.ts';
+
+/** The option through which a compiler hands over a script's `ns` directives, as an array. */
+export const DECLARED_NAMESPACES = 'declaredNamespaces';
 
 /** How control characters are spelt where they cannot be typed, as in an XML attribute. */
 const SPELT_CHARACTERS: ReadonlyMap<string, string> = new Map([
@@ -22,7 +26,7 @@ export class Options {
     this.given = given;
   }
 
-  value(name: string): Value {
+  private value(name: string): Value {
     return untag(this.given?.get(name) ?? null);
   }
 
@@ -69,6 +73,11 @@ export class Options {
       const text = this.text(name);
       return text === undefined ? type : type.with(name, text.replace(/[^ -~]/g, unicodeEscape));
     }, this.mediaType);
+  }
+
+  declaredNamespaces(): Namespace[] {
+    const given = this.value(DECLARED_NAMESPACES);
+    return Array.isArray(given) ? given.filter((item) => item instanceof Namespace) : [];
   }
 
   /** The charset to write in. */

@@ -2,7 +2,7 @@ import { Content } from '../values/content.ts';
 import { DataError } from '../values/data-error.ts';
 import type { Data, Value } from '../values/value.ts';
 import type { Format, FormatOptions } from './format.ts';
-import { Options } from './options.ts';
+import { DECLARED_NAMESPACES, Options } from './options.ts';
 import { findFormat } from './registry.ts';
 
 /** Every reader takes these. Large input is streamed whatever they say. */
@@ -48,7 +48,7 @@ export function requireFormat(type: string): Format {
 
 export function checkOptionNames(options: FormatOptions, known: readonly string[], owner: string): void {
   for (const name of options.keys()) {
-    if (known.includes(name)) continue;
+    if (known.includes(name) || name === DECLARED_NAMESPACES) continue;
     throw new DataError(
       `The ${owner} has no option "${name}". Its options are ${known.toSorted().join(', ')}`,
     );

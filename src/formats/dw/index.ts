@@ -17,6 +17,7 @@ export const dw: Format = {
     const indent = options.text('indent') ?? 'true';
     const style = {
       indent: indent === 'true' ? '  ' : indent.replace(/^false$/, ''),
+      namespaces: options.declaredNamespaces(),
       ignoreSchema: options.flag('ignoreSchema', false),
       maxCollectionSize: options.count('maxCollectionSize', -1),
     };

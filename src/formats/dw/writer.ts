@@ -12,6 +12,8 @@ import { eachItem } from '../reshape.ts';
 export interface DwStyle {
   /** Empty for everything on one line. */
   readonly indent: string;
+  /** Declared in the output, whether or not it uses them. */
+  readonly namespaces: readonly Namespace[];
   readonly ignoreSchema: boolean;
   /** Negative for no limit. */
   readonly maxCollectionSize: number;
@@ -39,6 +41,7 @@ class Printer {
 
   constructor(style: DwStyle) {
     this.style = style;
+    for (const { prefix, uri } of style.namespaces) this.namespaces.set(prefix, uri);
   }
 
   value(value: Value, depth: number): string {

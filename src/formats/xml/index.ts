@@ -3,7 +3,7 @@ import type { Format } from '../format.ts';
 import { textWriter } from '../text-writer.ts';
 import { characterReference } from './escape.ts';
 import { readXml } from './reader.ts';
-import { DECLARED_NAMESPACES, xmlStyle } from './style.ts';
+import { xmlStyle } from './style.ts';
 import { XmlWriter } from './writer.ts';
 
 /** These choose among Mule's parsers. Here large documents are paged whatever they say. */
@@ -34,7 +34,6 @@ export const xml: Format = {
     'onInvalidChar',
     'defaultNamespace',
     'writeDeclaredNamespaces',
-    DECLARED_NAMESPACES,
   ],
   read: readXml,
   writer(mediaType, options) {

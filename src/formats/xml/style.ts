@@ -4,9 +4,6 @@ import { javaRegex } from '../../values/patterns/java-regex.ts';
 import type { Options } from '../options.ts';
 import { type InvalidCharacterRule, specialInText } from './escape.ts';
 
-/** The option through which a compiler hands over a script's `ns` directives, as an array. */
-export const DECLARED_NAMESPACES = 'declaredNamespaces';
-
 export interface XmlStyle {
   readonly declaration: string | undefined;
   readonly indent: boolean;
@@ -43,8 +40,7 @@ export function xmlStyle(options: Options): XmlStyle {
 function rootNamespaces(options: Options): Namespace[] {
   const choice = options.text('writeDeclaredNamespaces');
   if (choice === undefined) return [];
-  const given = options.value(DECLARED_NAMESPACES);
-  const declared = Array.isArray(given) ? given.filter((item) => item instanceof Namespace) : [];
+  const declared = options.declaredNamespaces();
   if (choice.toLowerCase() === 'all') return declared;
   const [, kind, list = ''] = /^(ids|regex):(.*)$/s.exec(choice) ?? [];
   if (kind === 'ids')
