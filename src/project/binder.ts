@@ -30,6 +30,10 @@ export interface BinderParts {
   readonly toleratesMissingProperties: boolean;
 }
 
+export interface FilledText extends RawText {
+  readonly blank: readonly string[];
+}
+
 /** Builds elements from their specs. Building is validating: there is no second pass to fall out of step. */
 export class Binder {
   readonly parts: BinderParts;
@@ -75,12 +79,12 @@ export class Binder {
     return new NodeReader(this, node, spec, site).build();
   }
 
-  fill({ text, location }: XmlText): RawText {
-    if (!text.includes('${')) return { text, location, unresolved: false };
+  fill({ text, location }: XmlText): FilledText {
+    if (!text.includes('${')) return { text, location, unresolved: false, blank: [] };
     const filled = this.parts.properties.fill(text);
-    for (const name of filled.missing) this.reportMissing(name, location);
+    for (const name of filled.missing) this.reportMissing(name, location, 'has no value');
     if (filled.missing.length > 0) this.unresolvedCount++;
-    return { text: filled.text, location, unresolved: filled.missing.length > 0 };
+    return { text: filled.text, location, unresolved: filled.missing.length > 0, blank: filled.blank };
   }
 
   /** For an element that no field has taken. Returns whether it may stay. */
@@ -100,6 +104,15 @@ export class Binder {
     }
     this.checkProcessorsIn(node, siteOf(node, parent));
     return false;
+  }
+
+  reportMissing(name: string, location: Location, problem: string): void {
+    if (this.missingProperties.has(name) || this.hasUnreadProperties) return;
+    this.missingProperties.add(name);
+    const { diagnostics, toleratesMissingProperties } = this.parts;
+    const message = `The property "${name}" ${problem}. Give it with -D ${name}=VALUE, or in the environment.`;
+    if (toleratesMissingProperties) diagnostics.warn('missing-property', location, message);
+    else diagnostics.error('missing-property', location, message);
   }
 
   private buildGlobal(node: XmlNode, spec: Global['spec'], name: string | undefined): unknown {
@@ -130,15 +143,6 @@ export class Binder {
   private refuse(node: XmlNode, advice: string): never {
     this.parts.diagnostics.error('unsupported', node.location, `<${node.name}> is not supported. ${advice}`);
     throw new AlreadyReported();
-  }
-
-  private reportMissing(name: string, location: Location): void {
-    if (this.missingProperties.has(name) || this.hasUnreadProperties) return;
-    this.missingProperties.add(name);
-    const { diagnostics, toleratesMissingProperties } = this.parts;
-    const message = `The property "${name}" has no value. Give it with -D ${name}=VALUE, or in the environment.`;
-    if (toleratesMissingProperties) diagnostics.warn('missing-property', location, message);
-    else diagnostics.error('missing-property', location, message);
   }
 }
 

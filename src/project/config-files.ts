@@ -87,7 +87,7 @@ function listedNames({ file, bytes }: Resource): string[] {
 
 /** Folders of configuration also hold Maven, logging and sample files. */
 function isMuleFile({ bytes }: Resource): boolean {
-  return /<(\w+:)?mule(-domain)?[\s>]/.test(decodeXml(bytes));
+  return /<(mule:)?mule[\s>]|<(\w+:)?mule-domain[\s>]/.test(decodeXml(bytes));
 }
 
 function unwrapped(wrapper: XmlNode): XmlNode[] {

@@ -7,7 +7,7 @@ import { type Accepted, ConfigError, defineElement, type ElementSpec } from '../
 import { PROCESSOR } from '../engine/spec/roles.ts';
 import { DataError } from '../values/data-error.ts';
 import { didYouMean } from '../values/did-you-mean.ts';
-import { type Binder, quietly, siteOf } from './binder.ts';
+import { type Binder, type FilledText, quietly, siteOf } from './binder.ts';
 import { AlreadyReported } from './diagnostics.ts';
 import type { XmlNode, XmlText } from './xml-tree.ts';
 
@@ -24,6 +24,7 @@ export class NodeReader<T> implements ElementReader {
   private readonly askedAttributes = new Set<string>();
   private readonly askedChildren: string[] = [];
   private readonly takenChildren = new Set<XmlNode>();
+  private readonly blankTexts: FilledText[] = [];
   private textWasTaken = false;
 
   constructor(binder: Binder, node: XmlNode, spec: ElementSpec<T>, site: Site) {
@@ -124,7 +125,9 @@ export class NodeReader<T> implements ElementReader {
   }
 
   private fill(written: XmlText | undefined): RawText | undefined {
-    return written && this.reporting(() => this.binder.fill(written), written);
+    const filled = written && this.reporting(() => this.binder.fill(written), written);
+    if (filled?.blank.length) this.blankTexts.push(filled);
+    return filled;
   }
 
   private checkLeftovers(): boolean {
@@ -173,6 +176,12 @@ export class NodeReader<T> implements ElementReader {
 
   private report(error: Error, text: XmlText | undefined): void {
     const { diagnostics, runtime } = this.binder.parts;
+    const blank = this.blankTexts.find((filled) => filled === text || text === undefined);
+    if (blank && !(error instanceof ConfigError && error.code === 'unsupported')) {
+      const problem = `is empty (${runtime.secrets.mask(error.message.split('\n')[0]!)})`;
+      this.binder.reportMissing(blank.blank[0]!, blank.location, problem);
+      return;
+    }
     const field =
       error instanceof ConfigError && error.field ? this.node.attributes.get(error.field) : undefined;
     const location = (field ?? text ?? this.node).location;

@@ -11,6 +11,8 @@ export interface Filled {
   readonly text: string;
   /** The properties that have no value. Their placeholders are still in the text. */
   readonly missing: readonly string[];
+  /** Those whose value is empty, as in a template that a deployment has yet to fill in. */
+  readonly blank: readonly string[];
 }
 
 export interface PropertyInputs {
@@ -53,7 +55,9 @@ export class Properties {
 
   fill(text: string): Filled {
     const missing: string[] = [];
-    return { text: this.fillIn(text, missing, []), missing };
+    const filled = this.fillIn(text, missing, []);
+    const named = [...text.matchAll(/\$\{([^${}]+)\}/g)].map((match) => match[1]!);
+    return { text: filled, missing, blank: named.filter((name) => this.get(name)?.trim() === '') };
   }
 
   private fillIn(text: string, missing: string[], trail: readonly string[]): string {

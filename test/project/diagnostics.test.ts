@@ -69,6 +69,17 @@ test('a property that only a deployment has is a warning for check and an error 
   await expect(loadApp(folder)).rejects.toThrow('-D stage=VALUE');
 });
 
+test('so is a property that a template leaves empty, where that is not a valid value', async () => {
+  const folder = projectFolder(
+    '<flow name="a"><foreach batchSize="${size}"><logger message="${note}"/></foreach></flow>',
+  );
+  const options = { properties: { size: '', note: '' } };
+  expect((await checkApp(folder, options)).diagnostics).toMatchObject([
+    { severity: 'warning', code: 'missing-property' },
+  ]);
+  await expect(loadApp(folder, options)).rejects.toThrow('"size" is empty');
+});
+
 test('an excerpt never shows a password', async () => {
   const { report } = await checkTestApp('<mongo:config name="m" password="hunter2-hunter2"/>');
   expect(report).toContain('mongo:config');
