@@ -10,10 +10,9 @@ import {
   type ShownFailure,
   showFailed,
 } from '../app/state-actions/failed.ts';
-import { withState } from '../app/state-actions/with-state.ts';
 import type { StateStore } from '../state/store.ts';
 import { asPlainText } from './log-printer.ts';
-import { printResult, requestOf, STATE_OPTIONS } from './state-command.ts';
+import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
 import { shown, table } from './table.ts';
 import { UsageError } from './usage-error.ts';
 import { counted } from './wording.ts';
@@ -38,7 +37,7 @@ export async function failed(args: string[]): Promise<number> {
   }
   const selection = { ids, flow: values.flow };
 
-  return withState(app, values.state, async (state) => {
+  return withAppState(app, values.state, async (state) => {
     if (values.payload) return printPayload(state, ids[0]!);
     if (action === 'retry') {
       const queued = await retryFailed(state, selection);

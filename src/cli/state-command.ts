@@ -1,4 +1,6 @@
 // What the commands that work on an app's state share.
+import { existsSync } from 'node:fs';
+import { withState } from '../app/state-actions/with-state.ts';
 import { onlyApp } from './app-options.ts';
 import { UsageError } from './usage-error.ts';
 
@@ -26,6 +28,14 @@ export function requestOf<Action extends string>(
   }
   return { action: action as Action, app, operands };
 }
+
+/** A mistyped `--state` would otherwise look like an app with nothing to show. */
+export const withAppState: typeof withState = (app, given, work, purpose) => {
+  if (given !== undefined && !given.includes('://') && !existsSync(given)) {
+    process.stderr.write(`There was no state in ${given}, so it starts empty\n`);
+  }
+  return withState(app, given, work, purpose);
+};
 
 /** Prints a result as JSON or for people, and gives the exit status. */
 export function printResult(asJson: boolean | undefined, result: unknown, forPeople: () => string): number {

@@ -7,10 +7,9 @@ import {
   type StoreEntry,
   setEntry,
 } from '../app/state-actions/stores.ts';
-import { withState } from '../app/state-actions/with-state.ts';
 import { MediaType } from '../values/media-type.ts';
 import { asPlainText } from './log-printer.ts';
-import { printResult, requestOf, STATE_OPTIONS } from './state-command.ts';
+import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
 import { shown, table } from './table.ts';
 import { UsageError } from './usage-error.ts';
 
@@ -24,7 +23,7 @@ export async function store(args: string[]): Promise<number> {
   if (values.type !== undefined && action !== 'set') throw new UsageError('--type goes with set');
   const mediaType = values.type === undefined ? undefined : MediaType.parse(values.type);
 
-  return withState(app, values.state, async (state) => {
+  return withAppState(app, values.state, async (state) => {
     if (action === 'list') {
       const entries = await listEntries(state, values.store);
       return printResult(values.json, entries, () => listing(entries));

@@ -8,8 +8,7 @@ import {
   setWatermark,
   type WatermarkReport,
 } from '../app/state-actions/watermarks.ts';
-import { withState } from '../app/state-actions/with-state.ts';
-import { printResult, requestOf, STATE_OPTIONS } from './state-command.ts';
+import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
 import { table } from './table.ts';
 import { counted } from './wording.ts';
 
@@ -22,14 +21,14 @@ export async function watermark(args: string[]): Promise<number> {
   const [name = '', value = ''] = operands;
 
   if (action === 'move') {
-    await withState(app, values.state, (state) => moveFlowState(state, name, value), 'run');
+    await withAppState(app, values.state, (state) => moveFlowState(state, name, value), 'run');
     return printResult(
       values.json,
       { from: name, to: value },
       () => `"${value}" goes on where "${name}" left off`,
     );
   }
-  return withState(app, values.state, async (state) => {
+  return withAppState(app, values.state, async (state) => {
     if (action === 'list') {
       const marks = await listWatermarks(state);
       return printResult(values.json, marks, () => listing(marks));

@@ -6,6 +6,8 @@ export interface Handover {
   changes(): readonly Change[];
   /** Called once: after the changes were committed, or when they have been given up. */
   settled(committed: boolean): void;
+  /** The work behind it is done, so it should last even if the run fails. */
+  keep?(): void;
 }
 
 /** One execution of a flow, from its source to its end. Every copy of the event shares it. */
@@ -14,6 +16,8 @@ export class Run {
   /** Whether a scheduler or poll began it. */
   scheduled = false;
   private id: string | undefined;
+  /** How many handovers it has been given, the settled ones included. */
+  deferred = 0;
   private handovers: Handover[] | undefined = undefined;
 
   constructor(flow: string, correlationId?: string) {
@@ -34,6 +38,14 @@ export class Run {
   defer(handover: Handover): void {
     this.handovers ??= [];
     this.handovers.push(handover);
+    this.deferred++;
+  }
+
+  /** For a loop that has failed: keeps what its finished items deferred, between two values of `deferred`. */
+  keepBetween(from: number, to: number): void {
+    const handovers = this.handovers ?? [];
+    const settled = this.deferred - handovers.length;
+    for (let index = Math.max(from, settled); index < to; index++) handovers[index - settled]!.keep?.();
   }
 
   /** Makes what another run has deferred this run's to commit. */

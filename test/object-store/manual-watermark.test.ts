@@ -91,3 +91,27 @@ it.each([
   const { diagnostics } = await checkTestApp(markFirst(processors));
   expect(diagnostics.map(({ code }) => code)).toEqual(Array(count).fill('clock-watermark'));
 });
+
+const CHECKPOINT = '<os:store key="mark"><os:value>#[payload]</os:value></os:store>';
+const FAIL_ON_13 = '<validation:is-false expression="#[payload == 13]"/>';
+const loop = (body) => `<foreach collection="#[11 to 14]">${body}</foreach>`;
+
+it.each([
+  ['after each item', loop(FAIL_ON_13 + CHECKPOINT), { mark: 12 }],
+  ['before each item', loop(CHECKPOINT + FAIL_ON_13), { mark: 12 }],
+  ['in a loop ahead of the work', loop(CHECKPOINT) + FAIL, {}],
+])('a failed run that stores its mark %s keeps only what is done', async (_, work, entries) => {
+  const { app, folder } = await loadFolder(projectFolder(markFirst(work)));
+  await app.runOnce();
+  expect(await stored(folder)).toEqual(entries);
+});
+
+it('holds back the first mark of a flow that only asked whether there is one', async () => {
+  const body = markFirst(FAIL).replace(
+    /<os:retrieve key="mark" target.*/,
+    '<os:contains key="mark"/><set-variable variableName="from" value="#[0]"/>',
+  );
+  const { app, folder, logs } = await loadFolder(projectFolder(body));
+  await app.runOnce();
+  expect([logs[0], await stored(folder)]).toEqual(['from 0', {}]);
+});

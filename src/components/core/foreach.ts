@@ -6,7 +6,7 @@ import { processors, withDefault } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { bareExpression, integerFrom, text } from '../../engine/spec/types.ts';
 import { forEachInTurn } from '../../values/for-each-in-turn.ts';
-import { always, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { always, attempt, type MaybePromise, then } from '../../values/maybe-promise.ts';
 import { type Collection, collectionOf } from './collection.ts';
 
 export interface Loop {
@@ -21,18 +21,29 @@ export function runLoop(loop: Loop, collection: Collection, event: MuleEvent): M
   const { payload, attributes, vars: outerVariables } = event;
   event.setVariable(rootMessageVariableName, messageValue(event));
   let counter = 0;
+  const { run } = event;
+  const deferredBeforeLoop = run.deferred;
+  let deferredBeforeItem = deferredBeforeLoop;
 
   const visitAll = (): MaybePromise<void> =>
     forEachInTurn(collection.cursor, (item) => {
+      deferredBeforeItem = run.deferred;
       collection.load(event, item);
       event.halted = false;
       event.setVariable(counterVariableName, ++counter);
       return body(event);
     });
-  const visited = always(visitAll, () => {
-    for (const name of [counterVariableName, rootMessageVariableName])
-      event.setVariable(name, outerVariables.get(name));
-  });
+  function keepProgress(error: unknown): never {
+    run.keepBetween(deferredBeforeLoop, deferredBeforeItem);
+    throw error;
+  }
+  const visited = always(
+    () => attempt(visitAll, keepProgress),
+    () => {
+      for (const name of [counterVariableName, rootMessageVariableName])
+        event.setVariable(name, outerVariables.get(name));
+    },
+  );
   return then(visited, () => {
     event.payload = payload;
     event.attributes = attributes;

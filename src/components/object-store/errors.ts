@@ -1,9 +1,6 @@
 import { CoreErrors, defineErrors } from '../../engine/error-type.ts';
-import type { MuleEvent } from '../../engine/event.ts';
-import type { Expression } from '../../engine/expression.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { ObjectStore } from '../../engine/stores/object-store.ts';
-import { toText } from '../../formats/index.ts';
 import { StateUnavailable } from '../../state/store.ts';
 
 export const StoreErrors = defineErrors('OS', {
@@ -15,15 +12,6 @@ export const StoreErrors = defineErrors('OS', {
   STORE_NOT_AVAILABLE: CoreErrors.ANY,
   SECURITY: CoreErrors.SECURITY,
 });
-
-export async function keyOf(key: Expression, event: MuleEvent): Promise<string> {
-  const value = key.literal ?? (await key.evaluate(event));
-  const text = value === null ? '' : toText(value);
-  if (text.trim() !== '') return text;
-  throw new MuleError(StoreErrors.INVALID_KEY, `The key is ${value === null ? 'null' : 'blank'}`, {
-    javaClass: 'org.mule.api.store.ObjectStoreException',
-  });
-}
 
 export function keyNotFound(store: ObjectStore, key: string): MuleError {
   return new MuleError(StoreErrors.KEY_NOT_FOUND, `The object store "${store.name}" has no key "${key}"`, {

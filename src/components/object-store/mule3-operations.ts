@@ -9,7 +9,8 @@ import { dynamic, expression, flag, mapped, oneOf, ref, text } from '../../engin
 import type { ObjectStore } from '../../engine/stores/object-store.ts';
 import { StoreRegistry } from '../../engine/stores/store-registry.ts';
 import type { Data } from '../../values/value.ts';
-import { keyNotFound, keyOf, keyTaken, rethrowAsStoreError, StoreErrors } from './errors.ts';
+import { keyNotFound, keyTaken, rethrowAsStoreError, StoreErrors } from './errors.ts';
+import { containsKey, keyOf } from './keys.ts';
 import { STORE_CONFIG } from './mule3-stores.ts';
 
 /** `run` resolves to the new payload, or to `undefined` to leave it as it is. */
@@ -126,8 +127,8 @@ export const MULE3_OPERATIONS: readonly ElementSpec<Processor>[] = [
       });
     },
   ),
-  operation('contains', 'Gives whether the store has a key.', { key }, async (store, settings, event) =>
-    store.has(await keyOf(settings.key, event)),
+  operation('contains', 'Gives whether the store has a key.', { key }, (store, { key }, event) =>
+    containsKey(store, key, event),
   ),
   operation(
     'remove',

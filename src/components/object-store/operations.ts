@@ -14,7 +14,8 @@ import { Content } from '../../values/content.ts';
 import { DataObject } from '../../values/data-object.ts';
 import { Shape } from '../../values/shape.ts';
 import type { Data } from '../../values/value.ts';
-import { keyNotFound, keyOf, keyTaken, rethrowAsStoreError, StoreErrors } from './errors.ts';
+import { keyNotFound, keyTaken, rethrowAsStoreError, StoreErrors } from './errors.ts';
+import { containsKey, keyOf } from './keys.ts';
 import { CONFIG_FIELDS } from './stores.ts';
 
 const MARK_LIKE_KEY = /water.?mark|last.?(run|sync|poll|modified|updat|quer|exec)|since/i;
@@ -114,7 +115,7 @@ const contains = storeOperation({
   name: 'os:contains',
   summary: 'Gives whether the store has a key.',
   fields: { key },
-  run: async (store, settings, event) => store.has(await keyOf(settings.key, event)),
+  run: (store, { key }, event) => containsKey(store, key, event),
 });
 
 const remove = storeOperation({

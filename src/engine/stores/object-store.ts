@@ -6,6 +6,7 @@ import type { Runtime } from '../runtime.ts';
 import { defineRole, type Role } from '../spec/element.ts';
 import { type Backing, type Kept, MemoryBacking, StateBacking, type Write } from './backing.ts';
 import { type Expiry, sweepRegularly } from './expiry.ts';
+import { HeldValues } from './held-values.ts';
 import { KeyLocks } from './key-locks.ts';
 import { listingAsMark, uneditedSinceNow } from './stored-marks.ts';
 
@@ -22,12 +23,6 @@ export interface StoreSettings {
   readonly expiry?: Expiry | undefined;
 }
 
-/** A value that the whole app already sees, and that becomes durable with the run that stored it. */
-interface Held {
-  readonly data: Data;
-  readonly write: Write;
-}
-
 export class ObjectStore {
   readonly name: string;
   readonly persistent: boolean;
@@ -35,7 +30,7 @@ export class ObjectStore {
   private readonly backing: Backing;
   private readonly timeToLive: number;
   private readonly locks = new KeyLocks();
-  private readonly held = new Map<string, Held>();
+  private readonly held: HeldValues;
   /** The keys that each scheduled run has read, with the conditions on storing them. */
   private readonly readBy = new WeakMap<Run, Map<string, Change[]>>();
 
@@ -43,6 +38,7 @@ export class ObjectStore {
     this.name = name;
     this.persistent = persistent;
     this.runtime = runtime;
+    this.held = new HeldValues(runtime);
     this.backing = persistent ? new StateBacking(runtime, name) : new MemoryBacking(runtime);
     this.timeToLive = expiry?.timeToLive ?? Number.POSITIVE_INFINITY;
     if (expiry && (expiry.timeToLive ?? expiry.maxEntries) !== undefined) {
@@ -52,11 +48,11 @@ export class ObjectStore {
 
   async get(key: string): Promise<Data | undefined> {
     const held = this.held.get(key);
-    return held ? held.data : this.live(await this.backing.get(key))?.data();
+    return held !== undefined ? held : this.live(await this.backing.get(key))?.data();
   }
 
   async has(key: string): Promise<boolean> {
-    return this.held.has(key) || this.live(await this.backing.get(key)) !== undefined;
+    return this.held.get(key) !== undefined || this.live(await this.backing.get(key)) !== undefined;
   }
 
   /** A flow's own read. In a scheduled run, it makes the key a watermark. */
@@ -84,7 +80,7 @@ export class ObjectStore {
   putIfAbsent(key: string, data: Data, run?: Run): Promise<boolean> {
     return this.locks.run(key, async () => {
       const kept = await this.backing.get(key);
-      if (this.held.has(key) || this.live(kept)) return false;
+      if (this.held.get(key) !== undefined || this.live(kept)) return false;
       try {
         if (run) this.hold(key, data, run);
         else await this.commit(this.backing.put(key, data), kept?.unchanged ?? this.backing.absent(key));
@@ -112,10 +108,10 @@ export class ObjectStore {
 
   /** Each key, with a way to get its value. */
   async entries(): Promise<Map<string, () => Data>> {
-    const held = [...this.held];
+    const held = this.held.entries();
     const entries = new Map<string, () => Data>();
     for await (const kept of this.backing.all()) if (this.live(kept)) entries.set(kept.key, kept.data);
-    for (const [key, { data }] of held) entries.set(key, () => data);
+    for (const [key, data] of held) entries.set(key, () => data);
     return entries;
   }
 
@@ -136,22 +132,7 @@ export class ObjectStore {
 
   /** Stores the value for the app to see now, and to keep once the run hands over. */
   hold(key: string, data: Data, run: Run): void {
-    const held: Held = { data, write: this.backing.put(key, data) };
-    const asMark = this.readBy.get(run)?.get(key);
-    // A later write of the key, by anyone, takes the place of this one.
-    const stands = (): boolean => this.held.get(key) === held;
-    this.held.set(key, held);
-    run.defer({
-      changes: () => (stands() ? [...(asMark ?? []), ...held.write.changes] : []),
-      settled: (committed) => {
-        if (!stands()) return;
-        this.held.delete(key);
-        if (committed) held.write.apply();
-        else if (asMark?.length) {
-          this.runtime.log.info(`The run did not finish, so "${key}" keeps its earlier value`, run);
-        }
-      },
-    });
+    this.held.add(key, { data, write: this.backing.put(key, data) }, run, this.readBy.get(run)?.get(key));
   }
 
   private async replace(key: string, write: Write): Promise<void> {

@@ -1,0 +1,90 @@
+import type { Change } from '../../state/store.ts';
+import type { Data } from '../../values/value.ts';
+import type { Run } from '../run.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Write } from './backing.ts';
+
+interface Version {
+  readonly data: Data;
+  readonly write: Write;
+}
+
+interface Held {
+  /** `undefined` once it is being committed, when it takes no more versions. */
+  run: Run | undefined;
+  latest: Version;
+  /** The version to keep if the run fails. */
+  fallback?: Version;
+  /** Committed with it. There are some only for a watermark. */
+  readonly extras: readonly Change[];
+}
+
+/** Values that the whole app already sees, and that become durable with the runs that stored them. */
+export class HeldValues {
+  private readonly runtime: Runtime;
+  private readonly values = new Map<string, Held>();
+
+  constructor(runtime: Runtime) {
+    this.runtime = runtime;
+  }
+
+  get(key: string): Data | undefined {
+    return this.values.get(key)?.latest.data;
+  }
+
+  entries(): [string, Data][] {
+    return [...this.values].map(([key, { latest }]) => [key, latest.data]);
+  }
+
+  /** For a later write of the key, by anyone, which takes the place of the one that is held. */
+  delete(key: string): void {
+    this.values.delete(key);
+  }
+
+  clear(): void {
+    this.values.clear();
+  }
+
+  add(key: string, version: Version, run: Run, extras: readonly Change[] = []): void {
+    const earlier = this.values.get(key);
+    const held: Held = earlier?.run === run ? earlier : { run, latest: version, extras };
+    held.latest = version;
+    this.values.set(key, held);
+    const decides = (): boolean => this.values.get(key) === held && held.latest === version;
+    run.defer({
+      keep: () => {
+        held.fallback = version;
+      },
+      changes: () => {
+        held.run = undefined;
+        return decides() ? [...held.extras, ...version.write.changes] : [];
+      },
+      settled: (committed) => {
+        if (decides()) this.settle(key, held, committed, run);
+      },
+    });
+  }
+
+  private settle(key: string, held: Held, committed: boolean, run: Run): void {
+    this.values.delete(key);
+    if (committed) held.latest.write.apply();
+    else if (held.fallback)
+      this.commitAlone(key, { run: undefined, latest: held.fallback, extras: held.extras }, run);
+    else if (held.extras.length > 0) {
+      this.runtime.log.info(`The run did not finish, so "${key}" keeps its earlier value`, run);
+    }
+  }
+
+  private commitAlone(key: string, held: Held, run: Run): void {
+    const { runtime } = this;
+    this.values.set(key, held);
+    void runtime.work.track(async () => {
+      let committed = true;
+      await runtime.state.commit([...held.extras, ...held.latest.write.changes]).catch((error) => {
+        committed = false;
+        runtime.reportFault(error, run.flow);
+      });
+      if (this.values.get(key) === held) this.settle(key, held, committed, run);
+    });
+  }
+}
