@@ -32,7 +32,7 @@ function appReport(path: string, { ok, diagnostics, flows, report }: CheckResult
   const rows = flows.map(({ name, source, loads }) => [
     name,
     source,
-    loads ? 'loads' : ok ? 'needs its properties' : 'blocked',
+    loads ? 'loads' : ok ? 'needs what the warnings name' : 'blocked',
   ]);
   const counts = `${counted(errors, 'error')}, ${counted(diagnostics.length - errors, 'warning')}`;
   const verdict = `${path} ${ok ? 'can' : 'cannot'} run on Hinny: ${counts}`;

@@ -109,10 +109,15 @@ export class Binder {
   reportMissing(name: string, location: Location, problem: string): void {
     if (this.missingProperties.has(name) || this.hasUnreadProperties) return;
     this.missingProperties.add(name);
-    const { diagnostics, toleratesMissingProperties } = this.parts;
     const message = `The property "${name}" ${problem}. Give it with -D ${name}=VALUE, or in the environment.`;
-    if (toleratesMissingProperties) diagnostics.warn('missing-property', location, message);
-    else diagnostics.error('missing-property', location, message);
+    this.reportUndeployed('missing-property', location, message);
+  }
+
+  /** What only a deployment can supply is a warning for `check`, and an error for `run`. */
+  reportUndeployed(code: string, location: Location, message: string): void {
+    const { diagnostics, toleratesMissingProperties } = this.parts;
+    if (toleratesMissingProperties) diagnostics.warn(code, location, message);
+    else diagnostics.error(code, location, message);
   }
 
   private buildGlobal(node: XmlNode, spec: Global['spec'], name: string | undefined): unknown {

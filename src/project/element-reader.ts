@@ -9,6 +9,7 @@ import { DataError } from '../values/data-error.ts';
 import { didYouMean } from '../values/did-you-mean.ts';
 import { type Binder, type FilledText, quietly, siteOf } from './binder.ts';
 import { AlreadyReported } from './diagnostics.ts';
+import { MISSING_DOMAIN } from './globals.ts';
 import type { XmlNode, XmlText } from './xml-tree.ts';
 
 /** What Studio and schema validators write. */
@@ -188,7 +189,8 @@ export class NodeReader<T> implements ElementReader {
     const exact = error instanceof ScriptError ? this.placeInScript(error, text) : undefined;
     const message = exact && error instanceof ScriptError ? error.reason : error.message;
     const code = error instanceof ConfigError || error instanceof ScriptError ? error.code : 'invalid-value';
-    diagnostics.error(code, exact ?? location, runtime.secrets.mask(message));
+    if (code === MISSING_DOMAIN) this.binder.reportUndeployed(code, location, message);
+    else diagnostics.error(code, exact ?? location, runtime.secrets.mask(message));
   }
 
   private placeInScript({ position }: ScriptError, text: XmlText | undefined): Location | undefined {

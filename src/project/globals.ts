@@ -1,7 +1,10 @@
 import { ConfigError, type ElementSpec, type Role } from '../engine/spec/element.ts';
+import { FLOW } from '../engine/spec/roles.ts';
 import { didYouMean } from '../values/did-you-mean.ts';
 import { AlreadyReported } from './diagnostics.ts';
 import type { XmlNode } from './xml-tree.ts';
+
+export const MISSING_DOMAIN = 'missing-domain';
 
 export interface Global {
   readonly name: string | undefined;
@@ -17,6 +20,8 @@ export class Globals {
   readonly all: Global[] = [];
   /** Set when a file could not be read, so that what it may define is not reported as missing. */
   incomplete = false;
+  /** The domain that the app names, if it was not found. */
+  absentDomain: string | undefined = undefined;
   private readonly byName = new Map<string, Global>();
   private readonly build: (global: Global) => unknown;
 
@@ -73,9 +78,12 @@ export class Globals {
 
     const code = 'missing-reference';
     if (global) throw new ConfigError(`"${name}" is a <${global.node.name}>, not a ${role.label}`, { code });
+    if (this.absentDomain && role !== FLOW) {
+      const message = `The ${role.label} "${name}" is left to the domain "${this.absentDomain}". Pass its folder with --domain.`;
+      throw new ConfigError(message, { code: MISSING_DOMAIN });
+    }
     const others = this.all.flatMap((other) => (other.spec?.role === role && other.name) || []);
-    const hint =
-      didYouMean(name, others) || (/flow/.test(role.label) ? '' : ' If a domain defines it, pass --domain.');
+    const hint = didYouMean(name, others) || (role === FLOW ? '' : ' If a domain defines it, pass --domain.');
     throw new ConfigError(`There is no ${role.label} named "${name}".${hint}`, { code });
   }
 }

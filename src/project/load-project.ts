@@ -11,6 +11,7 @@ import { Binder } from './binder.ts';
 import { ClassPath, type PathMapping } from './class-path.ts';
 import { ConfigFiles, muleVersionOf } from './config-files.ts';
 import { type Diagnostic, Diagnostics } from './diagnostics.ts';
+import { declaredDomain, domainBeside } from './domain.ts';
 import { dataWeaveExpressions, type ExpressionCompiler } from './expressions.ts';
 import { type Layout, locate } from './layout.ts';
 import { applyLog4jLevels } from './log-levels.ts';
@@ -74,7 +75,9 @@ export async function loadProject(
 ): Promise<Project> {
   const located = locate(path);
   const layout = { ...located, classPath: [...(mode.firstOnClassPath ?? []), ...located.classPath] };
-  const domains = options.domain === undefined ? [] : [locate(options.domain)];
+  const domainName = declaredDomain(layout);
+  const domainPath = options.domain ?? (domainName && domainBeside(layout, domainName));
+  const domains = domainPath ? [locate(domainPath)] : [];
   const classPath = new ClassPath([layout, ...domains], options.mapPaths ?? []);
   const diagnostics = new Diagnostics();
   applyLog4jLevels(classPath, runtime.logLevels, diagnostics);
@@ -109,6 +112,7 @@ export async function loadProject(
     interceptors: options.interceptors ?? [],
     toleratesMissingProperties: mode.toleratesMissingProperties ?? false,
   });
+  binder.globals.absentDomain = domainPath ? undefined : domainName;
   binder.globals.incomplete = diagnostics.list().some(({ severity }) => severity === 'error');
   for (const node of await gatherElements(elements, binder, configFiles)) binder.declare(node);
   binder.buildAll();

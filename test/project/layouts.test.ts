@@ -4,7 +4,7 @@ import { strToU8, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { checkApp } from '../../src/app/index.ts';
 import { loadFolder, loadTestApp, muleXml, runProcessors } from '../support/app.ts';
-import { scratchFolder } from '../support/scratch.ts';
+import { scratchFolder, writeFiles } from '../support/scratch.ts';
 
 const GREETING = `<configuration-properties file="app.properties"/>
   <flow name="main"><set-payload value="\${greeting}"/></flow>`;
@@ -46,6 +46,23 @@ describe('an app may be', () => {
       'shared/src/main/resources/d.yaml': 'greeting: shared',
     });
     expect(await answerOf(join(folder, 'app'), { domain: join(folder, 'shared') })).toBe('shared');
+  });
+
+  test('part of a domain that it names, which is looked for beside it', async () => {
+    const folder = scratchFolder({
+      'app/pom.xml':
+        '<dependency><artifactId>shared</artifactId><classifier>mule-domain</classifier></dependency>',
+      'app/src/main/mule/a.xml': muleXml(
+        '<flow name="main"><os:contains key="a" objectStore="store"/></flow>',
+      ),
+    });
+    const app = join(folder, 'app');
+    expect((await checkApp(app)).diagnostics).toMatchObject([
+      { severity: 'warning', code: 'missing-domain' },
+    ]);
+    await expect(answerOf(app)).rejects.toThrow('left to the domain "shared"');
+    writeFiles(folder, { 'shared/src/main/mule/d.xml': muleXml('<os:object-store name="store"/>') });
+    expect(await answerOf(app)).toBe('false');
   });
 
   test.each([
