@@ -1,6 +1,7 @@
 import type { Dynamic } from '../../engine/expression.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { Runtime } from '../../engine/runtime.ts';
+import type { MelSettings } from '../../mel/host.ts';
 
 export type AcceptPolicy = 'NO_FAILURES' | 'ONLY_FAILURES' | 'ALL';
 
@@ -34,8 +35,8 @@ export interface JobDefinition {
   readonly schedulingStrategy: 'ORDERED_SEQUENTIAL' | 'ROUND_ROBIN';
   readonly instanceId: Dynamic<string> | undefined;
   readonly historyMs: number;
-  /** In Mule 3 a record takes only its payload and record variables from step to step. */
-  readonly recordsKeepVariables: boolean;
+  /** Only for Mule 3, where records have variables of their own, and expressions can edit data in place. */
+  readonly mel?: MelSettings | undefined;
 }
 
 export function policyAccepts({ acceptPolicy }: StepDefinition, hasFailed: boolean): boolean {

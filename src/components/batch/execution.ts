@@ -8,7 +8,7 @@ import { isStreaming, type StepDefinition } from './definition.ts';
 import { GroupBuffer } from './group-buffer.ts';
 import type { BatchRecord } from './record.ts';
 import { type Running, Settlement } from './settlement.ts';
-import { groupItem, StepRunner } from './step-runner.ts';
+import { StepRunner } from './step-runner.ts';
 
 /**
  * How long it starts new blocks before it lets the answers to earlier ones in. Work that ends promptly keeps
@@ -191,10 +191,7 @@ export class Execution {
       task.add(block);
       this.open.get(block)!.tasks++;
     }
-    const payloads = group.map((record) => groupItem(record.gathered!.payload, aggregator));
-    const outcome = await this.runner.runGroup(aggregator, payloads, group.length);
-    let position = 0;
-    for (const record of group) this.runner.leaveGroup(record, outcome, position++);
+    await this.runner.runRecords(aggregator, group);
     await this.advance(group, index + 1, task);
   }
 

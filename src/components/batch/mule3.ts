@@ -1,7 +1,16 @@
 import { Flow } from '../../engine/flow.ts';
+import { melHost } from '../../engine/mel-bindings.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { ConfigError, defineElement, defineRole, type ElementSpec } from '../../engine/spec/element.ts';
-import { child, inert, optional, processors, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
+import {
+  child,
+  inert,
+  optional,
+  processors,
+  required,
+  requiredChild,
+  withDefault,
+} from '../../engine/spec/fields.ts';
 import { PROCESSOR, SOURCE } from '../../engine/spec/roles.ts';
 import {
   condition,
@@ -110,7 +119,7 @@ const job = defineElement({
         maxConcurrency: settings.threads ?? Number(DEFAULT_CONCURRENCY),
         schedulingStrategy: settings['scheduling-strategy'],
         instanceId: settings['job-instance-id'],
-        recordsKeepVariables: false,
+        mel: melHost(context).settings,
       },
       context,
     );

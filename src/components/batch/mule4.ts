@@ -59,7 +59,7 @@ const job = defineElement({
   },
   create(settings, context) {
     const { jobName: name, jobInstanceId: instanceId } = settings;
-    const batchJob = createJob({ ...settings, name, instanceId, recordsKeepVariables: true }, context);
+    const batchJob = createJob({ ...settings, name, instanceId }, context);
     return withTarget((event) => batchJob.execute(event), settings);
   },
 });

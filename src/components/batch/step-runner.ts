@@ -2,12 +2,15 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import { type MuleError, toMuleError } from '../../engine/mule-error.ts';
 import { Run } from '../../engine/run.ts';
+import { Variables } from '../../engine/variables.ts';
 import { readContent } from '../../formats/index.ts';
+import { detached } from '../../mel/runtime/edit.ts';
 import { Content } from '../../values/content.ts';
 import type { MaybePromise } from '../../values/maybe-promise.ts';
 import type { Data, DwArray, Value } from '../../values/value.ts';
 import { type AggregatorDefinition, policyAccepts, type StepDefinition } from './definition.ts';
-import { type BatchRecord, NO_ERRORS } from './record.ts';
+import { EditableRecords } from './editable-records.ts';
+import { type BatchRecord, NO_ERRORS, type RecordState } from './record.ts';
 import type { Running } from './settlement.ts';
 
 export interface GroupOutcome {
@@ -43,13 +46,25 @@ export class StepRunner {
     }
   }
 
+  /** Runs a group of a fixed size, and ends the step for its records. */
+  async runRecords(aggregator: AggregatorDefinition, group: readonly BatchRecord[]): Promise<void> {
+    const payloads = group.map((record) => groupItem(record.gathered!.payload, aggregator));
+    const records = this.running.job.mel && new EditableRecords(group, payloads);
+    const outcome = await this.runGroup(aggregator, payloads, group.length, records?.list);
+    records?.applyEdits();
+    let position = 0;
+    for (const record of group) this.leaveGroup(record, outcome, position++);
+  }
+
   async runGroup(
     { body }: AggregatorDefinition,
     payloads: DwArray,
     size: number,
+    records?: DwArray,
   ): Promise<GroupOutcome> {
     const recordErrors = new Map<number, MuleError>();
     const event = this.running.variables.newEvent(this.newRun(), payloads);
+    if (records && event.variable('records') === undefined) event.setVariable('records', records);
     const failRecord = (position: number, error: MuleError): void => void recordErrors.set(position, error);
     event.batch = { stepErrors: NO_ERRORS, group: { size, failRecord } };
     try {
@@ -73,7 +88,9 @@ export class StepRunner {
   }
 
   private eventFor(record: BatchRecord): MuleEvent {
-    const { payload, vars, recordVars } = record.state;
+    const { payload, vars, recordVars } = this.running.job.mel?.editsInPlace
+      ? copyOf(record.state)
+      : record.state;
     const event = this.running.variables.newEvent(this.newRun(), payload);
     event.vars = vars;
     if (recordVars !== event.properties.record)
@@ -100,7 +117,7 @@ export class StepRunner {
       record.block.moveOn(record);
       return;
     }
-    const vars = this.running.job.recordsKeepVariables ? event.vars : record.state.vars;
+    const vars = this.running.job.mel ? record.state.vars : event.vars;
     const state = { payload: event.payload, vars, recordVars: event.properties.record };
     if (step.aggregator) record.block.gather(record, state);
     else record.block.pass(record, state);
@@ -124,6 +141,12 @@ export class StepRunner {
 export function groupItem(payload: Data, { preserveMimeTypes }: AggregatorDefinition): Value {
   if (!(payload instanceof Content)) return payload;
   return preserveMimeTypes ? readContent(payload) : payload.body;
+}
+
+/** So that a record that fails can be kept as it entered the step. */
+function copyOf({ payload, vars, recordVars }: RecordState): RecordState {
+  const { names, data } = recordVars;
+  return { payload: detached(payload), vars, recordVars: new Variables(names, data.map(detached)) };
 }
 
 /** The error to hold against the records. A system that is out of reach is not their fault. */

@@ -19,11 +19,11 @@ import { compileTarget } from '../../../mel/compile.ts';
 import { scopedName } from '../../../mel/evaluators.ts';
 import { editable } from '../../../mel/runtime/edit.ts';
 import { always, type MaybePromise, then } from '../../../values/maybe-promise.ts';
-import { Sequence } from '../../../values/sequence.ts';
+import { isArray, itemsOf, Sequence } from '../../../values/sequence.ts';
 import type { Data } from '../../../values/value.ts';
 import { inBackground } from '../async.ts';
 import { TRACKING_FIELDS } from '../flow.ts';
-import { runLoop } from '../foreach.ts';
+import { type Loop, runLoop } from '../foreach.ts';
 import { guardedScope } from '../try.ts';
 import { partsOf } from './parts.ts';
 import { processingStrategy, threadingProfile } from './threading.ts';
@@ -103,13 +103,26 @@ const foreach = defineElement({
   },
   create(loop, context): Processor {
     const { settings } = melHost(context);
+    const overRecords = { ...loop, body: withRecord(loop) };
     return (event) => {
       // The items of a lazy list would be read afresh afterwards, without the edits.
       if (settings.editsPayload && event.payload instanceof Sequence) event.payload = editable(event.payload);
-      return then(partsOf(loop.collection, event, loop.batchSize), (parts) => runLoop(loop, parts, event));
+      return then(partsOf(loop.collection, event, loop.batchSize), (parts) =>
+        runLoop(event.batch?.group ? overRecords : loop, parts, event),
+      );
     };
   },
 });
+
+/** Inside a batch commit, `record` is the one at the item's position. */
+function withRecord({ body, counterVariableName }: Loop): Processor {
+  return (event) => {
+    const records = event.variable('records');
+    const position = (event.variable(counterVariableName) as number) - 1;
+    if (isArray(records)) event.setVariable('record', itemsOf(records)[position] ?? null);
+    return body(event);
+  };
+}
 
 function outsideTransactions(body: Processor): Processor {
   return (event) => {
