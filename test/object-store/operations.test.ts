@@ -91,3 +91,11 @@ it('gives a key to just one of many who ask at once', async () => {
   const results = await Promise.allSettled([1, 2, 3, 4].map((payload) => app.trigger('claim', { payload })));
   expect(results.filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
 });
+
+it('frees the room of expired entries', async () => {
+  const limits =
+    'entryTtl="50" entryTtlUnit="MILLISECONDS" expirationInterval="10" expirationIntervalUnit="MILLISECONDS"';
+  const { app } = await startTestApp(flows(limits));
+  await Promise.all(Array.from({ length: 1200 }, (_, payload) => app.trigger('put', { payload })));
+  await eventually(async () => expect(await app.runtime.state.count('store/S')).toBe(0));
+});

@@ -1,8 +1,12 @@
+import { setImmediate } from 'node:timers/promises';
 import { StateConflict } from '../../state/store.ts';
+import { messageOf } from '../mule-error.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Backing, Kept } from './backing.ts';
 
-const REMOVALS_PER_SYNC = 500;
+const ENTRIES_PER_TURN = 500;
+/** Expired entries are already hidden, so the whole store is read for them only this often in a lifetime. */
+const PURGES_PER_LIFETIME = 4;
 
 /** Times are in milliseconds. */
 export interface Expiry {
@@ -11,57 +15,88 @@ export interface Expiry {
   readonly interval: number;
 }
 
-/** Removes a store's expired and surplus entries: at start, since a run may be short, and then at intervals. */
-export function sweepRegularly(backing: Backing, expiry: Expiry, runtime: Runtime): void {
-  const sweepNow = (): Promise<void> =>
-    runtime.work
-      .track(() => sweep(backing, expiry, runtime))
-      .catch((error) => {
-        runtime.log.warn(`Old entries of an object store could not be removed: ${error.message}`);
-      });
-  async function repeat(): Promise<void> {
+/** Removes a store's expired and surplus entries. */
+export class Sweeper {
+  private readonly backing: Backing;
+  private readonly expiry: Expiry;
+  private readonly runtime: Runtime;
+  private nextPurge = Number.NEGATIVE_INFINITY;
+
+  constructor(backing: Backing, expiry: Expiry, runtime: Runtime) {
+    this.backing = backing;
+    this.expiry = expiry;
+    this.runtime = runtime;
+  }
+
+  /** Sweeps now, since the app may run for less than an interval, and then after each one. */
+  async start(): Promise<void> {
+    await this.sweep();
+    void this.repeat();
+  }
+
+  private async repeat(): Promise<void> {
+    const { clock, stopping, work } = this.runtime;
     for (;;) {
-      await runtime.clock.sleep(expiry.interval, runtime.stopping);
-      if (runtime.stopping.aborted) return;
-      await sweepNow();
+      await clock.sleep(this.expiry.interval, stopping);
+      if (stopping.aborted) return;
+      await work.track(() => this.sweep());
     }
   }
-  runtime.onStart(async () => {
-    await sweepNow();
-    void repeat();
-  });
-}
 
-async function sweep(backing: Backing, { timeToLive, maxEntries }: Expiry, runtime: Runtime): Promise<void> {
-  const oldest = runtime.clock.now() - (timeToLive ?? Number.POSITIVE_INFINITY);
-  if (timeToLive !== undefined) await removeWhere(backing, runtime, ({ storedAt }) => storedAt <= oldest);
-  if (maxEntries === undefined || (await backing.size()) <= maxEntries) return;
+  private async sweep(): Promise<void> {
+    try {
+      await this.removeExpired();
+      await this.removeSurplus();
+    } catch (error) {
+      this.runtime.log.warn(`Old entries of an object store could not be removed: ${messageOf(error)}`);
+    }
+  }
 
-  const ages: Pick<Kept, 'key' | 'storedAt'>[] = [];
-  for await (const { key, storedAt } of backing.all()) ages.push({ key, storedAt });
-  ages.sort((a, b) => a.storedAt - b.storedAt);
-  const excess = ages.slice(0, Math.max(ages.length - maxEntries, 0));
-  const surplus = new Map(excess.map(({ key, storedAt }) => [key, storedAt]));
-  await removeWhere(backing, runtime, ({ key, storedAt }) => surplus.get(key) === storedAt);
-}
+  private async removeExpired(): Promise<void> {
+    const { timeToLive } = this.expiry;
+    const now = this.runtime.clock.now();
+    if (timeToLive === undefined || now < this.nextPurge) return;
+    await this.removeWhere(({ storedAt }) => storedAt <= now - timeToLive);
+    this.nextPurge = now + timeToLive / PURGES_PER_LIFETIME;
+  }
 
-async function removeWhere(
-  backing: Backing,
-  runtime: Runtime,
-  isDue: (entry: Kept) => boolean,
-): Promise<void> {
-  async function remove(entry: Kept): Promise<void> {
+  private async removeSurplus(): Promise<void> {
+    const { maxEntries } = this.expiry;
+    if (maxEntries === undefined || (await this.backing.size()) <= maxEntries) return;
+    const ages: [key: string, storedAt: number][] = [];
+    for await (const entries of this.turns()) {
+      for (const { key, storedAt } of entries) ages.push([key, storedAt]);
+    }
+    ages.sort(([, first], [, second]) => first - second);
+    const surplus = new Map(ages.slice(0, Math.max(ages.length - maxEntries, 0)));
+    await this.removeWhere(({ key, storedAt }) => surplus.get(key) === storedAt);
+  }
+
+  private async removeWhere(isDue: (entry: Kept) => boolean): Promise<void> {
+    for await (const entries of this.turns()) {
+      await Promise.all(entries.filter(isDue).map((entry) => this.remove(entry)));
+    }
+  }
+
+  private async remove(entry: Kept): Promise<void> {
     // An entry that has been stored again since the sweep read it stays.
-    if ((await backing.get(entry.key))?.storedAt !== entry.storedAt) return;
-    const write = backing.remove(entry);
+    if ((await this.backing.get(entry.key))?.storedAt !== entry.storedAt) return;
+    const write = this.backing.remove(entry);
     write.apply();
-    await runtime.state.commit([...entry.unchanged, ...write.changes]).catch((error) => {
+    await this.runtime.state.commit([...entry.unchanged, ...write.changes]).catch((error) => {
       if (!(error instanceof StateConflict)) throw error;
     });
   }
-  const due: Kept[] = [];
-  for await (const entry of backing.all()) {
-    if (isDue(entry) && due.push(entry) === REMOVALS_PER_SYNC) await Promise.all(due.splice(0).map(remove));
+
+  /** The entries, a few at a time, so that a large store holds up neither flows nor a stop. */
+  private async *turns(): AsyncGenerator<Kept[]> {
+    const entries: Kept[] = [];
+    for await (const entry of this.backing.all()) {
+      if (entries.push(entry) < ENTRIES_PER_TURN) continue;
+      yield entries.splice(0);
+      await setImmediate();
+      if (this.runtime.stopping.aborted) return;
+    }
+    yield entries;
   }
-  await Promise.all(due.map(remove));
 }

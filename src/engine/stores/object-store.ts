@@ -5,7 +5,7 @@ import type { Run } from '../run.ts';
 import type { Runtime } from '../runtime.ts';
 import { defineRole, type Role } from '../spec/element.ts';
 import { type Backing, type Kept, MemoryBacking, StateBacking, type Write } from './backing.ts';
-import { type Expiry, sweepRegularly } from './expiry.ts';
+import { type Expiry, Sweeper } from './expiry.ts';
 import { HeldValues } from './held-values.ts';
 import { KeyLocks } from './key-locks.ts';
 import { listingAsMark, uneditedSinceNow } from './stored-marks.ts';
@@ -42,7 +42,7 @@ export class ObjectStore {
     this.backing = persistent ? new StateBacking(runtime, name) : new MemoryBacking(runtime);
     this.timeToLive = expiry?.timeToLive ?? Number.POSITIVE_INFINITY;
     if (expiry && (expiry.timeToLive ?? expiry.maxEntries) !== undefined) {
-      sweepRegularly(this.backing, expiry, runtime);
+      runtime.onStart(() => new Sweeper(this.backing, expiry, runtime).start());
     }
   }
 
