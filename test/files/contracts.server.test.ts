@@ -11,7 +11,7 @@ describe.each([
   ['ProFTPD with TLS', () => startFtp({ tls: 'explicit' }), ftpsSite],
   ['ProFTPD without MLST', () => startFtp({ directives: ['FactsAdvertise off'] }), ftpSite],
 ])('%s', (_, start, siteOn) => {
-  let server;
+  let server: Awaited<ReturnType<typeof start>>;
   beforeAll(async () => {
     server = await start();
   });

@@ -13,7 +13,8 @@ export function attributesOf(entry: FileEntry): DwObject {
   const common = [size, kind === 'file', kind === 'directory', isLink, path, name, name];
   const modified = wallTime(entry.modified);
   if (!local) return new DwObject(REMOTE_SHAPE, [modified, ...common]);
-  return new DwObject(LOCAL_SHAPE, [modified, wallTime(local.accessed), wallTime(local.created), ...common]);
+  const timeOf = (time: number): LocalDateTime => (time === entry.modified ? modified : wallTime(time));
+  return new DwObject(LOCAL_SHAPE, [modified, timeOf(local.accessed), timeOf(local.created), ...common]);
 }
 
 /** In this machine's zone. `Date` knows that zone's rules without a table of zones being loaded. */

@@ -3,8 +3,8 @@ const lastInLine = new Map<string, Promise<unknown>>();
 
 export async function inTurn<T>(keys: readonly string[], work: () => Promise<T>): Promise<T> {
   // Joining every line in one step rules out deadlock.
-  const ahead = keys.flatMap((key) => lastInLine.get(key) ?? []);
-  const mine = ahead.length === 0 ? work() : Promise.allSettled(ahead).then(work);
+  const ahead = keys.map((key) => lastInLine.get(key));
+  const mine = ahead.some(Boolean) ? Promise.allSettled(ahead).then(work) : work();
   for (const key of keys) lastInLine.set(key, mine);
   try {
     return await mine;

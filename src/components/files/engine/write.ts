@@ -1,7 +1,7 @@
 import type { Binary } from '../../../values/binary.ts';
 import { type FileError, isFault } from './errors.ts';
 import type { FileEntry } from './file-system.ts';
-import { newPartName, sweepParts } from './part-files.ts';
+import { discardPart, newPartName, sweepParts } from './part-files.ts';
 import type { Volume } from './volume.ts';
 
 export const WRITE_MODES = ['OVERWRITE', 'APPEND', 'CREATE_NEW'] as const;
@@ -72,16 +72,16 @@ async function writeWhole(
 
   const target = existing?.isLink ? await fs.realPath(path) : path;
   const folder = options.partFolder ?? fs.paths.dirname(target);
-  if (volume.runtime.service(WrittenFolders).writtenInPlace.has(volume.label(folder)))
-    return fs.write(target, content);
+  const label = volume.label(folder);
+  const { swept, writtenInPlace } = volume.runtime.service(WrittenFolders);
+  if (writtenInPlace.has(label)) return fs.write(target, content);
   const part = fs.paths.join(folder, newPartName());
-  const sweeping = sweepOnce(volume, folder);
-  if (sweeping) await sweeping;
   try {
+    if (isFirstTime(swept, label)) await sweepParts(fs, folder);
     await fs.write(part, content, existing);
     await fs.rename(part, target, options.mode === 'OVERWRITE');
   } catch (error) {
-    await fs.removeFile(part).catch(() => {});
+    if (!(await discardPart(fs, part))) swept.delete(label);
     // An unexplained refusal may be a full disk, which is no time to give up the old content.
     const mayWriteInPlace = isFault(error, 'denied') || (isFault(error, 'refused') && !existing);
     if (mayWriteInPlace) return writeInPlace(volume, target, content);
@@ -111,11 +111,6 @@ async function writeInPlace(volume: Volume, path: string, content: Binary): Prom
       `${folder} allows no temporary file to be made and renamed, so files there are written in place`,
     );
   }
-}
-
-function sweepOnce(volume: Volume, folder: string): Promise<void> | undefined {
-  const { swept } = volume.runtime.service(WrittenFolders);
-  return isFirstTime(swept, volume.label(folder)) ? sweepParts(volume.fs, folder) : undefined;
 }
 
 function isFirstTime(seen: Set<string>, folder: string): boolean {

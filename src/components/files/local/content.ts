@@ -16,10 +16,18 @@ export function readContent(path: string): Binary {
     kept = size > IN_MEMORY_BYTES;
     return kept
       ? Binary.inFile(new OpenFile(descriptor, path), size)
-      : Binary.of(fs.readFileSync(descriptor));
+      : Binary.of(readSmall(descriptor, size));
   } finally {
     if (!kept) fs.closeSync(descriptor);
   }
+}
+
+/** Asking for one byte more finds out whether the size was true, which in /proc it is not. */
+function readSmall(descriptor: number, size: number): Buffer {
+  const buffer = Buffer.allocUnsafe(size + 1);
+  const count = fs.readSync(descriptor, buffer, 0, buffer.length, null);
+  const start = buffer.subarray(0, count);
+  return count === size ? start : Buffer.concat([start, fs.readFileSync(descriptor)]);
 }
 
 /** `progress.written` tells the caller how far a failed write got. */

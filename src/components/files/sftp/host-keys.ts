@@ -1,9 +1,11 @@
 import { createHash, createHmac } from 'node:crypto';
+import { STORE_PREFIX } from '../../../engine/stores/backing.ts';
 import { decodeData, encodeData } from '../../../formats/index.ts';
 import { StateConflict, type StateStore } from '../../../state/store.ts';
 import { wildcardPattern } from '../engine/name-patterns.ts';
 
-export const HOST_KEY_SPACE = 'ssh-host-keys';
+/** An object store, so that `hinny store` shows and removes its keys. */
+const HOST_KEY_SPACE = `${STORE_PREFIX}ssh-host-keys`;
 
 /** What is known of one server's keys. */
 export interface HostKeys {
@@ -59,7 +61,7 @@ export async function rememberedKey(state: StateStore, host: string, port: numbe
       const offered = `${key.toString('latin1', 4, 4 + key.readUInt32BE(0))} ${fingerprintOf(key)}`;
       const expected = known ?? (await remember(offered));
       if (expected === offered) return undefined;
-      return `its host key has changed from ${expected} to ${offered}. If that is expected, put the new key in a knownHostsFile`;
+      return `its host key has changed from ${expected} to ${offered}. If that is expected, run: hinny store remove APP ${place.key}`;
     },
   };
 }
