@@ -10,8 +10,9 @@ import type { DwArray, Value } from './value.ts';
 
 export const BLOCK_ITEMS = 100;
 
-/** An array of up to this many items stays in memory. */
+/** An array of up to this many items, and about this many bytes, stays in memory. */
 const IN_MEMORY_ITEMS = 20 * BLOCK_ITEMS;
+const IN_MEMORY_SIZE = 8 << 20;
 
 /** Items in the codec's form. */
 export interface EncodedBlock {
@@ -22,15 +23,18 @@ export interface EncodedBlock {
 /** Builds a repeatable array of any length in bounded memory. */
 export class SpoolBuilder {
   length = 0;
+  private size = 0;
   private held: Value[] = [];
   private readonly blocks = new BinaryBuilder();
   private readonly offsets: number[] = [0];
   private read: ContentReader | undefined = undefined;
 
-  add(item: Value): void {
+  /** `size` is the item's rough size in bytes, where that is known. */
+  add(item: Value, size = 0): void {
     this.held.push(item);
-    this.length++;
-    if (this.length > IN_MEMORY_ITEMS && this.length % BLOCK_ITEMS === 0) this.encodeHeld();
+    this.size += size;
+    if (++this.length % BLOCK_ITEMS !== 0) return;
+    if (this.length > IN_MEMORY_ITEMS || this.size > IN_MEMORY_SIZE) this.encodeHeld();
   }
 
   build(): DwArray {

@@ -154,3 +154,21 @@ describe('check warns', () => {
     ]);
   });
 });
+
+test('an address from an empty property is a warning, and a connectivity error at use', async () => {
+  const options = { globals: config('${db.url}'), properties: { 'db.url': '' } };
+  expect(await diagnose(options.globals, options)).toEqual([
+    expect.stringMatching(/^warning.*"url" is empty/),
+  ]);
+  await expect(runProcessors(operation('select', 'SELECT 1'), {}, options)).rejects.toMatchObject({
+    isConnectivity: true,
+  });
+});
+
+test.each([
+  ['<db:mssql-connection host="127.0.0.1" port="1" databaseName="shop"/>', 'npm install tedious'],
+  ['<db:oracle-connection host="127.0.0.1" port="1" instance="xe"/>', 'npm install oracledb'],
+])('%s loads, and says which driver to install', async (connection, advice) => {
+  const globals = `<db:config name="db">${connection}</db:config>`;
+  await expect(runProcessors(operation('select', 'SELECT 1'), {}, { globals })).rejects.toThrow(advice);
+});

@@ -249,6 +249,12 @@ export function listenerContract(open: () => TestDatabase) {
       expect(JSON.parse((await hinny(['failed', 'list', listener.folder, '--json'])).stdout)).toHaveLength(1);
     });
 
+    test.each(['', 'watermarkColumn="n"'])('that are large all come, in smaller pages (%s)', async (mark) => {
+      await createTable(db, 'items', 'n INT PRIMARY KEY, body TEXT');
+      await db.sql(`INSERT INTO items SELECT n, '${'x'.repeat(60_000)}' FROM (${series(db, 250)}) s`);
+      expect(await (await listen(mark)).poll()).toEqual(range(1, 250));
+    });
+
     test('wait for a missing table, with one error', async () => {
       await db.sql('DROP TABLE items');
       const listener = await listen('watermarkColumn="n"');

@@ -1,18 +1,14 @@
-import { Binary } from '../../values/binary.ts';
-import { DwObject } from '../../values/object.ts';
-import { isArray } from '../../values/sequence.ts';
 import type { Value } from '../../values/value.ts';
 import type { Database, Use } from './connection/database.ts';
 import { atomically } from './drivers/atomically.ts';
 import type { Connection } from './drivers/driver.ts';
-import { sqlText } from './drivers/sql-values.ts';
+import { sizeOfRow } from './drivers/sql-values.ts';
 import { MultiRowInsert } from './sql/multi-row.ts';
 import type { Statement } from './sql/statement.ts';
 
 const GROUP_ROWS = 1000;
 /** Roughly, in characters. Far enough below any server's packet limit to allow for escapes and UTF-8. */
 const GROUP_SIZE = 250_000;
-const SIZE_OF_SMALL_VALUE = 12;
 /** JDBC's count for a statement that succeeded, when the number of rows is not known. */
 const SUCCESS_NO_INFO = -2;
 
@@ -35,8 +31,8 @@ export async function runBulk(
   if (!multiRowForms.has(statement)) multiRowForms.set(statement, MultiRowInsert.from(statement));
   const insert = rowsPerInsert > 1 ? multiRowForms.get(statement) : undefined;
   const limits = insert
-    ? { rows: Math.min(rowsPerInsert, GROUP_ROWS), sizeOfRow: 0 }
-    : { rows: GROUP_ROWS, sizeOfRow: statement.parts.join('').length };
+    ? { rows: Math.min(rowsPerInsert, GROUP_ROWS), sqlLength: 0 }
+    : { rows: GROUP_ROWS, sqlLength: statement.parts.join('').length };
 
   return database.use({ ...use, isAtomic: true }, (connection, inTransaction) => {
     const groups = groupsOf(rows, limits);
@@ -78,13 +74,12 @@ async function runEach(
   return counts;
 }
 
-function* groupsOf(rows: Rows, limits: { rows: number; sizeOfRow: number }): Generator<Row[], undefined> {
+function* groupsOf(rows: Rows, limits: { rows: number; sqlLength: number }): Generator<Row[], undefined> {
   const cursor = rows();
   let group: Row[] = [];
   let size = 0;
   for (let row = cursor.next(); row !== undefined; row = cursor.next()) {
-    let rowSize = limits.sizeOfRow;
-    for (const value of row) rowSize += sizeOf(value);
+    const rowSize = limits.sqlLength + sizeOfRow(row);
     if (group.length === limits.rows || (group.length > 0 && size + rowSize > GROUP_SIZE)) {
       yield group;
       group = [];
@@ -95,9 +90,4 @@ function* groupsOf(rows: Rows, limits: { rows: number; sizeOfRow: number }): Gen
   }
   if (group.length > 0) yield group;
   return undefined;
-}
-
-function sizeOf(value: Value): number {
-  if (typeof value === 'string' || value instanceof Binary) return value.length;
-  return value instanceof DwObject || isArray(value) ? sqlText(value).length : SIZE_OF_SMALL_VALUE;
 }

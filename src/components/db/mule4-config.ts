@@ -1,4 +1,4 @@
-import { defineElement, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
+import { defineElement, type ElementSpec, inertElement, refusedElement } from '../../engine/spec/element.ts';
 import { child, inert, optional, requiredChild, withDefault } from '../../engine/spec/fields.ts';
 import { RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { dynamic, integerFrom, text, timeUnit } from '../../engine/spec/types.ts';
@@ -43,6 +43,12 @@ const CONNECTION_FIELDS = {
   pool: child(poolingProfile),
   properties: child(listElement('db:connection-properties', propertyElement('db:connection-property'))),
   columnTypes: child(inertElement('db:column-types', 'Types are read from the database.')),
+  tls: child(
+    refusedElement(
+      'tls:context',
+      'Ask for TLS in the "url": with sslmode, or for Oracle with tcps:// and wallet_location.',
+    ),
+  ),
   reconnection: child(RECONNECTION),
 };
 

@@ -8,6 +8,7 @@ import {
   reconnecting,
 } from '../../../engine/spec/reconnection.ts';
 import { all, then } from '../../../values/maybe-promise.ts';
+import { connectionFailed } from '../errors.ts';
 import { Database } from './database.ts';
 import { type Address, parseJdbcUrl } from './jdbc-url.ts';
 import { DEFAULT_POOL, type PoolSettings } from './pool.ts';
@@ -70,6 +71,12 @@ export function databaseConfig(definition: ConnectionDefinition, context: BuildC
       then(all(settings.map((setting) => setting(event))), (texts) => databaseFor(texts, warn));
     return { database, reconnect };
   }
+  const blank = blankAddress(attributes);
+  if (blank) {
+    const message = `The connection's "${blank}" is empty: give its property a value, for instance with -D`;
+    context.warn('empty-property', message);
+    return { database: () => Promise.reject(connectionFailed(message)), reconnect: undefined };
+  }
   const texts = settings.map((setting) => setting.constant!);
   const database = databaseFor(texts, (message) => context.warn('ignored-parameter', message));
   if (reconnection?.failsDeployment) {
@@ -77,4 +84,10 @@ export function databaseConfig(definition: ConnectionDefinition, context: BuildC
     runtime.onStart(() => (reconnect ? reconnecting(reconnect, runtime, test) : test()));
   }
   return { database: constant(database), reconnect };
+}
+
+/** Templates ship with empty properties, which are for a deployment to fill. */
+function blankAddress({ url, host }: ConnectionDefinition['attributes']): string | undefined {
+  if (url?.constant || host?.constant) return undefined;
+  return (host && 'host') ?? (url && 'url');
 }

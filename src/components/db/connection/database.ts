@@ -20,6 +20,9 @@ const TEST_TIMEOUT_MS = 5000;
 /** How long a cancelled statement has to stop, before its connection is closed. */
 const CANCEL_GRACE_MS = 5000;
 
+/** Work outside a transaction that waits for the one connection must not wait for ever. */
+const IN_MEMORY_POOL = { maxSize: 1, maxIdle: 0, maxWait: 30_000 };
+
 /** How a piece of work is to be run. */
 export interface Use {
   readonly transaction?: Transaction | undefined;
@@ -57,7 +60,7 @@ export class Database {
     };
     this.pool = new Pool(
       { open: () => this.open(), test },
-      this.isInMemory ? { ...pool, maxSize: 1, maxIdle: 0 } : pool,
+      this.isInMemory ? { ...pool, ...IN_MEMORY_POOL } : pool,
     );
   }
 

@@ -1,4 +1,5 @@
-import type { ConnectionOptions, TLSSocket } from 'node:tls';
+import { createConnection, type Socket } from 'node:net';
+import type { ConnectionOptions } from 'node:tls';
 import type Mysql from 'mysql2';
 import type { MuleError } from '../../../engine/mule-error.ts';
 import { EMPTY_OBJECT, objectOf } from '../../../values/object.ts';
@@ -36,7 +37,7 @@ async function open(target: Target, tls: ConnectionOptions | undefined): Promise
     rowsAsArray: true,
     // For bulk operations. A statement that the app writes is checked to be just one.
     multipleStatements: true,
-    keepAliveInitialDelay: 30_000,
+    stream: () => socketTo(host, port),
   } as Mysql.ConnectionOptions);
   const connection = new MysqlConnection(client, target);
   try {
@@ -50,6 +51,18 @@ async function open(target: Target, tls: ConnectionOptions | undefined): Promise
     client.destroy();
     throw error;
   }
+}
+
+/** The driver tells TLS no host if it is an IP address. Node then checks the socket's, or else `localhost`. */
+function socketTo(host: string, port: number): Socket {
+  const socket = createConnection({
+    host,
+    port,
+    noDelay: true,
+    keepAlive: true,
+    keepAliveInitialDelay: 30_000,
+  });
+  return Object.assign(socket, { _host: host });
 }
 
 class MysqlConnection implements Connection {
@@ -144,7 +157,7 @@ class MysqlConnection implements Connection {
   async close(): Promise<void> {
     if (this.isBroken || this.failRunning) {
       this.client.destroy();
-      (this.client as unknown as { stream: TLSSocket }).stream.destroy();
+      (this.client as unknown as { stream: Socket }).stream.destroy();
     } else {
       this.client.end(() => {});
     }

@@ -55,7 +55,10 @@ const STATES: readonly (readonly [codes: RegExp, state: string])[] = [
 export async function connect({ host, user, password, connectTimeout }: Target): Promise<Connection> {
   const oracle = optionalDriver<Oracle>('oracledb', 'oracledb');
   const settings = { connectString: host, user, password, connectTimeout: connectTimeout / 1000 };
-  const client = await oracle.getConnection(settings);
+  const client = await oracle.getConnection(settings).catch((cause) => {
+    // With a new id in each message, one outage would be logged as many.
+    throw new Error(messageOf(cause).replace(/ ?\(CONNECTION_ID=[^)]*\)/g, ''), { cause });
+  });
   await client.execute("ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'", {}, {});
   return new OracleConnection(oracle, client);
 }

@@ -48,12 +48,14 @@ export class Results {
     const { readers, spool } = this;
     if (spool.length >= this.maxRows || this.fault !== undefined) return;
     try {
+      let size = 0;
       for (let index = 0; index < readers.length; index++) {
         const read = readers[index];
         const raw = fields[index];
+        if (typeof raw === 'string' || raw instanceof Uint8Array) size += raw.length;
         if (read !== undefined && raw !== null) fields[index] = read(raw as never);
       }
-      spool.add(new DwObject(this.shape, fields as Value[]));
+      spool.add(new DwObject(this.shape, fields as Value[]), size);
     } catch (error) {
       this.fault = error;
     }

@@ -1,5 +1,5 @@
 import { Binary } from '../../../values/binary.ts';
-import { DOUBLE_DIGITS, isNumber, numberToText } from '../../../values/decimal.ts';
+import { DOUBLE_DIGITS, isNumber, numberToText, toDecimal } from '../../../values/decimal.ts';
 import { Instant, LocalDateTime, ZonedDateTime, ZoneOffset } from '../../../values/time.ts';
 import type { Value } from '../../../values/value.ts';
 import { queryFailed } from '../errors.ts';
@@ -41,6 +41,17 @@ export function parameterOf(value: Value): Parameter {
         .replace(/(\.\d{7})\d+/, '$1')
     : sqlText(value);
   return { type: 'NVarChar', raw: text };
+}
+
+/** Gives a value that goes as text its own type, where the server would otherwise refuse to convert it. */
+export function placeholder(variable: string, value: Value): string {
+  if (value === null) return 'NULL';
+  if (isNumber(value) && !Number.isSafeInteger(value)) {
+    return `CAST(${variable} AS DECIMAL(38, ${Math.min(Math.max(toDecimal(value).scale, 0), 37)}))`;
+  }
+  if (value instanceof ZonedDateTime) return `CAST(${variable} AS DATETIMEOFFSET)`;
+  const isFinerThanDatetime = value instanceof LocalDateTime && value.nano() % 1_000_000 !== 0;
+  return isFinerThanDatetime ? `CAST(${variable} AS DATETIME2)` : variable;
 }
 
 /** An output comes back as text or bytes, to be converted to its declared type. */

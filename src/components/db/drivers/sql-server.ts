@@ -7,7 +7,14 @@ import { render, type Sql, type Statement, surrounded } from '../sql/statement.t
 import type { CallParameters, Connection, Target, Written } from './driver.ts';
 import { optionalDriver } from './optional-driver.ts';
 import { Results } from './results.ts';
-import { type Metadata, outputType, parameterOf, readerOf, type TypeName } from './sql-server-values.ts';
+import {
+  type Metadata,
+  outputType,
+  parameterOf,
+  placeholder,
+  readerOf,
+  type TypeName,
+} from './sql-server-values.ts';
 import { connectWithTls } from './tls.ts';
 
 type Callback = (error?: Error & { number?: number; code?: string }, rowCount?: number) => void;
@@ -97,7 +104,7 @@ class SqlServerConnection implements Connection {
   }
 
   run(sql: Sql, values: readonly Value[], results?: Results): Promise<number> {
-    const text = render(sql, (index) => `@p${index}`);
+    const text = render(sql, (index) => placeholder(`@p${index}`, values[index]!));
     if (values.length === 0) return this.send(text, results);
     return this.send(text, results, (request) => {
       for (const [index, value] of values.entries()) {

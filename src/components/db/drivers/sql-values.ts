@@ -1,5 +1,6 @@
 // Values as SQL writes them in text, which is the one form that every driver carries exactly.
 import { toText, writeNow, writerFor } from '../../../formats/index.ts';
+import { Binary } from '../../../values/binary.ts';
 import { parseNumber } from '../../../values/decimal.ts';
 import { JSON_TYPE } from '../../../values/media-type.ts';
 import { DwObject } from '../../../values/object.ts';
@@ -13,6 +14,8 @@ import {
 } from '../../../values/time.ts';
 import { parseMoment } from '../../../values/time-parse.ts';
 import type { Value } from '../../../values/value.ts';
+
+const SIZE_OF_SMALL_VALUE = 12;
 
 /** Text that is no number, such as `NaN`, stays text. */
 export function readNumber(text: string): Value {
@@ -38,4 +41,15 @@ export function sqlText(value: Value, zone?: ZoneId): string {
 
 function jsonText(value: Value): string {
   return toText(writeNow(writerFor(JSON_TYPE, new Map([['indent', false]])), value));
+}
+
+/** Roughly, in characters or bytes. */
+export function sizeOfRow(values: readonly Value[]): number {
+  let size = 0;
+  for (const value of values) {
+    if (typeof value === 'string' || value instanceof Binary) size += value.length;
+    else if (value instanceof DwObject || isArray(value)) size += jsonText(value).length;
+    else size += SIZE_OF_SMALL_VALUE;
+  }
+  return size;
 }

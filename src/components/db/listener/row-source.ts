@@ -6,10 +6,13 @@ import { cursorOf } from '../../../values/sequence.ts';
 import type { DwArray } from '../../../values/value.ts';
 import type { Database } from '../connection/database.ts';
 import { Results } from '../drivers/results.ts';
+import { sizeOfRow } from '../drivers/sql-values.ts';
 import { plainSql } from '../sql/statement.ts';
 import { columnIn, idText, queryRows, type TableSettings } from './table.ts';
 
 export const PAGE_ROWS = 1000;
+/** A page of large rows ends sooner. */
+export const PAGE_SIZE = 4 << 20;
 
 export interface RowSource {
   database(flow: string): MaybePromise<Database>;
@@ -35,16 +38,17 @@ export function wholeTableSource({ database, settings }: RowSource): PollSource 
   };
 }
 
-export function* pagesOf(
-  rows: DwArray,
-  idOf: (row: DwObject) => string | undefined,
-): Generator<UnmarkedPage> {
+function* pagesOf(rows: DwArray, idOf: (row: DwObject) => string | undefined): Generator<UnmarkedPage> {
   const cursor = cursorOf(rows);
   let items: WholeItem[] = [];
+  let size = 0;
   for (let row = cursor.next(); row !== undefined; row = cursor.next()) {
-    if (items.push({ id: idOf(row as DwObject), payload: row, attributes: null }) < PAGE_ROWS) continue;
+    size += sizeOfRow((row as DwObject).values);
+    items.push({ id: idOf(row as DwObject), payload: row, attributes: null });
+    if (items.length < PAGE_ROWS && size < PAGE_SIZE) continue;
     yield { items };
     items = [];
+    size = 0;
   }
   yield { items };
 }

@@ -5,8 +5,9 @@ import { itemsOf } from '../../../values/sequence.ts';
 import { Spool } from '../../../values/spool.ts';
 import type { DwArray } from '../../../values/value.ts';
 import type { Database } from '../connection/database.ts';
+import { sizeOfRow } from '../drivers/sql-values.ts';
 import { type Sighting, unseen } from './fingerprints.ts';
-import { PAGE_ROWS, type RowSource } from './row-source.ts';
+import { PAGE_ROWS, PAGE_SIZE, type RowSource } from './row-source.ts';
 import { Table, type TableSettings } from './table.ts';
 import { sameMark, Window } from './window.ts';
 
@@ -123,14 +124,18 @@ class Poll {
   /** The rows that have not been seen, a page at a time. Only rows past the watermark `advance` it. */
   private *deliver(rows: DwArray, advances: boolean): Generator<MarkedPage> {
     let sightings: Sighting[] = [];
+    let size = 0;
     for (const sighting of unseen(this.table, rows, this.window.seen)) {
-      if (sighting.row && (sightings.length >= PAGE_ROWS || this.rowsLeft === 0)) {
+      if (sighting.row && (sightings.length >= PAGE_ROWS || size > PAGE_SIZE || this.rowsLeft === 0)) {
         if (sightings.length > 0) yield this.pageOf(sightings, advances);
         if (this.isCutShort) return;
         sightings = [];
+        size = 0;
       }
       sightings.push(sighting);
-      if (sighting.row) this.rowsLeft--;
+      if (!sighting.row) continue;
+      size += sizeOfRow(sighting.row.values);
+      this.rowsLeft--;
     }
     if (sightings.length > 0) yield this.pageOf(sightings, advances);
   }
