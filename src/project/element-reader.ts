@@ -9,11 +9,13 @@ import { DataError } from '../values/data-error.ts';
 import { didYouMean } from '../values/did-you-mean.ts';
 import { type Binder, type FilledText, quietly, siteOf } from './binder.ts';
 import { AlreadyReported } from './diagnostics.ts';
-import { MISSING_DOMAIN } from './globals.ts';
 import type { XmlNode, XmlText } from './xml-tree.ts';
 
 /** What Studio and schema validators write. */
 const ANNOTATION_ATTRIBUTE = /^(doc|metadata|xsi):/;
+
+/** The faults that a deployment can mend without changing the app. */
+const DEPLOYMENT_CODES = ['missing-domain', 'missing-local-file'];
 
 /** Reads one element by its spec, and reports whatever the spec has no use for. */
 export class NodeReader<T> implements ElementReader {
@@ -189,7 +191,7 @@ export class NodeReader<T> implements ElementReader {
     const exact = error instanceof ScriptError ? this.placeInScript(error, text) : undefined;
     const message = exact && error instanceof ScriptError ? error.reason : error.message;
     const code = error instanceof ConfigError || error instanceof ScriptError ? error.code : 'invalid-value';
-    if (code === MISSING_DOMAIN) this.binder.reportUndeployed(code, location, message);
+    if (DEPLOYMENT_CODES.includes(code)) this.binder.reportUndeployed(code, location, message);
     else diagnostics.error(code, exact ?? location, runtime.secrets.mask(message));
   }
 

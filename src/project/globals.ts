@@ -4,8 +4,6 @@ import { didYouMean } from '../values/did-you-mean.ts';
 import { AlreadyReported } from './diagnostics.ts';
 import type { XmlNode } from './xml-tree.ts';
 
-export const MISSING_DOMAIN = 'missing-domain';
-
 export interface Global {
   readonly name: string | undefined;
   readonly node: XmlNode;
@@ -80,7 +78,7 @@ export class Globals {
     if (global) throw new ConfigError(`"${name}" is a <${global.node.name}>, not a ${role.label}`, { code });
     if (this.absentDomain && role !== FLOW) {
       const message = `The ${role.label} "${name}" is left to the domain "${this.absentDomain}". Pass its folder with --domain.`;
-      throw new ConfigError(message, { code: MISSING_DOMAIN });
+      throw new ConfigError(message, { code: 'missing-domain' });
     }
     const others = this.all.flatMap((other) => (other.spec?.role === role && other.name) || []);
     const hint = didYouMean(name, others) || (role === FLOW ? '' : ' If a domain defines it, pass --domain.');

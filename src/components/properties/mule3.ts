@@ -1,16 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { readPropertiesFile } from '../../engine/property-files.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
-import {
-  ConfigError,
-  defineElement,
-  type ElementSpec,
-  inertElement,
-  refusedElement,
-} from '../../engine/spec/element.ts';
+import { defineElement, type ElementSpec, inertElement, refusedElement } from '../../engine/spec/element.ts';
 import { inert, optional, refused, required, withDefault } from '../../engine/spec/fields.ts';
 import { PROPERTY_SOURCE, type PropertySource } from '../../engine/spec/property-source.ts';
-import { flag, oneOf, secret, text } from '../../engine/spec/types.ts';
+import { flag, missingResource, oneOf, secret, text } from '../../engine/spec/types.ts';
 import { ALGORITHMS, CIPHER_MODES } from './decryption.ts';
 import { decrypting } from './secure-source.ts';
 
@@ -33,11 +27,7 @@ function readLocations(
   return new Map(
     paths.flatMap((path) => {
       const bytes = project.resource(path);
-      if (!bytes && !mayBeMissing)
-        throw new ConfigError(`The app has no resource "${path}"`, {
-          field: 'location',
-          code: 'missing-resource',
-        });
+      if (!bytes && !mayBeMissing) throw missingResource(path);
       // Java reads these files as Latin-1 unless it is told otherwise.
       return bytes
         ? [...readPropertiesFile(path, bytes, encoding ?? (isUtf8(bytes) ? undefined : 'ISO-8859-1'))]

@@ -109,9 +109,18 @@ export const resource: ValueType<Uint8Array> = {
   parse(path, { project }) {
     const bytes = project.resource(path);
     if (bytes) return bytes;
-    throw new ConfigError(`The app has no resource "${path}"`, { code: 'missing-resource' });
+    throw missingResource(path);
   },
 };
+
+/** A file outside the app is one that only a deployment has. */
+export function missingResource(path: string): ConfigError {
+  if (!/^(file:\/*)?([a-z]:[\\/]|\/(home|Users|opt|etc|var|srv|usr|mnt)\/)/i.test(path)) {
+    return new ConfigError(`The app has no resource "${path}"`, { code: 'missing-resource' });
+  }
+  const message = `This machine has no file "${path}". Say where it is with --map-path FROM=TO.`;
+  return new ConfigError(message, { code: 'missing-local-file' });
+}
 
 export const scriptResource: ValueType<Expression> = {
   label: 'path of a DataWeave script',
