@@ -223,9 +223,9 @@ test.each([
   [jobFlow(step('a', '') + step('a', '')), /Two steps are named "a"/],
   [jobFlow(step('a', '<batch:aggregator/>')), /either "size" or streaming/],
   [jobFlow(step('a', '<batch:aggregator size="2" streaming="true"/>')), /not both/],
-  [jobFlow(step('a', '<batch:aggregator size="2"/><logger/>')), /last in its step/],
+  [jobFlow(step('a', '<batch:aggregator size="2"/><logger/>')), /run before it, on each record/],
   [jobFlow(step('a', '')) + jobFlow(step('a', '')).replace('"main"', '"other"'), /Two batch jobs/],
-])('check refuses a malformed job (%#)', async (body, message) => {
+])('check finds what is wrong with a job (%#)', async (body, message) => {
   const { diagnostics } = await checkTestApp(body);
   expect(diagnostics.map((diagnostic) => diagnostic.message).join()).toMatch(message);
 });

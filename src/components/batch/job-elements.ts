@@ -63,11 +63,15 @@ export function processRecords(step: ElementSpec<StepDefinition>): ElementSpec<r
 
 export function aggregatorOf(
   settings: AggregatorDefinition & { readonly streaming: boolean },
-  { site }: BuildContext,
+  { site, warn }: BuildContext,
 ): AggregatorDefinition {
   const inStep = site.parent!.written();
   if (inStep.at(-site.written().length)?.element !== site.element) {
-    throw new ConfigError(`<${site.element}> must come last in its step`, { code: 'misplaced-element' });
+    const advice = 'Move them above it, or to the next step if they should follow it';
+    warn(
+      'after-aggregator',
+      `The processors below <${site.element}> run before it, on each record. ${advice}`,
+    );
   }
   if (settings.streaming === (settings.size === undefined)) return settings;
   throw new ConfigError(`<${site.element}> needs either "size" or streaming="true", and not both`);
