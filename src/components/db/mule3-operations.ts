@@ -2,6 +2,7 @@ import type { MuleEvent } from '../../engine/event.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import { ConfigError, defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
+import { enricherTarget } from '../../engine/spec/enricher-target.ts';
 import { inert, optional, withDefault } from '../../engine/spec/fields.ts';
 import { reconnecting } from '../../engine/spec/reconnection.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
@@ -23,7 +24,6 @@ import {
   QUERY_FIELDS,
   queryOf,
 } from './mule3-query.ts';
-import { enricherTarget } from './mule3-target.ts';
 import { readScript } from './script-file.ts';
 import { ROW_FIELDS, transactionalAction } from './shared-elements.ts';
 

@@ -1,68 +1,29 @@
 import type { MuleEvent } from '../../engine/event.ts';
-import type { Dynamic, Expression } from '../../engine/expression.ts';
+import type { Expression } from '../../engine/expression.ts';
 import type { Processor } from '../../engine/processor.ts';
-import type { BuildContext } from '../../engine/spec/context.ts';
-import {
-  ConfigError,
-  defineElement,
-  type ElementSpec,
-  inertElement,
-  type Settings,
-} from '../../engine/spec/element.ts';
+import { ConfigError, defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
-import { defineOperation, type Operation } from '../../engine/spec/operation.ts';
-import {
-  dynamic,
-  expression,
-  flag,
-  integerFrom,
-  mapped,
-  ref,
-  text,
-  timeUnit,
-  type ValueType,
-} from '../../engine/spec/types.ts';
+import { defineOperation } from '../../engine/spec/operation.ts';
+import { dynamic, expression, flag, mapped, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
-import { all, then } from '../../values/maybe-promise.ts';
 import { EMPTY_OBJECT, ObjectBuilder, objectOf } from '../../values/object.ts';
 import { cursorOf, isArray, itemsOf } from '../../values/sequence.ts';
-import type { Value } from '../../values/value.ts';
-import {
-  callProcedure,
-  type KeyColumns,
-  type Request,
-  runScript,
-  select,
-  write,
-  writeEach,
-} from './actions.ts';
-import { DATABASE } from './connection/config.ts';
+import { callProcedure, type KeyColumns, runScript, select, write, writeEach } from './actions.ts';
 import { ALL_DB_ERRORS } from './errors.ts';
-import { warnOfMarkFromClock, warnOfProcedureKeys, warnOfSqlFromText } from './hazards.ts';
+import { warnOfMarkFromClock, warnOfProcedureKeys } from './hazards.ts';
+import {
+  BASE_FIELDS,
+  operation,
+  parameterTypes,
+  QUERY_FIELDS,
+  STATEMENT_FIELDS,
+  sqlText,
+  typedParameter,
+  withSource,
+} from './mule4-statement.ts';
 import { bindable, parameterObject } from './parameters.ts';
 import { readScript } from './script-file.ts';
-import { jdbcType, listElement, ROW_FIELDS, transactionalAction } from './shared-elements.ts';
-
-interface Written<T> {
-  readonly source: string;
-  readonly compiled: T;
-}
-
-/** Keeps the text too, to be searched for hazards. */
-function withSource<T>(type: ValueType<T>): ValueType<Written<T>> {
-  return { ...type, parse: (source, context) => ({ source, compiled: type.parse(source.trim(), context) }) };
-}
-
-const sqlText = withSource(dynamic({ ...text, label: 'SQL' }));
-
-function typedParameter(name: string, summary: string): ElementSpec<readonly [key: string, type: string]> {
-  return defineElement({
-    name,
-    summary,
-    fields: { key: required(text), type: optional(jdbcType), customType: optional(jdbcType) },
-    create: ({ key, type, customType }) => [key, type ?? customType ?? 'OTHER'] as const,
-  });
-}
+import { listElement } from './shared-elements.ts';
 
 function keyColumn(name: string): ElementSpec<Expression> {
   return defineElement({
@@ -72,41 +33,6 @@ function keyColumn(name: string): ElementSpec<Expression> {
     create: ({ value }) => value,
   });
 }
-
-export const TIMEOUT_FIELDS = {
-  queryTimeout: withDefault(dynamic(integerFrom(0)), '0'),
-  queryTimeoutUnit: withDefault(dynamic(timeUnit), 'SECONDS'),
-};
-
-const BASE_FIELDS = {
-  'config-ref': required(ref(DATABASE)),
-  transactionalAction,
-  ...TIMEOUT_FIELDS,
-  ...ROW_FIELDS,
-  sql: required(sqlText, { in: 'db:sql' }),
-};
-
-const parameterTypes = child(
-  listElement(
-    'db:parameter-types',
-    typedParameter('db:parameter-type', 'The type that a parameter is converted to.'),
-  ),
-);
-
-const STATEMENT_FIELDS = {
-  ...BASE_FIELDS,
-  parameterTypes,
-  inputParameters: optional(withSource(expression), { in: 'db:input-parameters' }),
-};
-
-const QUERY_FIELDS = {
-  ...STATEMENT_FIELDS,
-  streaming: child(
-    ['repeatable-file-store-iterable', 'repeatable-in-memory-iterable', 'non-repeatable-iterable'].map(
-      (name) => inertElement(name, 'Rows can always be read again, and spill to a file.'),
-    ),
-  ),
-};
 
 const KEY_FIELDS = {
   autoGenerateKeys: withDefault(dynamic(flag), 'false'),
@@ -119,41 +45,6 @@ const KEY_FIELDS = {
     listElement('db:auto-generated-keys-column-names', keyColumn('db:auto-generated-keys-column-name')),
   ),
 };
-
-type AnySettings = Omit<Settings<typeof BASE_FIELDS>, 'sql'> & Partial<Settings<typeof STATEMENT_FIELDS>>;
-
-function operation(
-  settings: AnySettings,
-  context: BuildContext,
-  sql: Dynamic<string>,
-  act: (request: Request, event: MuleEvent) => Promise<Value>,
-): Operation {
-  const { 'config-ref': config, inputParameters, queryTimeout, queryTimeoutUnit } = settings;
-  if (settings.sql && sql.constant === undefined) {
-    const remedy = 'Write :name in the SQL, and give the value in <db:input-parameters>';
-    warnOfSqlFromText(settings.sql.source.slice(settings.sql.source.indexOf('#[')), remedy, context);
-  }
-  const types = new Map(settings.parameterTypes);
-  const action = settings.transactionalAction;
-  const run: Operation = (event) => {
-    const inputs = [
-      config.database(event),
-      sql(event),
-      queryTimeout(event),
-      queryTimeoutUnit(event),
-    ] as const;
-    return then(all([...inputs, inputParameters?.compiled.evaluate(event) ?? null]), async (given) => {
-      const [database, sql, timeout, unit, parameters] = given;
-      const use = { transaction: event.transaction, action, timeout: timeout * unit };
-      const payload = await act(
-        { database, use, sql, types, parameters: parameterObject(parameters) },
-        event,
-      );
-      return { payload, attributes: null };
-    });
-  };
-  return Object.assign(run, { reconnect: config.reconnect });
-}
 
 function query(name: string, summary: string, isSingle: boolean): ElementSpec<Processor> {
   return defineOperation({

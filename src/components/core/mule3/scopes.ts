@@ -2,8 +2,8 @@ import type { MuleEvent } from '../../../engine/event.ts';
 import type { Expression } from '../../../engine/expression.ts';
 import { melHost } from '../../../engine/mel-bindings.ts';
 import { type Processor, surrounding } from '../../../engine/processor.ts';
-import { setProperty } from '../../../engine/properties.ts';
 import { ConfigError, defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
+import { enricherTarget, type Store } from '../../../engine/spec/enricher-target.ts';
 import {
   child,
   children,
@@ -14,35 +14,16 @@ import {
   withDefault,
 } from '../../../engine/spec/fields.ts';
 import { ERROR_HANDLER, PROCESSOR } from '../../../engine/spec/roles.ts';
-import { bareExpression, integerFrom, oneOf, text, type ValueType } from '../../../engine/spec/types.ts';
-import { compileTarget } from '../../../mel/compile.ts';
-import { scopedName } from '../../../mel/evaluators.ts';
+import { bareExpression, integerFrom, oneOf, text } from '../../../engine/spec/types.ts';
 import { editable } from '../../../mel/runtime/edit.ts';
 import { always, type MaybePromise, then } from '../../../values/maybe-promise.ts';
 import { isArray, itemsOf, Sequence } from '../../../values/sequence.ts';
-import type { Data } from '../../../values/value.ts';
 import { inBackground } from '../async.ts';
 import { TRACKING_FIELDS } from '../flow.ts';
 import { type Loop, runLoop } from '../foreach.ts';
 import { guardedScope } from '../try.ts';
 import { partsOf } from './parts.ts';
 import { processingStrategy, threadingProfile } from './threading.ts';
-
-type Store = (event: MuleEvent, data: Data) => MaybePromise<unknown>;
-
-const target: ValueType<Store> = {
-  label: 'place to write to, such as #[flowVars.name]',
-  parse(written, context) {
-    const place = written.trim().replace(/^#\[(.*)\]$/s, '$1');
-    const [, evaluator, argument] = /^\s*(variable|header):(.*)$/s.exec(place) ?? [];
-    if (evaluator) {
-      const [scope, name] = scopedName(evaluator === 'variable' ? `invocation:${argument}` : argument!);
-      return (event, data) => setProperty(event, scope, name.trim(), data);
-    }
-    const { call } = compileTarget(place, melHost(context));
-    return (event, data) => call(event, [data]);
-  },
-};
 
 interface Enrichment {
   readonly source: Expression;
@@ -54,7 +35,7 @@ const source = withDefault(bareExpression, '#[payload]');
 const enrich: ElementSpec<Enrichment> = defineElement({
   name: 'enrich',
   summary: 'A part of the result, and where it goes.',
-  fields: { source, target: required(target) },
+  fields: { source, target: required(enricherTarget) },
   create: (settings) => settings,
 });
 
@@ -64,7 +45,7 @@ const enricher = defineElement({
   role: PROCESSOR,
   fields: {
     source,
-    target: optional(target),
+    target: optional(enricherTarget),
     ...TRACKING_FIELDS,
     body: processors(),
     others: children(enrich),

@@ -5,12 +5,15 @@ import { textOfKey } from './fingerprints.ts';
 import type { Position, Range } from './table.ts';
 
 /** How late a row may commit. It also covers the hour that a local clock repeats in autumn. */
-export const WINDOW_MS = 2 * 3_600_000;
-export const WINDOW_ROWS = 250_000;
+const WINDOW_MS = 2 * 3_600_000;
+const WINDOW_ROWS = 250_000;
 
 /** The newest rows are looked at on every poll, and older ones ever less often, down to this. */
 const LONGEST_CHECK_INTERVAL_MS = 60_000;
-const ROWS_CHECKED_ON_EVERY_POLL = 2000;
+const ALWAYS_CHECKED = [
+  { rows: 2000, age: LONGEST_CHECK_INTERVAL_MS },
+  { rows: 100, age: WINDOW_MS },
+];
 
 /** The rows of one page. None of them is past `end`. */
 interface Segment {
@@ -99,7 +102,7 @@ export class Window {
     for (let index = segments.length - 1; index >= 0; index--) {
       const { prints, deliveredAt, checkedAt } = segments[index]!;
       newer += prints.length;
-      const isNew = newer <= ROWS_CHECKED_ON_EVERY_POLL && now - deliveredAt < WINDOW_MS;
+      const isNew = ALWAYS_CHECKED.some(({ rows, age }) => newer <= rows && now - deliveredAt < age);
       const interval = Math.min(checkedAt - deliveredAt, LONGEST_CHECK_INTERVAL_MS);
       if (isNew || Math.abs(now - checkedAt) >= interval) first = index;
     }
