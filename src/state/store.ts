@@ -20,7 +20,19 @@ export interface Lease {
   readonly name: string;
   /** Aborted once the lease has passed to another process, or has been released. */
   readonly lost: AbortSignal;
+  /** Takes effect after the commits that were asked for before it. It never rejects. */
   release(): Promise<void>;
+}
+
+/** A process that is running the app. */
+export interface NodeInfo {
+  readonly id: string;
+  readonly host: string;
+  readonly pid: number;
+  /** In milliseconds since the epoch. */
+  readonly startedAt: number;
+  /** Sorted. `flow/NAME` means that it runs that flow's scheduler or poll. */
+  readonly leases: readonly string[];
 }
 
 export type Change =
@@ -61,6 +73,9 @@ export interface OpenOptions {
  * Every method rejects with `StateUnavailable` if the store cannot be reached or written.
  */
 export interface StateStore {
+  /** This process's id in `nodes`, if it runs the app. */
+  readonly nodeId: string;
+
   /**
    * Applies all the changes, in order, or none, and resolves once they are durable. Commits made at about
    * the same time share one sync, so callers need not group them. Rejects with `StateConflict` as above.
@@ -91,6 +106,11 @@ export interface StateStore {
 
   /** Resolves to `undefined` while someone else holds the lease. */
   acquire(name: string): Promise<Lease | undefined>;
+
+  /** The live nodes, oldest first. What it says of another process may be a second old. */
+  nodes(): Promise<NodeInfo[]>;
+  /** Whether the store can be used just now. It answers at once, and never rejects. */
+  isReachable(): Promise<boolean>;
 
   /** Waits for pending commits. */
   close(): Promise<void>;

@@ -119,6 +119,32 @@ export function stateContract(name, newPlace) {
       expect((await store.claim('q', 5)).map(text)).toEqual(['own', 'outside']);
     });
 
+    it('lists the running node with its leases, also to an administrator, until it stops', async () => {
+      const open = await newPlace();
+      const admin = await open('admin');
+      expect(await admin.nodes()).toEqual([]);
+
+      const store = await open();
+      await store.acquire('flow/b');
+      await store.acquire('flow/a');
+      await (await store.acquire('flow/c')).release();
+      const nodes = await store.nodes();
+      expect(nodes).toMatchObject([{ id: store.nodeId, pid: process.pid, leases: ['flow/a', 'flow/b'] }]);
+      await vi.waitFor(async () => expect(await admin.nodes()).toEqual(nodes), 10_000);
+      expect(await store.isReachable()).toBe(true);
+
+      await store.close();
+      expect(await store.isReachable()).toBe(false);
+      expect(await admin.nodes()).toEqual([]);
+    });
+
+    it('lets a commit through that was asked for before its lease was released', async () => {
+      const store = await (await newPlace())();
+      const lease = await store.acquire('poll');
+      await Promise.all([store.commit([{ kind: 'hold', lease }, put('mark', '1')]), lease.release()]);
+      expect(text(await store.get('s', 'mark'))).toBe('1');
+    });
+
     it('fences a lease that has been given up', async () => {
       const store = await (await newPlace())();
       const lease = await store.acquire('poll');

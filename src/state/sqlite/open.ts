@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { OpenOptions, StateStore } from '../store.ts';
 import { Connection } from './connection.ts';
-import { lockFolder } from './owner-lock.ts';
+import { Owner } from './owner.ts';
 import { migrate } from './schema.ts';
 import { SqliteStore, unusable } from './sqlite-store.ts';
 
@@ -10,20 +10,20 @@ const LARGEST_IDLE_LOG_BYTES = 16 << 20;
 
 export function openSqliteStore(folder: string, { clock, purpose }: OpenOptions): StateStore {
   const path = join(folder, 'state.db');
-  let unlock = (): void => {};
+  const owner = new Owner(folder, clock.now());
   try {
     // Payloads are kept here, so the folder is private.
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (purpose === 'run') unlock = lockFolder(folder);
+    if (purpose === 'run') owner.moveIn();
     const connection = new Connection(path);
     connection.exec(`
       PRAGMA journal_mode = WAL;
       PRAGMA synchronous = FULL;
       PRAGMA journal_size_limit = ${LARGEST_IDLE_LOG_BYTES};`);
     migrate(connection, path);
-    return new SqliteStore(connection, path, clock, unlock);
+    return new SqliteStore(connection, path, clock, owner);
   } catch (error) {
-    unlock();
+    owner.moveOut();
     throw unusable(path, error);
   }
 }

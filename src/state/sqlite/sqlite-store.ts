@@ -5,6 +5,7 @@ import {
   type Claim,
   type Entry,
   type Lease,
+  type NodeInfo,
   type ScanOptions,
   StateConflict,
   type StateStore,
@@ -13,6 +14,7 @@ import {
 import { applyChange, isConditional } from './apply-change.ts';
 import { Claims } from './claims.ts';
 import { type Blob, bufferOf, type Connection } from './connection.ts';
+import type { Owner } from './owner.ts';
 
 const OUTSIDE_CHANGE_CHECK_MS = 250;
 
@@ -29,23 +31,24 @@ interface EntryRow {
 }
 
 export class SqliteStore implements StateStore {
+  readonly nodeId: string;
   private readonly connection: Connection;
   private readonly path: string;
   private readonly clock: Clock;
-  private readonly onClose: () => void;
+  private readonly owner: Owner;
   private readonly claims: Claims;
   private readonly watchers = new QueueWatchers();
-  private readonly leases = new Set<string>();
   private readonly outsideChangeTimer: NodeJS.Timeout;
   private pending: PendingCommit[] = [];
   private dataVersion: number;
   private closed = false;
 
-  constructor(connection: Connection, path: string, clock: Clock, onClose: () => void) {
+  constructor(connection: Connection, path: string, clock: Clock, owner: Owner) {
     this.connection = connection;
     this.path = path;
     this.clock = clock;
-    this.onClose = onClose;
+    this.owner = owner;
+    this.nodeId = owner.id;
     this.claims = new Claims(connection);
     this.dataVersion = this.readDataVersion();
     this.outsideChangeTimer = setInterval(() => this.noticeOutsideChanges(), OUTSIDE_CHANGE_CHECK_MS).unref();
@@ -112,14 +115,28 @@ export class SqliteStore implements StateStore {
   }
 
   async acquire(name: string): Promise<Lease | undefined> {
-    if (this.leases.has(name)) return undefined;
-    this.leases.add(name);
+    if (!this.owner.take(name)) return undefined;
     const loss = new AbortController();
     const release = async (): Promise<void> => {
-      if (!loss.signal.aborted) this.leases.delete(name);
-      loss.abort();
+      if (loss.signal.aborted) return;
+      if (this.pending.some(({ changes }) => changes.some((change) => holds(change, name)))) this.flush();
+      this.owner.drop(name);
+      loss.abort('released');
     };
     return { name, lost: loss.signal, release };
+  }
+
+  async nodes(): Promise<NodeInfo[]> {
+    return this.guarded(() => this.owner.nodes());
+  }
+
+  async isReachable(): Promise<boolean> {
+    try {
+      this.guarded(() => this.readDataVersion());
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   async close(): Promise<void> {
@@ -128,7 +145,7 @@ export class SqliteStore implements StateStore {
     this.closed = true;
     clearInterval(this.outsideChangeTimer);
     this.connection.close();
-    this.onClose();
+    this.owner.moveOut();
   }
 
   private flush(): void {
@@ -227,4 +244,8 @@ export function unusable(path: string, error: unknown): StateUnavailable {
 
 function toEntry(row: EntryRow): Entry {
   return { key: bufferOf(row.key).toString(), value: bufferOf(row.value), updatedAt: row.updated_at };
+}
+
+function holds(change: Change, lease: string): boolean {
+  return change.kind === 'hold' && change.lease.name === lease;
 }
