@@ -90,7 +90,7 @@ describe.each([
     site.put({ 'a.bin': 'old' });
     const { app } = await site.start(WRITE);
     const error = await app.trigger('main', { payload: Buffer.alloc(20 * MIB) }).catch((thrown) => thrown);
-    expect(`${error.type} ${error.message}`).toMatch(/CONNECTIVITY .*a\.bin: .*(full|quota)/i);
+    expect(`${error.type} ${error.message}`).toMatch(/CONNECTIVITY .*a\.bin: .*(full|too large)/i);
     expect(site.files()).toEqual({ 'a.bin': 'old' });
     await app.trigger('main', { payload: 'new' });
     expect(site.files()).toEqual({ 'a.bin': 'new' });

@@ -50,8 +50,10 @@ function translateGlob(glob: string): string {
 }
 
 function characterClass(members: string, malformed: (problem: string) => DataError): string {
-  for (const [range, from, to] of members.matchAll(/(.)-(.)/gsu)) {
-    if (from! > to!) throw malformed(`the backward range ${range}`);
+  const negated = members.startsWith('!');
+  const listed = negated ? members.slice(1) : members;
+  for (const [range, from, to] of listed.matchAll(/(.)-(.)/gsu)) {
+    if (from!.codePointAt(0)! > to!.codePointAt(0)!) throw malformed(`the backward range ${range}`);
   }
-  return members.startsWith('!') ? `[^/${escapeForRegex(members.slice(1))}]` : `[${escapeForRegex(members)}]`;
+  return `(?!/)[${negated ? '^' : ''}${escapeForRegex(listed)}]`;
 }
