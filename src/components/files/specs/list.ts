@@ -1,6 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
 import type { Dynamic } from '../../../engine/expression.ts';
-import type { ProjectFiles } from '../../../engine/spec/context.ts';
+import { connectorVersion } from '../../../engine/spec/connector-version.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { child, required, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, flag, integerFrom, oneOf, text } from '../../../engine/spec/types.ts';
@@ -33,7 +32,8 @@ export function defineList(parts: OperationParts): ElementSpec<unknown> {
       subset: child(defineSubset(prefix)),
     },
     create(_, { project }) {
-      const listsPaths = listsPathsFrom !== undefined && majorVersion(project, prefix) >= listsPathsFrom;
+      const listsPaths =
+        listsPathsFrom !== undefined && (connectorVersion(project, prefix) ?? 1) >= listsPathsFrom;
       return async (volume, settings, event, config) => {
         const payload = await listFolder(volume, volume.resolve(settings.directoryPath), {
           recursive: settings.recursive,
@@ -70,16 +70,4 @@ function defineSubset(prefix: string) {
         });
     },
   });
-}
-
-/** Of the connector that the app was built with: from its POM or, once packaged, its class loader model. */
-function majorVersion(project: ProjectFiles, prefix: string): number {
-  const pom = project.localPath('pom.xml');
-  const model = project.resource('META-INF/mule-artifact/classloader-model.json');
-  const build = model ? Buffer.from(model).toString() : existsSync(pom) ? readFileSync(pom, 'utf8') : '';
-  const version =
-    new RegExp(`mule-${prefix}-connector["<][^}]*?version(?:>|"\\s*:\\s*")\\s*([^<"]+)`).exec(build)?.[1] ??
-    '1';
-  const property = /^\$\{(.+)\}/.exec(version)?.[1];
-  return Number.parseInt(property ? (build.split(`<${property}>`)[1] ?? '1') : version, 10);
 }

@@ -1,6 +1,6 @@
-import { messageOf } from '../../engine/mule-error.ts';
-import { DataError } from '../../values/data-error.ts';
-import { onDemand } from '../../values/on-demand.ts';
+import { DataError } from '../values/data-error.ts';
+import { onDemand } from '../values/on-demand.ts';
+import { messageOf } from './mule-error.ts';
 
 const jks = onDemand<typeof import('jks-js')>('jks-js');
 
