@@ -1,13 +1,17 @@
 // How MEL and DataWeave 1.0 see a Mule 3 event.
 import { toText } from '../formats/index.ts';
 import {
-  type ContextName,
+  type ContextName, type Evaluate,
   type MelEvent,
   type MelFunction,
   type MelHost,
   MelSettings,
   type ScopeName,
 } from '../mel/host.ts';
+import { detached } from '../mel/runtime/edit.ts';
+import { storable } from '../mel/runtime/convert.ts';
+import { then } from '../values/maybe-promise.ts';
+import type { Expression } from './expression.ts';
 import { DataError } from '../values/data-error.ts';
 import { objectOf } from '../values/object.ts';
 import type { Data, Value } from '../values/value.ts';
@@ -16,6 +20,7 @@ import { exceptionValue } from './error-value.ts';
 import type { MuleEvent } from './event.ts';
 import { javaExceptionOf } from './java-exception.ts';
 import type { MuleError } from './mule-error.ts';
+import type { Processor } from './processor.ts';
 import { getProperty, scopeOf, setProperty } from './properties.ts';
 import type { Runtime } from './runtime.ts';
 import type { BuildContext, ProjectFiles } from './spec/context.ts';
@@ -42,12 +47,26 @@ export class Mule3Bindings extends AppBindings {
   }
 }
 
+/** To MEL a document is text, however it is labelled, so `evaluate` does not parse it. */
+export function melExpression(run: Evaluate): Expression {
+  return { run, evaluate: (event) => then(run(event), storable) };
+}
+
 const hosts = new WeakMap<Runtime, MelHost>();
 
 /** The app's one host, which holds its global functions. */
 export function melHost({ runtime, project }: Pick<BuildContext, 'runtime' | 'project'>): MelHost {
   if (!hosts.has(runtime)) hosts.set(runtime, newHost(runtime, project));
   return hosts.get(runtime)!;
+}
+
+/** The body, working on a copy of the payload if MEL may edit it, so that a retry starts unspoilt. */
+export function onOwnCopy(body: Processor, context: BuildContext): Processor {
+  const { settings } = melHost(context);
+  return (event) => {
+    if (settings.editsInPlace) event.payload = detached(event.payload);
+    return body(event);
+  };
 }
 
 function newHost(runtime: Runtime, project: ProjectFiles): MelHost {
@@ -62,6 +81,7 @@ function newHost(runtime: Runtime, project: ProjectFiles): MelHost {
     },
     all: (event, scope) => scopeOf(event as MuleEvent, scope).toObject(),
     context: (event, name) => contextOf(event as MuleEvent, name, project),
+    resource: (path) => project.resource(path),
     property: (name) => project.property(name),
     print: (line) => runtime.logger('stdout').info(line),
   };

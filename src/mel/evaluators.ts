@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { ScriptError } from '../dataweave/script-error.ts';
-import { readContent, toText, writeNow, writerFor } from '../formats/index.ts';
+import { readContent, toText, writeNow } from '../formats/index.ts';
+import { tightJsonWriter } from '../formats/json/index.ts';
 import { Content } from '../values/content.ts';
 import { DataError } from '../values/data-error.ts';
 import { JSON_TYPE } from '../values/media-type.ts';
@@ -24,6 +25,7 @@ import { simpleName } from './runtime/java-object.ts';
 
 type Evaluator = (argument: string, host: MelHost) => (event: MelEvent) => Data;
 
+const TIGHT_JSON = tightJsonWriter();
 const PREFIX = /^\s*([a-z][a-z\d-]*):(.*)$/s;
 const UNSUPPORTED =
   /^(groovy|ognl|jxpath|xpath-branch|endpoint|process|context|custom|exception-type|payload-type)$/;
@@ -74,7 +76,7 @@ function asList(evaluator: Evaluator): Evaluator {
 }
 
 const builtInFunction: Evaluator = (argument) => {
-  const [, name = '', pattern] = /^([a-zA-Z]*)(?:[:-](.*))?$/s.exec(argument.trim()) ?? [];
+  const [, name = '', pattern] = /^([a-zA-Z]*)(?:[^a-zA-Z](.*))?$/s.exec(argument.trim()) ?? [];
   let count = 0;
   const functions = new Map<string, (event: MelEvent) => Data>([
     ['now', () => dateTimeAt(Date.now()).toLocalDateTime()],
@@ -107,7 +109,7 @@ function jsonNode(argument: string): (event: MelEvent) => Value {
   };
 }
 
-export function jsonOf(payload: Data): Value {
+function jsonOf(payload: Data): Value {
   if (payload === null || payload instanceof DwObject || isArray(payload)) return payload;
   const isLabelled = payload instanceof Content && payload.mediaType.essence === JSON_TYPE.essence;
   return readContent(isLabelled ? payload : new Content(toText(payload), JSON_TYPE));
@@ -116,8 +118,7 @@ export function jsonOf(payload: Data): Value {
 /** A simple value becomes its text, an object its JSON, and an array a list of those. */
 function jsonResult(node: Value): Value {
   if (isArray(node)) return itemsOf(node).map(jsonResult);
-  if (node instanceof DwObject)
-    return toText(writeNow(writerFor(JSON_TYPE, new Map([['indent', false]])), node));
+  if (node instanceof DwObject) return toText(writeNow(TIGHT_JSON, node));
   return node === null ? null : text(node);
 }
 

@@ -48,6 +48,7 @@ export interface MelHost {
   set(event: MelEvent, scope: ScopeName, name: string, data: Data | undefined): void;
   all(event: MelEvent, scope: ScopeName): DwObject;
   context(event: MelEvent, name: ContextName): Data;
+  resource(path: string): Uint8Array | undefined;
   property(name: string): string | undefined;
   /** Where `System.out` writes. */
   print(line: string): void;

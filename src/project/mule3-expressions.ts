@@ -1,33 +1,27 @@
 import { compileScript } from '../dataweave/compile.ts';
 import type { HostFunction, Script, ScriptHost } from '../dataweave/script.ts';
-import { ScriptError } from '../dataweave/script-error.ts';
 import { eventOf } from '../engine/app-bindings.ts';
-import type { MuleEvent } from '../engine/event.ts';
 import type { Expression } from '../engine/expression.ts';
 import { scriptHost } from '../engine/host-functions.ts';
-import { MULE3_NAMES, Mule3Bindings, melHost } from '../engine/mel-bindings.ts';
+import { MULE3_NAMES, Mule3Bindings, melExpression, melHost } from '../engine/mel-bindings.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { ProjectFiles } from '../engine/spec/context.ts';
-import { readData, toText } from '../formats/index.ts';
 import { compileGlobalCall } from '../mel/compile.ts';
 import { compileEmbedded } from '../mel/evaluators.ts';
-import type { Evaluate, MelFunction, MelHost } from '../mel/host.ts';
+import type { MelHost } from '../mel/host.ts';
 import { text } from '../mel/runtime/convert.ts';
 import { detached } from '../mel/runtime/edit.ts';
-import { DataError } from '../values/data-error.ts';
 import { type MaybePromise, then } from '../values/maybe-promise.ts';
-import { cached } from '../values/patterns/cache.ts';
 import type { Data } from '../values/value.ts';
 import { compileTemplate, type ExpressionCompiler, inResource } from './expressions.ts';
+import { dataWeaveFunctions } from './mel-dataweave.ts';
 
 const STRING_EVALUATOR = /^\s*string:/;
 
 /** Mule 3: expressions are MEL, and scripts are DataWeave 1.0. */
 export function mule3Expressions(runtime: Runtime, project: ProjectFiles): ExpressionCompiler {
-  const inline = cached((source) => script(source));
-  const dw = dataWeaveFunction(inline);
   const mel = melHost({ runtime, project });
-  mel.functions.set('dw', dw).set('split', dw);
+  for (const [name, builtIn] of dataWeaveFunctions(script)) mel.functions.set(name, builtIn);
   const host = withGlobalFunctions(scriptHost(runtime, project), mel);
 
   /** A script's result may share parts with its inputs and constants, which MEL must not get to edit. */
@@ -46,39 +40,11 @@ export function mule3Expressions(runtime: Runtime, project: ProjectFiles): Expre
     const compile = (source: string): Expression =>
       STRING_EVALUATOR.test(source)
         ? template(source.replace(STRING_EVALUATOR, ''))
-        : expressionOf(compileEmbedded(source, mel));
+        : melExpression(compileEmbedded(source, mel));
     return compileTemplate(written, compile, text);
   }
 
   return { template, script: (source, resource) => inResource(resource, () => script(source)) };
-}
-
-function expressionOf(run: Evaluate): Expression {
-  return { run, evaluate: (event) => then(run(event), readData) };
-}
-
-/** `dw(script, mimeType)` */
-function dataWeaveFunction(compile: (source: string) => Expression): MelFunction {
-  const withOutput = (source: string, type: string): string =>
-    /^\s*%output\s/m.test(source)
-      ? source
-      : `%output ${type}\n${/^\s*%/.test(source) ? '' : '---\n'}${source}`;
-  return {
-    minArguments: 1,
-    maxArguments: 2,
-    waits: true,
-    prepare(source) {
-      try {
-        compile(withOutput(source, 'application/java'));
-      } catch (error) {
-        throw error instanceof ScriptError
-          ? new DataError(`In the DataWeave script: ${error.reason}`)
-          : error;
-      }
-    },
-    call: (event, [source, type = 'application/java']) =>
-      compile(withOutput(toText(source!), toText(type))).run(event as MuleEvent),
-  };
 }
 
 /** DataWeave 1.0 can call MEL's global functions. */

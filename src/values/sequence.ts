@@ -16,6 +16,11 @@ export abstract class Sequence {
     return this.items?.length;
   }
 
+  /** Whether `toArray` has kept the items. MEL may have edited them since. */
+  get isHeld(): boolean {
+    return this.items !== undefined;
+  }
+
   open(): Cursor {
     return this.items ? new ArrayCursor(this.items) : this.start();
   }

@@ -100,7 +100,7 @@ export class Spool extends StoredSequence {
 
 /** Any array as blocks of `size` items. A spool's own blocks are handed over without being decoded. */
 export function* encodedBlocks(array: DwArray, size: number = BLOCK_ITEMS): Generator<EncodedBlock, void> {
-  if (array instanceof Spool && size === BLOCK_ITEMS) return yield* array.blocks();
+  if (array instanceof Spool && !array.isHeld && size === BLOCK_ITEMS) return yield* array.blocks();
   const cursor = cursorOf(array);
   let items: Value[] = [];
   for (let item = cursor.next(); item !== undefined; item = cursor.next()) {

@@ -30,6 +30,7 @@ describe('operators', () => {
     ['2 / 4', '0.5'],
     ['4 / 2', '2.0'],
     ['9 % 4', '1'],
+    ['9007199254740991 * 3 + (-4 % 2)', '27021597764222973'],
     ['0.1 + 0.2', '0.3'],
     ['9007199254740993 + 2', '9007199254740995'],
     ["'1' + 1 + null", '11null'],
@@ -108,6 +109,20 @@ describe('the Java library', () => {
   ]);
 });
 
+it('gives reader and writer options to dw, and splits', async () => {
+  const input = { payload: 'a;b\n1;2\n', mimeType: 'application/csv' };
+  const options = "['payload': ['separator': ';']], ['output': ['indent': 'false']]";
+  const result = (name) => run(setPayload(`${name}('payload', 'application/json', ${options})`), input);
+  expect((await result('dw')).text).toBe('[{"a": "1","b": "2"}]');
+  expect((await result('split')).payload).toEqual(['{"a": "1","b": "2"}']);
+});
+
+it("reads the app's resources", async () => {
+  const mel =
+    "getResource('a.txt').asString() + Thread.currentThread().getContextClassLoader().getResourceAsStream('a.txt')";
+  expect((await run(setPayload(mel), {}, { resources: { 'a.txt': 'hi' } })).text).toBe('hihi');
+});
+
 describe('dates', () => {
   const time = "new org.mule.el.datetime.DateTime('2024-02-28T23:15:30.045-05:00')";
   table([
@@ -125,6 +140,12 @@ describe('dates', () => {
     ],
     ["new java.text.SimpleDateFormat('yyyyMMddHHmmssZ').parse('19700101010000+0100').time", '0'],
     ["new Date().toString() ~= '\\\\w{3} \\\\w{3} \\\\d\\\\d [\\\\d:]{8} \\\\S+ \\\\d{4}'", 'true'],
+    [
+      "new org.joda.time.DateTime('2024-01-02T03:04:05.000Z', org.joda.time.DateTimeZone.UTC).minusDays(2).toString('yyyy-MM-dd')",
+      '2023-12-31',
+    ],
+    ["f = new SimpleDateFormat('yyyy-MM-dd'); f.format(f.parse('2023-02-29T10:00:00Z'))", '2023-03-01'],
+    [`${time}.format("h 'o''clock' a")`, "11 o'clock PM"],
     ["java.sql.Timestamp.valueOf('2024-01-02 03:04:05')", '2024-01-02 03:04:05.0'],
   ]);
 });
@@ -204,6 +225,7 @@ describe('faults', () => {
     ['nobody', 'no variable named "nobody"'],
     ['payload.lines[2]', 'Index: 2, Size: 2'],
     ['1 / 0', '/ by zero'],
+    ['1 % 0', '/ by zero'],
     ['payload.name.size()', 'no method size()'],
     ['payload.name.constructor', 'has no property "constructor"'],
     ['process', 'no variable named "process"'],

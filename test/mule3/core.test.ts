@@ -56,6 +56,12 @@ describe('routers and scopes', () => {
     expect([payload, vars]).toEqual([['slow', 'fast'], { a: 1, b: 2 }]);
   });
 
+  it('gathers bytes that are not text as bytes', async () => {
+    const input = { payload: Buffer.from('é', 'latin1'), mimeType: 'text/csv' };
+    const { bytes } = await run(`<all>${log('a')}${log('b')}</all>${setPayload('payload[1]')}`, input);
+    expect([...bytes]).toEqual([0xe9]);
+  });
+
   it('goes on to the next route after a failure or a failure expression', async () => {
     const { payload } = await run(
       `<first-successful failureExpression="#[payload == 1]">${FAIL}${setPayload('1')}${setPayload('2')}${setPayload('3')}</first-successful>`,

@@ -1,7 +1,7 @@
 import { JSON_TYPE } from '../../values/media-type.ts';
-import type { Format } from '../format.ts';
+import type { Format, Writer } from '../format.ts';
 import { Input } from '../io/input.ts';
-import type { Options } from '../options.ts';
+import { Options } from '../options.ts';
 import { nullSkipping } from '../reshape.ts';
 import { unicodeEscape } from '../scalar-text.ts';
 import { textWriter } from '../text-writer.ts';
@@ -35,3 +35,15 @@ export const json: Format = {
     );
   },
 };
+
+/** JSON with no spaces at all, as Mule 3's transformers write it. */
+export function tightJsonWriter(): Writer {
+  const options = new Options(JSON_TYPE);
+  const style = { ...jsonStyle(options), indent: false, tight: true };
+  return textWriter(
+    JSON_TYPE,
+    options,
+    (value, output) => new JsonWriter(output, style).steps(value, 0),
+    unicodeEscape,
+  );
+}

@@ -15,6 +15,8 @@ import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from
 
 export interface JsonStyle {
   readonly indent: boolean;
+  /** No space after a colon. DataWeave keeps one even without indentation. */
+  readonly tight?: boolean;
   readonly skipNull: NullSkipping;
   readonly duplicateKeyAsArray: boolean;
   readonly writeAttributes: boolean;
@@ -25,23 +27,30 @@ const MAX_KEPT_KEYS = 512;
 const NEEDS_ESCAPE = asciiTable((character) => character < ' ' || character === '"' || character === '\\');
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
-/** Each key with its quotes, colon and space. Mule keeps the space even without indentation. */
-const KEYS = new ShapeCache((shape: Shape) =>
-  shape.names.length > MAX_KEPT_KEYS
-    ? []
-    : shape.names.map((name) => new Phrase(`${JSON.stringify(name)}: `)),
-);
+/** Each key with its quotes and colon. */
+function keyCache(colon: string): ShapeCache<Phrase[]> {
+  return new ShapeCache((shape: Shape) =>
+    shape.names.length > MAX_KEPT_KEYS
+      ? []
+      : shape.names.map((name) => new Phrase(JSON.stringify(name) + colon)),
+  );
+}
+
+const SPACED_KEYS = keyCache(': ');
+const TIGHT_KEYS = keyCache(':');
 
 /** Good for one output. `depth` counts the containers around a value. */
 export class JsonWriter {
   private readonly output: Output;
   private readonly style: JsonStyle;
+  private readonly keys: ShapeCache<Phrase[]>;
   /** Whether the container that is being written has nothing in it yet. */
   private isEmpty = true;
 
   constructor(output: Output, style: JsonStyle) {
     this.output = output;
     this.style = style;
+    this.keys = style.tight ? TIGHT_KEYS : SPACED_KEYS;
   }
 
   /** As `value`, with pauses inside long arrays and objects. */
@@ -50,7 +59,7 @@ export class JsonWriter {
     const plain = untag(value);
     if (plain instanceof DwObject) {
       const object = this.prepare(plain);
-      const keys = KEYS.get(object.shape);
+      const keys = this.keys.get(object.shape);
       this.open(OPEN_OBJECT, depth);
       for (let index = 0; index < object.size; index++) {
         if (this.startField(object, index, keys, depth)) yield* this.steps(object.values[index]!, depth + 1);
@@ -105,7 +114,7 @@ export class JsonWriter {
   }
 
   private object(object: DwObject, depth: number): void {
-    const keys = KEYS.get(object.shape);
+    const keys = this.keys.get(object.shape);
     const { values } = object;
     this.open(OPEN_OBJECT, depth);
     for (let index = 0; index < values.length; index++) {
@@ -122,7 +131,7 @@ export class JsonWriter {
       this.output.phrase(keys[index]!);
     } else {
       this.string(object.shape.names[index]!);
-      this.output.text(': ');
+      this.output.text(this.style.tight ? ':' : ': ');
     }
     return true;
   }

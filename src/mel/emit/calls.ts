@@ -6,13 +6,13 @@ import { EDITING_METHODS } from '../library/collections.ts';
 import { FUNCTIONS } from '../library/functions.ts';
 import type { StaticMethod } from '../library/java-class.ts';
 import { methodCaller } from '../library/methods.ts';
-import { STRING_METHODS } from '../library/strings.ts';
 import { instanceTest } from '../runtime/classes.ts';
 import { type Call, dottedName, type Expr, type MethodCall } from '../syntax/tree.ts';
 import { type Code, joined, js, quoted } from './code.ts';
 import { emitExpression } from './expressions.ts';
 import { classNameOf, contextPath, fullClassName, NO_JVM } from './names.ts';
 import { emitServerField } from './reads.ts';
+import { calleeFor } from './short-cuts.ts';
 import { globalFunction } from './statements.ts';
 import type { Scope } from './unit.ts';
 import { emitEditable, emitTarget } from './writes.ts';
@@ -56,12 +56,7 @@ export function emitMethod(call: MethodCall, scope: Scope): Code {
   const args = TAKES_CLASS.test(name)
     ? call.args.map((arg) => emitClassArgument(arg, scope))
     : emitAll(call.args, scope);
-  const ofText = STRING_METHODS.get(name);
-  const general = scope.unit.constant(caller);
-  const callee =
-    ofText && ofText.length > args.length
-      ? js`(typeof ${self} === 'string' ? ${scope.unit.constant(ofText)} : ${general})`
-      : general;
+  const callee = calleeFor(name, args.length, self, scope.unit.constant(caller), scope);
   const result = js`${callee}(${joined([self, ...args])})`;
   return call.nullSafe ? js`(${start}, ${self} === null ? null : ${result})` : js`(${start}, ${result})`;
 }

@@ -4,7 +4,6 @@ import { DwObject } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import type { Data, Value } from '../../values/value.ts';
 import { CLASSES } from '../library/class-list.ts';
-import { walk } from '../runtime/access.ts';
 import { conversionTo } from '../runtime/classes.ts';
 import { integer, number, storable, text, truth } from '../runtime/convert.ts';
 import { newMap, put } from '../runtime/edit.ts';
@@ -15,8 +14,9 @@ import type { Binary, Expr, Name, Projection } from '../syntax/tree.ts';
 import { emitCall, emitInstanceTest, emitMethod, emitNew } from './calls.ts';
 import { type Code, joined, js, quoted } from './code.ts';
 import { classNameOf, emitLookup, emitName, isContextName, isPayload, NO_JVM, scopeNameOf } from './names.ts';
+import { withShortCut } from './short-cuts.ts';
 import { emitRead } from './reads.ts';
-import { emitInlineFunction, emitStatements } from './statements.ts';
+import { emitInlineFunction, emitStatements, emitWalk } from './statements.ts';
 import { Scope } from './unit.ts';
 import { emitAssignment } from './writes.ts';
 
@@ -90,7 +90,7 @@ function emitWellKnown(expression: Expr, scope: Scope): Code | undefined {
   if (variables) return js`host.all(event, ${quoted(variables)})`;
   const className = classNameOf(expression, scope);
   if (className === undefined) return undefined;
-  if (CLASSES.has(className)) return quoted(className);
+  if (CLASSES.has(className) || /(Exception|Error)$/.test(className)) return quoted(className);
   throw scope.error('java-call', `The class ${className} is not supported. ${NO_JVM}`, expression.at);
 }
 
@@ -132,8 +132,10 @@ function emitBinary({ operator, left, right }: Binary, scope: Scope): Code {
   if (operator === '||') return js`(${emitTest(left, scope)} || ${emitTest(right, scope)})`;
   if (operator === 'or') {
     const first = scope.temporary();
-    const given = emitExpression(left.kind === 'name' ? { ...left, nullSafe: true } : left, scope);
-    return js`(${first} = ${given}, ${scope.call(isBlank, first)} ? ${emitExpression(right, scope)} : ${first})`;
+    const [given, other] = [left, right].map((side) =>
+      emitExpression(side.kind === 'name' ? { ...side, nullSafe: true } : side, scope),
+    );
+    return js`(${first} = ${given!}, ${scope.call(isBlank, first)} ? ${other!} : ${first})`;
   }
   const [a, b] = [scope.temporary(), scope.temporary()];
   if ((operator === '==' || operator === '!=') && (left.kind === 'empty' || right.kind === 'empty')) {
@@ -142,9 +144,7 @@ function emitBinary({ operator, left, right }: Binary, scope: Scope): Code {
   }
   const start = js`${a} = ${emitExpression(left, scope)}, ${b} = ${emitExpression(right, scope)}`;
   const general = scope.call(OPERATORS.get(operator)!, a, b);
-  if (operator !== '+') return js`(${start}, ${general})`;
-  const joinsText = js`typeof ${a} === 'string' && (typeof ${b} === 'string' || Number.isSafeInteger(${b}))`;
-  return js`(${start}, ${joinsText} ? ${a} + ${b} : ${general})`;
+  return js`(${start}, ${withShortCut(operator, a, b, general, scope)})`;
 }
 
 function emitUnary(operator: string, operand: Expr, scope: Scope): Code {
@@ -155,11 +155,11 @@ function emitUnary(operator: string, operand: Expr, scope: Scope): Code {
 }
 
 function emitProjection({ select, source, filter }: Projection, scope: Scope): Code {
-  const items = scope.call(walk, emitExpression(source, scope));
+  const items = emitExpression(source, scope);
   const inner = scope.block();
   inner.item = scope.temporary();
   const wanted = filter ? emitTest(filter, inner) : js`true`;
-  const loop = js`for (${inner.item} of ${items}) if (${wanted}) selected.push(${emitStored(select, inner)});`;
+  const loop = js`${emitWalk(inner.item, items, scope)} if (${wanted}) selected.push(${emitStored(select, inner)});`;
   return emitInlineFunction(js`const selected = []; ${loop} return selected;`, scope);
 }
 

@@ -17,6 +17,12 @@ export function emitStatements(statements: readonly Statement[], scope: Scope): 
   );
 }
 
+/** The head of a loop that puts each item of the source in a variable. */
+export function emitWalk(item: Code, source: Code, scope: Scope): Code {
+  const cursor = scope.temporary();
+  return js`for (${cursor} = ${scope.call(walk, source)}; (${item} = ${cursor}.next()) !== undefined; )`;
+}
+
 export function emitInlineFunction(body: Code, { unit }: Scope): Code {
   return unit.waits ? js`(yield* (function* () { ${body} })())` : js`(() => { ${body} })()`;
 }
@@ -74,7 +80,7 @@ function emitStatement(statement: Statement, scope: Scope): Code {
         statement.source,
         scope,
       );
-      return js`for (${item} of ${scope.call(walk, source)}) { ${body} } result = null;`;
+      return js`${emitWalk(item, source, scope)} { ${body} } result = null;`;
     }
     case 'loop':
       return emitLoop(statement, scope);

@@ -8,23 +8,27 @@ import { clear, put, remove } from '../runtime/edit.ts';
 import { checkIndex, JavaError, JavaObject, type Methods, methods } from '../runtime/java-object.ts';
 import { strictlyEqual } from '../runtime/operators.ts';
 
-/** The methods that change their target, which must therefore be reached through `editable`. */
+/** The methods that may change their target, which must therefore be reached through `editable`. */
 export const EDITING_METHODS: ReadonlySet<string> = new Set(
-  'add addAll set remove removeAll retainAll clear put putAll putIfAbsent'.split(' '),
+  'add addAll set remove removeAll retainAll clear put putAll putIfAbsent iterator'.split(' '),
 );
 
-/** The lists that stand for sets, each with the keys of its members. */
-const SETS = new WeakMap<DwArray, Set<unknown>>();
+/** A list that stands for a set has the keys of its members under this. */
+const MEMBERS = Symbol('members');
+
+function membersOf(list: DwArray): Set<unknown> | undefined {
+  return (list as { [MEMBERS]?: Set<unknown> })[MEMBERS];
+}
 
 export function newSet(items: readonly Value[]): Value[] {
   const set: Value[] = [];
-  SETS.set(set, new Set());
+  Object.defineProperty(set, MEMBERS, { value: new Set() });
   for (const item of items) append(set, item);
   return set;
 }
 
 function append(self: DwArray, item: Value): boolean {
-  const members = SETS.get(self);
+  const members = membersOf(self);
   if (members?.has(hashKey(item))) return false;
   members?.add(hashKey(item));
   (self as Value[]).push(item);
@@ -33,14 +37,14 @@ function append(self: DwArray, item: Value): boolean {
 
 function splice(self: DwArray, index: number, count: number, ...items: Value[]): Value {
   const removed = (self as Value[]).splice(index, count, ...items);
-  for (const item of removed) SETS.get(self)?.delete(hashKey(item));
+  for (const item of removed) membersOf(self)?.delete(hashKey(item));
   return removed[0] ?? null;
 }
 
 function keepOnly(self: DwArray, wanted: (item: Value) => boolean): boolean {
   const items = self as Value[];
   const before = items.splice(0);
-  SETS.get(self)?.clear();
+  membersOf(self)?.clear();
   for (const item of before) if (wanted(item)) append(self, item);
   return items.length < before.length;
 }
@@ -58,7 +62,7 @@ function positionOf(self: DwArray, wanted: Data): number {
 }
 
 function has(self: DwArray, wanted: Data): boolean {
-  return SETS.get(self)?.has(hashKey(storable(wanted))) ?? positionOf(self, wanted) >= 0;
+  return membersOf(self)?.has(hashKey(storable(wanted))) ?? positionOf(self, wanted) >= 0;
 }
 
 export class ListIterator extends JavaObject {
@@ -126,7 +130,7 @@ export const LIST_METHODS: Methods<DwArray> = methods<DwArray>({
   addAll: (self, others) => [...list(others)].filter((item) => append(self, item)).length > 0,
   set: (self, index, item) => splice(self, checkIndex(integer(index), sizeOf(self)), 1, storable(item)),
   remove(self, which) {
-    if (typeof which === 'number' && !SETS.has(self)) return splice(self, checkIndex(which, sizeOf(self)), 1);
+    if (typeof which === 'number' && !membersOf(self)) return splice(self, checkIndex(which, sizeOf(self)), 1);
     const index = positionOf(self, which);
     if (index >= 0) splice(self, index, 1);
     return index >= 0;

@@ -4,7 +4,7 @@ import { isMoment, type Moment, ZonedDateTime, type ZoneId } from '../../values/
 import { checkedTime } from '../../values/time-arithmetic.ts';
 import { parseMoment } from '../../values/time-parse.ts';
 import type { Data } from '../../values/value.ts';
-import { dateTimeAt, systemZone } from '../../values/zone.ts';
+import { dateTimeAt, findZone, systemZone } from '../../values/zone.ts';
 import { integer, mismatch, plain, textArgument } from '../runtime/convert.ts';
 import { dateText, isJavaDate, javaDate, millisOf, zoned, zoneNamed } from '../runtime/dates.ts';
 import { JavaError, type Method, type Methods, methods } from '../runtime/java-object.ts';
@@ -38,12 +38,37 @@ export function newDateTime(source?: Data, pattern?: Data): ZonedDateTime {
     : parseDate(source, textArgument(pattern), systemZone());
 }
 
+/** The constructors of Joda's `DateTime`, for which null is now. */
+export function newJodaTime(source?: Data, zone?: Data): ZonedDateTime {
+  if (zone === undefined && typeof source === 'string' && findZone(source))
+    return dateTimeAt(Date.now(), zoneOf(source));
+  const time = newDateTime(source === null || source === undefined ? undefined : plain(source));
+  return time.withZoneSameInstant(zone === undefined ? systemZone() : zoneOf(zone));
+}
+
 export function zoneOf(data: Data): ZoneId {
   return zoneNamed(textArgument(data));
 }
 
-function plus(unit: ChronoUnit): Method<Moment> {
-  return (self, amount) => checkedTime(() => self.plus(integer(amount), unit));
+const UNITS = {
+  MilliSeconds: ChronoUnit.MILLIS,
+  Millis: ChronoUnit.MILLIS,
+  Seconds: ChronoUnit.SECONDS,
+  Minutes: ChronoUnit.MINUTES,
+  Hours: ChronoUnit.HOURS,
+  Days: ChronoUnit.DAYS,
+  Weeks: ChronoUnit.WEEKS,
+  Months: ChronoUnit.MONTHS,
+  Years: ChronoUnit.YEARS,
+};
+
+/** `plusDays`, `minusDays` and so on. */
+function shifts(prefix: string, sign: number): Record<string, Method<Moment>> {
+  const shift =
+    (unit: ChronoUnit): Method<Moment> =>
+    (self, amount) =>
+      checkedTime(() => self.plus(sign * integer(amount), unit));
+  return Object.fromEntries(Object.entries(UNITS).map(([name, unit]) => [prefix + name, shift(unit)]));
 }
 
 const isBefore: Method<Moment> = (self, other) => millisOf(self) < millisOf(moment(other));
@@ -68,14 +93,18 @@ export const DATE_METHODS: Methods<Moment> = methods<Moment>({
   getTimeInMillis: millisOf,
   toEpochMilli: millisOf,
   getTimeZone: (self) => zoned(self).zone().id(),
-  plusMilliSeconds: plus(ChronoUnit.MILLIS),
-  plusSeconds: plus(ChronoUnit.SECONDS),
-  plusMinutes: plus(ChronoUnit.MINUTES),
-  plusHours: plus(ChronoUnit.HOURS),
-  plusDays: plus(ChronoUnit.DAYS),
-  plusWeeks: plus(ChronoUnit.WEEKS),
-  plusMonths: plus(ChronoUnit.MONTHS),
-  plusYears: plus(ChronoUnit.YEARS),
+  getMillis: millisOf,
+  getMonthOfYear: (self) => zoned(self).monthValue(),
+  getHourOfDay: (self) => zoned(self).hour(),
+  ...shifts('plus', 1),
+  ...shifts('minus', -1),
+  isEqual: (self, other) => millisOf(self) === millisOf(moment(other)),
+  isBeforeNow: (self) => millisOf(self) < Date.now(),
+  isAfterNow: (self) => millisOf(self) > Date.now(),
+  withZone: (self, zone) => dateTimeAt(millisOf(self), zoneOf(zone)),
+  withTimeAtStartOfDay: (self) => zoned(self).truncatedTo(ChronoUnit.DAYS),
+  toString: (self: Moment, pattern?: Data) =>
+    pattern === undefined ? dateText(self) : formatDate(zoned(self), textArgument(pattern)),
   isBefore,
   before: isBefore,
   isAfter,

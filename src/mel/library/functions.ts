@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { DataError } from '../../values/data-error.ts';
 import { javaRegex } from '../../values/patterns/java-regex.ts';
 import type { Data } from '../../values/value.ts';
 import type { MelFunction } from '../host.ts';
 import { text, textArgument, truth } from '../runtime/convert.ts';
 import { regexOf } from './patterns.ts';
+import { resourceOf } from './services.ts';
 import { wildcardMatches } from './wildcard.ts';
 import { checkXPath, evaluateXPath } from './xml-node.ts';
 
@@ -42,6 +44,15 @@ export const FUNCTIONS: ReadonlyMap<string, MelFunction> = new Map(
       maxArguments: 3,
       call: (event, [pattern, input = event.payload, caseSensitive = true]) =>
         input !== null && wildcardMatches(textArgument(pattern), text(input), truth(caseSensitive)),
+    },
+    getResource: {
+      minArguments: 1,
+      maxArguments: 1,
+      call(_, [path], host) {
+        const bytes = host.resource(textArgument(path));
+        if (bytes) return resourceOf(bytes);
+        throw new DataError(`The app has no resource "${text(path!)}"`);
+      },
     },
     uuid: { minArguments: 0, maxArguments: 0, call: () => randomUUID() },
   }),

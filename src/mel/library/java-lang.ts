@@ -3,7 +3,6 @@ import { toBinary } from '../../formats/index.ts';
 import * as exact from '../../values/arithmetic.ts';
 import { decodeText } from '../../values/charset.ts';
 import { type DwNumber, fromBigInt, toDouble } from '../../values/decimal.ts';
-import { objectOf } from '../../values/object.ts';
 import { type RoundingMode, roundToInteger } from '../../values/rounding.ts';
 import { isArray } from '../../values/sequence.ts';
 import type { Data } from '../../values/value.ts';
@@ -15,6 +14,7 @@ import { formatText } from './formatters.ts';
 import { alike, type JavaClass, named, type StaticMethod, variadic } from './java-class.ts';
 import { asDouble, JAVA_ROUNDING } from './numbers.ts';
 import { nanoTime, SERVER_FIELDS, systemProperty } from './server.ts';
+import { threadOf } from './services.ts';
 import { StringBuilder } from './strings.ts';
 
 /** Numbers have no width here, so one past the range of its class is kept whole. */
@@ -77,6 +77,12 @@ const sleep: MelFunction = {
   maxArguments: 1,
   waits: true,
   call: (_, [time]) => setTimeout(integer(time!), null),
+};
+
+const currentThread: MelFunction = {
+  minArguments: 0,
+  maxArguments: 0,
+  call: (_event, _args, host) => threadOf(host.resource),
 };
 
 const DIGITS = { ZERO: 0, ONE: 1, TEN: 10 };
@@ -153,7 +159,7 @@ export const JAVA_LANG: Record<string, JavaClass> = {
     },
   },
   ...alike('java.lang.System.out java.lang.System.err', { methods: { println: print, print } }),
-  'java.lang.Thread': { methods: { sleep, currentThread: () => objectOf({ name: 'main', id: 1 }) } },
+  'java.lang.Thread': { methods: { sleep, currentThread } },
   'java.math.BigDecimal': {
     create: number,
     constants: { ...DIGITS, ...Object.fromEntries(JAVA_ROUNDING.map((mode) => [`ROUND_${mode}`, mode])) },

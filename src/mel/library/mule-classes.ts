@@ -2,9 +2,11 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { toBinary } from '../../formats/index.ts';
 import { decodeText } from '../../values/charset.ts';
+import { parseNumber } from '../../values/decimal.ts';
 import type { Data } from '../../values/value.ts';
 import { integer, list, text, textArgument } from '../runtime/convert.ts';
-import { newDateTime } from './dates.ts';
+import { newDateTime, newJodaTime, zoneOf } from './dates.ts';
+import { JavaException } from './exception.ts';
 import { alike, type JavaClass, named, type StaticMethod } from './java-class.ts';
 import { base64Bytes, base64Text } from './services.ts';
 
@@ -14,6 +16,7 @@ function ofText(work: (self: string, first: Data, second: Data) => Data): Static
 }
 
 const isEmpty = (data: Data): boolean => text(data ?? '') === '';
+const isNumeric = (data: Data): boolean => /^\d+$/.test(text(data));
 const isBlank = (data: Data): boolean => text(data ?? '').trim() === '';
 
 function before(self: string, index: number): string {
@@ -31,7 +34,7 @@ const STRING_UTILS: JavaClass = {
     isBlank,
     isNotEmpty: (data) => !isEmpty(data),
     isNotBlank: (data) => !isBlank(data),
-    isNumeric: (data) => /^\d+$/.test(text(data)),
+    isNumeric,
     equals: (left, right) => (left === null || right === null ? left === right : text(left) === text(right)),
     contains: (whole, part) => whole !== null && part !== null && text(whole).includes(text(part)),
     defaultString: (data, fallback?) => text(data ?? fallback ?? ''),
@@ -69,6 +72,30 @@ function digest(algorithm: string): StaticMethod {
 
 export const MULE_CLASSES: Record<string, JavaClass> = {
   'org.mule.el.datetime.DateTime': { create: newDateTime },
+  'org.joda.time.DateTime': {
+    create: newJodaTime,
+    methods: {
+      now: (zone?) => newJodaTime(null, zone),
+      parse: (written: Data) => newDateTime(textArgument(written)),
+    },
+  },
+  'org.joda.time.DateTimeZone': { constants: { UTC: 'UTC' }, methods: { forID: (id) => zoneOf(id).id() } },
+  'org.mule.util.ExceptionUtils': {
+    methods: {
+      containsType: (error, type) =>
+        error instanceof JavaException && error.chain.some((link) => link.isA(text(type))),
+    },
+  },
+  ...alike('org.mule.util.NumberUtils org.apache.commons.lang.math.NumberUtils', {
+    methods: {
+      isNumber: (data) => parseNumber(text(data)) !== undefined,
+      isDigits: isNumeric,
+      toInt: (data, fallback?) => (/^[-+]?\d+$/.test(text(data)) ? integer(data) : (fallback ?? 0)),
+    },
+  }),
+  'org.apache.commons.codec.binary.StringUtils': {
+    methods: { newStringUtf8: ofText((self) => self), getBytesUtf8: ofText((self) => toBinary(self)) },
+  },
   'org.mule.transport.NullPayload': { methods: { getInstance: () => null } },
   'org.mule.api.transport.PropertyScope': {
     constants: named(['INBOUND', 'OUTBOUND', 'INVOCATION', 'SESSION']),

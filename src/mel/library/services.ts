@@ -45,6 +45,31 @@ export const RANDOM: Service = new Service('java.util.Random', {
   nextBoolean: (_) => Math.random() < 0.5,
 });
 
+/** The running thread, which apps ask for its name, and for its class loader to read a resource with. */
+export function threadOf(resource: (path: string) => Uint8Array | undefined): Service {
+  return new Service('java.lang.Thread', {
+    getName: (_) => 'main',
+    getId: (_) => 1,
+    getContextClassLoader: (self) => self,
+    getResourceAsStream(_, path) {
+      const bytes = resource(text(path));
+      return bytes ? Binary.of(bytes) : null;
+    },
+  });
+}
+
+/** What `getResource` gives. */
+export function resourceOf(bytes: Uint8Array): Service {
+  const binary = Binary.of(bytes);
+  return new Service('Resource', {
+    asString: (_) => text(binary),
+    asStream: (_) => binary,
+    asByteArray: (_) => binary,
+  });
+}
+
 export const SERVICE_METHODS: Methods<Service> = new Map(
-  [BASE64_ENCODER, BASE64_DECODER, RANDOM].flatMap((service) => [...service.methods]),
+  [BASE64_ENCODER, BASE64_DECODER, RANDOM, threadOf(() => undefined), resourceOf(new Uint8Array())].flatMap(
+    (service) => [...service.methods],
+  ),
 );

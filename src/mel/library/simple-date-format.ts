@@ -5,7 +5,7 @@ import { datePattern } from '../../values/patterns/date-pattern.ts';
 import { LocalDateTime, ZonedDateTime, type ZoneId } from '../../values/time.ts';
 import { JavaError } from '../runtime/java-object.ts';
 
-const PIECES = /'[^']*'|([A-Za-z])\1*|[^A-Za-z']+/g;
+const PIECES = /'(?:[^']|'')*'|([A-Za-z])\1*|[^A-Za-z']+/g;
 const NUMERIC = /^(?:[yYdHhkKmsSD]+|M{1,2})$/;
 
 /** The most letters that DateTimeFormatter takes; SimpleDateFormat takes any number. */
@@ -28,7 +28,7 @@ export function formatDate(time: ZonedDateTime, pattern: string, locale?: string
   return pieces.join('');
 }
 
-/** What the pattern leaves out is taken from the start of 1970. */
+/** What the pattern leaves out is taken from the start of 1970, and what follows the date is passed over. */
 export function parseDate(text: string, pattern: string, zone: ZoneId, locale?: string): ZonedDateTime {
   const pieces = piecesOf(pattern);
   const has = (letters: string): boolean => pieces.some((piece) => letters.includes(piece[0]!));
@@ -52,7 +52,7 @@ export function parseDate(text: string, pattern: string, zone: ZoneId, locale?: 
   const prefix = defaults.map(([, , value]) => `${value}|`).join('');
   const type = has('zZX') ? 'DateTime' : 'LocalDateTime';
   try {
-    const parsed = reader.parse(prefix + text.trim(), type, true, 'LENIENT');
+    const parsed = reader.parse(reader.startOf(prefix + text.trim()), type, true, 'LENIENT');
     return parsed instanceof LocalDateTime ? ZonedDateTime.of(parsed, zone) : parsed;
   } catch (error) {
     if (!(error instanceof DataError)) throw error;

@@ -5,11 +5,11 @@ import { DataError } from '../../values/data-error.ts';
 import { DataObject } from '../../values/data-object.ts';
 import { isNumber } from '../../values/decimal.ts';
 import { DwObject } from '../../values/object.ts';
-import { cursorOf, isArray, itemsOf } from '../../values/sequence.ts';
+import { type Cursor, cursorOf, isArray, itemsOf } from '../../values/sequence.ts';
 import type { Shape } from '../../values/shape.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
-import { entriesOf, ScopeView, sizeOf } from '../library/collections.ts';
+import { EDITING_METHODS, entriesOf, ScopeView, sizeOf } from '../library/collections.ts';
 import { findMethod } from '../library/methods.ts';
 import { describe, integer, list, plain, storable, text } from './convert.ts';
 import { editable, put } from './edit.ts';
@@ -64,7 +64,7 @@ export function findMember(target: Data, name: string): Data | undefined {
 }
 
 function getter(target: Value, name: string): Data | undefined {
-  const method = findMethod(target, ...getterNames(name));
+  const method = EDITING_METHODS.has(name) ? undefined : findMethod(target, ...getterNames(name));
   return method && method.length <= 1 ? method(target as never) : undefined;
 }
 
@@ -113,16 +113,13 @@ export function editableItem(target: Data, key: Data): Data {
 }
 
 /** What `for (x : source)` and projections walk. */
-export function* walk(source: Data): Generator<Value> {
+export function walk(source: Data): Cursor {
   const value = untag(readData(source));
   if (isNumber(value)) {
-    for (let count = 1; count <= integer(value); count++) yield count;
-  } else if (typeof value === 'string') {
-    yield* value;
-  } else {
-    const cursor = cursorOf(
-      value instanceof DwObject ? entriesOf(value) : isArray(value) ? value : list(value),
-    );
-    for (let next = cursor.next(); next !== undefined; next = cursor.next()) yield next;
+    const last = integer(value);
+    let count = 0;
+    return { next: () => (count < last ? ++count : undefined) };
   }
+  if (typeof value === 'string') return cursorOf([...value]);
+  return cursorOf(value instanceof DwObject ? entriesOf(value) : isArray(value) ? value : list(value));
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readData, toText } from '../../formats/index.ts';
 import { kindOf } from '../../formats/scalar-text.ts';
 import { Binary } from '../../values/binary.ts';
@@ -12,6 +13,8 @@ import { isMoment } from '../../values/time.ts';
 import { type Data, Opaque, type Value } from '../../values/value.ts';
 import { dateText } from './dates.ts';
 import { JavaError, nullPointer } from './java-object.ts';
+
+const TEXT_TYPES = /^text\/|[/+](json|xml|csv)$/;
 
 /** As Java's `String.valueOf`. */
 export function text(data: Data): string {
@@ -38,9 +41,10 @@ export function plain(data: Data): Value {
 
 /** The same for data that is stored, where bytes have to stay bytes. */
 export function storable(data: Data): Value {
-  if (!(data instanceof Content)) return data ?? null;
-  const isText = /^text\/|json|xml|csv/.test(data.mediaType.essence);
-  return isText ? toText(data) : data.body;
+  if (typeof data !== 'object' || !(data instanceof Content)) return data ?? null;
+  const { body, mediaType } = data;
+  if (typeof body === 'string' || !TEXT_TYPES.test(mediaType.essence)) return body;
+  return mediaType.charset !== undefined || isUtf8(body.bytes()) ? toText(data) : body;
 }
 
 export function textArgument(data: Data | undefined): string {
@@ -68,7 +72,7 @@ export function notANumber(input: string): JavaError {
 }
 
 export function integer(data: Data): number {
-  return Math.trunc(toDouble(number(data)));
+  return Math.trunc(typeof data === 'number' ? data : toDouble(number(data)));
 }
 
 export function truth(data: Data): boolean {

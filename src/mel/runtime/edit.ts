@@ -97,11 +97,12 @@ export function newMap(): DwObject {
 
 /** The same data, unless it is shared, lazy or unparsed: then a copy, which the caller puts in its place. */
 export function editable(data: Data): Data {
+  if (Array.isArray(data)) return data;
   if (data instanceof DwObject) {
     const isOpen = data.constructor === DwObject && data !== EMPTY_OBJECT;
     return isOpen ? data : new DwObject(data.shape, fieldsOf(data).map(storable));
   }
-  if (data instanceof Sequence || (Array.isArray(data) && Object.isFrozen(data))) return [...itemsOf(data)];
+  if (data instanceof Sequence) return [...itemsOf(data)];
   if (!(data instanceof Content || data instanceof Tagged)) return data;
   const value = untag(readData(data));
   return isArray(value) || value instanceof DwObject ? editable(detached(value)) : data;

@@ -25,10 +25,11 @@ function inSequence(parts: MuleEvent[]): MuleEvent[] {
 
 /** One event, with the variables and properties of the part that came last. */
 function merging(payloadOf: (payloads: Data[]) => Data): GroupRules['combine'] {
-  return (parts) => {
+  return (parts, beforeSplit) => {
     const whole = parts.at(-1)!.fork();
     whole.payload = payloadOf(inSequence(parts).map(({ payload }) => payload));
-    for (const name of Object.values(CORRELATION)) setProperty(whole, 'outbound', name, undefined);
+    for (const name of Object.values(CORRELATION))
+      setProperty(whole, 'outbound', name, beforeSplit?.get(name));
     return [whole];
   };
 }

@@ -142,6 +142,18 @@ export const configurationElements: readonly ElementSpec<unknown>[] = [
     (name) => refusedElement(name, NO_SCHEMAS),
   ),
   ...['model', 'service'].map((name) => refusedElement(name, 'Rewrite each service as a flow.')),
+  ...['variable', 'session-variable', 'property', 'attachment'].map((name) =>
+    refusedElement(
+      `${name}-transformer`,
+      'Studio leaves this where no operation was chosen. Choose one, or remove it.',
+    ),
+  ),
+  ...['security-manager', 'encrypt-transformer', 'decrypt-transformer', 'encryption-security-filter'].map((name) =>
+    refusedElement(name, "Mule's security providers are Java. Do this in JavaScript, loaded with --plugin."),
+  ),
+  ...['serializable-to-byte-array', 'byte-array-to-serializable'].map((name) =>
+    refusedElement(`${name}-transformer`, 'Java serialization needs a JVM. Send JSON instead.'),
+  ),
   refusedElement('endpoint', "Write it as the transport's own element, such as <vm:endpoint>."),
   refusedElement('recipient-list', 'Use <foreach> around a <flow-ref> whose name is an expression.'),
 ];

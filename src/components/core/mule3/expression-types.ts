@@ -1,13 +1,13 @@
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Dynamic, Expression } from '../../../engine/expression.ts';
 import { javaExceptionOf } from '../../../engine/java-exception.ts';
-import { melHost } from '../../../engine/mel-bindings.ts';
+import { melExpression, melHost } from '../../../engine/mel-bindings.ts';
 import { getProperty, type Scope } from '../../../engine/properties.ts';
 import type { TextContext } from '../../../engine/spec/context.ts';
 import { ConfigError, type Field } from '../../../engine/spec/element.ts';
 import { optional, refused } from '../../../engine/spec/fields.ts';
 import { bareExpression, mapped, text, type ValueType } from '../../../engine/spec/types.ts';
-import { readData, toText } from '../../../formats/index.ts';
+import { toText } from '../../../formats/index.ts';
 import { compileMel } from '../../../mel/compile.ts';
 import { NO_JVM } from '../../../mel/emit/names.ts';
 import { scopedName } from '../../../mel/evaluators.ts';
@@ -22,8 +22,7 @@ export const melScript: ValueType<Expression> = {
   label: 'MEL script',
   parse(source, context) {
     if (source.trimStart().startsWith('#[')) return context.template(source);
-    const run = compileMel(source, melHost(context));
-    return { run, evaluate: (event) => then(run(event), readData) };
+    return melExpression(compileMel(source, melHost(context)));
   },
 };
 

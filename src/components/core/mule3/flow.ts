@@ -1,3 +1,4 @@
+import { onOwnCopy } from '../../../engine/mel-bindings.ts';
 import type { Source } from '../../../engine/source.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { child, children, optional, processors, required, withDefault } from '../../../engine/spec/fields.ts';
@@ -25,7 +26,9 @@ export const flow: ElementSpec<unknown> = defineElement({
     const { name, source, body } = settings;
     const errorHandler =
       settings.errorHandler ?? (source?.redelivers ? context.runtime.defaultErrorHandler?.() : undefined);
-    const guarded = source?.redelivers ? withRedelivery({ body, errorHandler }) : { body, errorHandler };
+    const guarded = source?.redelivers
+      ? withRedelivery({ body: onOwnCopy(body, context), errorHandler })
+      : { body, errorHandler };
     const startsWithApp = settings.initialState === 'started';
     return registerFlow({ name, source, ...guarded, ...settings.processingStrategy, startsWithApp }, context);
   },

@@ -4,6 +4,7 @@ import { MuleError } from '../../../engine/mule-error.ts';
 import type { Processor } from '../../../engine/processor.ts';
 import { CORRELATION, getHeader } from '../../../engine/properties.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
+import type { Variables } from '../../../engine/variables.ts';
 import { integer } from '../../../mel/runtime/convert.ts';
 import { type Change, entriesOf } from '../../../state/store.ts';
 import type { KeptEvents } from './kept-events.ts';
@@ -14,7 +15,7 @@ export interface GroupRules {
   readonly timeout: number;
   readonly failOnTimeout: boolean;
   /** The events that a group's parts become. */
-  combine(parts: MuleEvent[]): MuleEvent[];
+  combine(parts: MuleEvent[], beforeSplit?: Variables): MuleEvent[];
 }
 
 interface StoredGroup {
@@ -98,7 +99,7 @@ export class Groups {
   }
 
   private async release(parts: MuleEvent[], event: MuleEvent): Promise<void> {
-    for (const combined of this.rules.combine(parts)) {
+    for (const combined of this.rules.combine(parts, Split.of(event)?.enclosing.pop())) {
       event.adopt(combined);
       await this.rest(event);
     }

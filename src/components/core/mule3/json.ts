@@ -2,7 +2,8 @@ import type { ElementSpec } from '../../../engine/spec/element.ts';
 import { inert, refused, withDefault } from '../../../engine/spec/fields.ts';
 import { defineFilter } from '../../../engine/spec/filter.ts';
 import { flag } from '../../../engine/spec/types.ts';
-import { readContent, toText, writerFor, writeToContent } from '../../../formats/index.ts';
+import { readContent, toText, writeToContent } from '../../../formats/index.ts';
+import { tightJsonWriter } from '../../../formats/json/index.ts';
 import { NO_JVM } from '../../../mel/emit/names.ts';
 import { Calendar } from '../../../mel/library/calendar.ts';
 import { sizeOf } from '../../../mel/library/collections.ts';
@@ -23,6 +24,8 @@ import type { Data, Value } from '../../../values/value.ts';
 import { defineTransformer } from './transformer.ts';
 import { isTextOrBytes } from './transformers.ts';
 
+const TIGHT_JSON = tightJsonWriter();
+
 /** Parsed afresh whatever its label says, so that the result is shared with nothing. */
 export function parseJson(payload: Data, encoding?: string): Value {
   const content = payload instanceof Content ? payload : undefined;
@@ -41,7 +44,7 @@ export function parseJson(payload: Data, encoding?: string): Value {
 
 /** As Jackson writes it: with no spaces. It is text, unless it is too large to hold. */
 export function compactJson(value: Value): MaybePromise<Content> {
-  return then(writeToContent(writerFor(JSON_TYPE, new Map([['indent', false]])), value), (content) =>
+  return then(writeToContent(TIGHT_JSON, value), (content) =>
     content.body.length > IN_MEMORY_BYTES ? content : new Content(toText(content), JSON_TYPE),
   );
 }

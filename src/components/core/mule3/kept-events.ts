@@ -1,6 +1,7 @@
 // Events that outlive their flow's run: they are in the state store before their source lets go of them.
 import { MuleEvent, NO_PROPERTIES, type PropertyScopes } from '../../../engine/event.ts';
 import type { Parking } from '../../../engine/failed-list.ts';
+import { onOwnCopy } from '../../../engine/mel-bindings.ts';
 import { type MuleError, toMuleError } from '../../../engine/mule-error.ts';
 import type { Processor } from '../../../engine/processor.ts';
 import { Postponed, type QueueConsumer } from '../../../engine/queue-consumer.ts';
@@ -37,11 +38,13 @@ export class KeptEvents {
   readonly origin: string;
   readonly flow: string;
   private readonly runtime: Runtime;
+  private readonly context: BuildContext;
 
   constructor(context: BuildContext) {
     this.origin = originOf(context);
     this.flow = context.site.owner ?? '';
     this.runtime = context.runtime;
+    this.context = context;
   }
 
   encode(event: MuleEvent): Uint8Array {
@@ -58,7 +61,7 @@ export class KeptEvents {
     const { runtime } = this;
     const attempt = event.fork();
     try {
-      await body(attempt);
+      await onOwnCopy(body, this.context)(attempt);
     } catch (error) {
       event.run.abandon();
       if (error instanceof Postponed) throw error;

@@ -3,11 +3,11 @@ import type { MuleEvent } from '../../../engine/event.ts';
 import type { Expression } from '../../../engine/expression.ts';
 import { type Processor, surrounding } from '../../../engine/processor.ts';
 import { CORRELATION, getHeader, setProperty } from '../../../engine/properties.ts';
-import type { Run } from '../../../engine/run.ts';
 import { defineElement, type ElementSpec, type Field, type Settings } from '../../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../../engine/spec/roles.ts';
 import { bareExpression, integerFrom, oneOf } from '../../../engine/spec/types.ts';
+import type { Variables } from '../../../engine/variables.ts';
 import { toBinary, toText } from '../../../formats/index.ts';
 import { sizeOf } from '../../../mel/library/collections.ts';
 import { storable } from '../../../mel/runtime/convert.ts';
@@ -34,25 +34,28 @@ export const infoMapping: Field<Expression | undefined> = child(
 
 /** A split that is under way. Until it ends, its source still holds the whole, so parts need not be stored. */
 export class Split {
-  private static readonly current = new WeakMap<Run, Split>();
+  private static readonly current = new WeakMap<MuleEvent, Split>();
   /** Called when all the parts have gone through. */
   readonly endings: (() => Promise<void>)[] = [];
+  /** The outbound properties from before each of the nested splits that has yet to be aggregated. */
+  readonly enclosing: Variables[] = [];
 
   static of(event: MuleEvent): Split | undefined {
-    return Split.current.get(event.run);
+    return Split.current.get(event);
   }
 
-  static async around(event: MuleEvent, work: () => MaybePromise<void>): Promise<void> {
-    if (Split.of(event)) return work();
-    const split = new Split();
-    Split.current.set(event.run, split);
+  static async around(event: MuleEvent, work: () => Promise<void>): Promise<void> {
+    const outer = Split.of(event);
+    const split = outer ?? new Split();
+    const depth = split.enclosing.push(event.properties.outbound) - 1;
+    Split.current.set(event, split);
     try {
       await work();
     } finally {
-      Split.current.delete(event.run);
+      split.enclosing.splice(depth);
+      if (!outer) Split.current.delete(event);
     }
-    for (const ending of split.endings) await ending();
-    return undefined;
+    if (!outer) for (const ending of split.endings) await ending();
   }
 }
 

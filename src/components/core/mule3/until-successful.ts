@@ -1,4 +1,5 @@
 import type { MuleEvent } from '../../../engine/event.ts';
+import { onOwnCopy } from '../../../engine/mel-bindings.ts';
 import { toMuleError } from '../../../engine/mule-error.ts';
 import type { Processor } from '../../../engine/processor.ts';
 import { Postponed, QueueConsumer } from '../../../engine/queue-consumer.ts';
@@ -38,7 +39,7 @@ export const untilSuccessful: ElementSpec<Processor> = defineElement({
     const { ackExpression, 'deadLetterQueue-ref': deadLetters } = settings;
     const delay =
       settings.millisBetweenRetries ?? (settings.secondsBetweenRetries ?? DEFAULT_DELAY_SECONDS) * 1000;
-    const body = failingWhen(settings.failureExpression, settings.body);
+    const body = onOwnCopy(failingWhen(settings.failureExpression, settings.body), context);
     const retry: Processor = (event) =>
       retryUntilSuccessful(body, event, { count: settings.maxRetries, delay }, runtime);
 
