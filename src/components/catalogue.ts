@@ -30,11 +30,13 @@ export const CATALOGUE: Readonly<Record<3 | 4, readonly CatalogueEntry[]>> = {
       load: () => import('./object-store/mule4.ts'),
     },
     { prefixes: ['batch'], load: () => import('./batch/mule4.ts') },
+    { prefixes: ['vm'], load: () => import('./vm/mule4.ts') },
     { prefixes: ['db'], load: () => import('./db/mule4.ts') },
     { prefixes: ['file', 'ftp', 'ftps', 'sftp'], load: () => import('./files/mule4.ts') },
   ],
   3: [
     { prefixes: ['batch'], load: () => import('./batch/mule3.ts') },
+    { prefixes: ['vm'], load: () => import('./vm/mule3.ts') },
     { prefixes: ['db', 'jdbc'], load: () => import('./db/mule3.ts') },
     { prefixes: ['file', 'ftp', 'sftp'], load: () => import('./files/mule3.ts') },
     { prefixes: ['core', 'dw', 'json', 'mulexml', 'tracking'], load: () => import('./core/mule3.ts') },

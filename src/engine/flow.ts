@@ -22,6 +22,8 @@ export interface FlowDefinition {
   readonly startsWithApp?: boolean;
   readonly errorHandler?: ErrorHandler | undefined;
   readonly maxConcurrency?: number | undefined;
+  /** Whether its Mule 3 exception strategy ends the redelivery of a message, with REDELIVERY_EXHAUSTED. */
+  readonly countsRedeliveries?: boolean;
 }
 
 export class Flow {

@@ -143,6 +143,7 @@ export const exceptionStrategyElements: readonly ElementSpec<ErrorHandler>[] = [
 interface Guarded {
   readonly body: Processor;
   readonly errorHandler: ErrorHandler | undefined;
+  readonly countsRedeliveries?: boolean;
 }
 
 /**
@@ -177,6 +178,7 @@ export function withRedelivery({ body, errorHandler }: Guarded): Guarded {
   }
 
   return {
+    countsRedeliveries: true,
     body(event) {
       if (event.transaction?.active) return counted(event);
       originals.set(event, event.fork());

@@ -1,0 +1,294 @@
+import type { MuleEvent } from '../../engine/event.ts';
+import type { Dynamic } from '../../engine/expression.ts';
+import { MuleError } from '../../engine/mule-error.ts';
+import type { Runtime } from '../../engine/runtime.ts';
+import {
+  ConfigError,
+  defineElement,
+  defineRole,
+  type ElementSpec,
+  type Settings,
+} from '../../engine/spec/element.ts';
+import { child, children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
+import { defineOperation } from '../../engine/spec/operation.ts';
+import { relabel } from '../../engine/spec/output-type.ts';
+import { RECONNECT_STRATEGIES, RECONNECTION } from '../../engine/spec/reconnection.ts';
+import { SOURCE } from '../../engine/spec/roles.ts';
+import {
+  dynamic,
+  expression,
+  integer,
+  integerFrom,
+  mediaType,
+  oneOf,
+  ref,
+  text,
+  timeUnit,
+} from '../../engine/spec/types.ts';
+import { OPERATION_ACTIONS } from '../../engine/transaction.ts';
+import { fromJs } from '../../formats/index.ts';
+import { type CorrelationMode, correlationMode, outgoingCorrelationId } from '../../messaging/correlation.ts';
+import { listener } from '../../messaging/listener.ts';
+import { type Arrival, LISTENER_FIELDS } from '../../messaging/listener-options.ts';
+import { accept, receive } from '../../messaging/receive.ts';
+import { joinBroker, publish } from '../../messaging/transactions.ts';
+import { bodyOf, header, together } from '../../messaging/values.ts';
+import { then } from '../../values/maybe-promise.ts';
+import { DwObject } from '../../values/object.ts';
+import { Shape } from '../../values/shape.ts';
+import {
+  postingTo,
+  roomIn,
+  VmBroker,
+  VmErrors,
+  type VmMessage,
+  type VmQueue,
+  vmRedelivery,
+} from './queues.ts';
+
+interface VmConfig {
+  readonly queues: ReadonlyMap<string, VmQueue>;
+  readonly sendCorrelationId: CorrelationMode;
+}
+
+const CONFIG = defineRole<VmConfig>('VM configuration');
+const ATTRIBUTES = Shape.of(['queueName', 'timestamp', 'correlationId']);
+const errors = Object.values(VmErrors);
+
+const queueDefinition = defineElement({
+  name: 'vm:queue',
+  summary: 'A queue. It is persistent unless it says TRANSIENT.',
+  fields: {
+    queueName: required(text),
+    queueType: withDefault(oneOf(['PERSISTENT', 'TRANSIENT']), 'PERSISTENT'),
+    maxOutstandingMessages: withDefault(integerFrom(0), '0'),
+  },
+  create: ({ queueName: name, queueType, maxOutstandingMessages }, { runtime }): VmQueue => ({
+    name,
+    queue: runtime.service(VmBroker).queue(name),
+    isPersistent: queueType === 'PERSISTENT',
+    capacity: maxOutstandingMessages,
+  }),
+});
+
+const config = defineElement({
+  name: 'vm:config',
+  summary: 'Declares queues inside the app.',
+  role: CONFIG,
+  global: true,
+  fields: {
+    name: required(text),
+    sendCorrelationId: withDefault(correlationMode, 'AUTO'),
+    connection: child(
+      defineElement({
+        name: 'vm:connection',
+        summary: 'There is nothing to connect to.',
+        fields: { reconnection: child(RECONNECTION) },
+        create: () => undefined,
+      }),
+    ),
+    queues: child(
+      defineElement({
+        name: 'vm:queues',
+        summary: 'The queues of a configuration.',
+        fields: { queues: children(queueDefinition) },
+        create: ({ queues }) => queues,
+      }),
+    ),
+  },
+  create: ({ queues = [], sendCorrelationId }): VmConfig => ({
+    queues: new Map(queues.map((queue) => [queue.name, queue])),
+    sendCorrelationId,
+  }),
+});
+
+const QUEUE_FIELDS = {
+  'config-ref': required(ref(CONFIG)),
+  queueName: required(dynamic(text)),
+  timeout: withDefault(dynamic(integer), '5'),
+  timeoutUnit: withDefault(timeUnit, 'SECONDS'),
+};
+const SEND_FIELDS = {
+  ...QUEUE_FIELDS,
+  content: optional(expression, { in: 'vm:content' }),
+  sendCorrelationId: optional(correlationMode),
+  correlationId: optional(header(text)),
+};
+const transactionalAction = withDefault(oneOf(OPERATION_ACTIONS), 'JOIN_IF_POSSIBLE');
+
+function queueNamed({ queues }: VmConfig, name: string): VmQueue {
+  const queue = queues.get(name);
+  if (queue) return queue;
+  const declared = [...queues.keys()].join(', ') || 'none';
+  throw new ConfigError(`The configuration has no queue "${name}". It has: ${declared}`, {
+    field: 'queueName',
+  });
+}
+
+/** A name that is written out is checked now, unless a missing property leaves it open. */
+function checkName(settings: VmConfig, name: string | undefined): void {
+  if (name !== undefined && ![name, ...settings.queues.keys()].some((each) => each.includes('${')))
+    queueNamed(settings, name);
+}
+
+interface Sending {
+  readonly target: VmQueue;
+  readonly message: VmMessage;
+  readonly timeout: number;
+}
+
+function sending(settings: Settings<typeof SEND_FIELDS>, { clock }: Runtime): Dynamic<Sending> {
+  const { 'config-ref': queues, queueName, timeout, correlationId } = settings;
+  const mode = settings.sendCorrelationId ?? queues.sendCorrelationId;
+  const evaluate = together({ queueName, timeout, correlationId, payload: bodyOf(settings.content) });
+  checkName(queues, queueName.constant);
+  return (event: MuleEvent) =>
+    then(evaluate(event), (values) => ({
+      target: queueNamed(queues, values.queueName),
+      timeout: values.timeout * settings.timeoutUnit,
+      message: {
+        payload: values.payload,
+        properties: null,
+        correlationId: outgoingCorrelationId(mode, values.correlationId, event),
+        sentAt: clock.now(),
+      },
+    }));
+}
+
+function arrival(queueName: string, { payload, correlationId, sentAt }: VmMessage): Arrival {
+  const attributes = new DwObject(ATTRIBUTES, [queueName, fromJs(new Date(sentAt)), correlationId ?? null]);
+  return { payload, attributes, correlationId };
+}
+
+const publishOperation = defineOperation({
+  name: 'vm:publish',
+  summary: 'Puts a message on a queue.',
+  fields: { ...SEND_FIELDS, transactionalAction },
+  errors,
+  create(settings, { runtime }) {
+    const broker = runtime.service(VmBroker);
+    const prepare = sending(settings, runtime);
+    return (event) =>
+      then(prepare(event), ({ target, message, timeout }) =>
+        then(target.capacity > 0 ? roomIn(target, timeout, runtime) : undefined, () =>
+          publish(broker, postingTo(target, message), event, settings.transactionalAction),
+        ),
+      );
+  },
+});
+
+const publishConsume = defineOperation({
+  name: 'vm:publish-consume',
+  summary: "Puts a message on a queue, and waits for the result of its listener's flow.",
+  fields: SEND_FIELDS,
+  errors,
+  create(settings, { runtime }) {
+    const broker = runtime.service(VmBroker);
+    const prepare = sending(settings, runtime);
+    return async (event) => {
+      const { target, message, timeout } = await prepare(event);
+      if (target.capacity > 0) await roomIn(target, timeout, runtime);
+      const replyTo = broker.temporaryQueue();
+      const wait = {
+        timeout,
+        request: () => broker.send(postingTo(target, { ...message, replyTo })),
+        timedOut: () =>
+          new MuleError(VmErrors.QUEUE_TIMEOUT, `No reply came from ${target.name} within ${timeout} ms`),
+      };
+      const received = await receive((watcher) => replyTo.open(watcher), wait, runtime);
+      await received.ack();
+      const { failure } = received.delivery.message;
+      if (!failure) return arrival(target.name, received.delivery.message);
+      // A source that is told of an outage waits for its end, where it would otherwise give up on its item.
+      const details = failure.isConnectivity ? { suppressed: failure } : { cause: failure };
+      throw new MuleError(VmErrors.PUBLISH_CONSUMER_FLOW_ERROR, failure.message, details);
+    };
+  },
+});
+
+const consume = defineOperation({
+  name: 'vm:consume',
+  summary: 'Takes one message from a queue.',
+  fields: { ...QUEUE_FIELDS, transactionalAction },
+  errors,
+  create(settings, { runtime }) {
+    const broker = runtime.service(VmBroker);
+    checkName(settings['config-ref'], settings.queueName.constant);
+    return async (event) => {
+      const { name, queue } = queueNamed(settings['config-ref'], await settings.queueName(event));
+      const timeout = (await settings.timeout(event)) * settings.timeoutUnit;
+      const transaction = await joinBroker(broker, event, settings.transactionalAction);
+      const timedOut = (): MuleError =>
+        new MuleError(VmErrors.EMPTY_QUEUE, `The queue ${name} was still empty after ${timeout} ms`);
+      const received = await receive((watcher) => queue.open(watcher), { timeout, timedOut }, runtime);
+      await accept(received, transaction, false, runtime);
+      return arrival(name, received.delivery.message);
+    };
+  },
+});
+
+const response = defineElement({
+  name: 'vm:response',
+  summary: 'What a listener answers to publish-consume.',
+  fields: { content: optional(expression, { in: 'vm:content' }) },
+  create: ({ content }) => content,
+});
+
+const NO_POLLING = 'A listener is woken by its queue, and does not poll.';
+
+const vmListener = defineElement({
+  name: 'vm:listener',
+  summary: 'Runs its flow for each message on a queue, and removes the message afterwards.',
+  role: SOURCE,
+  fields: {
+    'config-ref': required(ref(CONFIG)),
+    queueName: required(text),
+    numberOfConsumers: withDefault(integerFrom(1), '4'),
+    timeout: inert(NO_POLLING),
+    timeoutUnit: inert(NO_POLLING),
+    outputMimeType: optional(mediaType),
+    outputEncoding: optional(text),
+    ...LISTENER_FIELDS,
+    reconnect: child(RECONNECT_STRATEGIES),
+    response: child(response),
+  },
+  create(settings, { runtime }) {
+    const { queueName, outputMimeType, outputEncoding } = settings;
+    const broker = runtime.service(VmBroker);
+    const queue = broker.queue(queueName);
+    const isTransacted = settings.transactionalAction === 'ALWAYS_BEGIN';
+    const answer = bodyOf(settings.response);
+    checkName(settings['config-ref'], queueName);
+    return listener<VmMessage>(
+      {
+        label: `the VM queue ${queueName}`,
+        feed: (watcher) => queue.open(watcher),
+        isRemote: false,
+        concurrency: settings.numberOfConsumers,
+        ackMode: 'AUTO',
+        transactsOn: isTransacted ? broker : undefined,
+        redelivery: vmRedelivery(isTransacted),
+        read: (message) =>
+          arrival(queueName, {
+            ...message,
+            payload: relabel(message.payload, outputMimeType, outputEncoding),
+          }),
+        respond: ({ replyTo, ...request }, event) =>
+          replyTo && then(answer(event), (payload) => replyTo.put({ ...request, payload })),
+        refuse({ replyTo, ...request }, failure) {
+          replyTo?.put({ ...request, failure });
+          return replyTo !== undefined;
+        },
+      },
+      runtime,
+    );
+  },
+});
+
+export const elements: readonly ElementSpec<unknown>[] = [
+  config,
+  publishOperation,
+  publishConsume,
+  consume,
+  vmListener,
+];

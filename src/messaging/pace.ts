@@ -1,0 +1,33 @@
+const MOST_MESSAGES = 1000;
+const MOST_BYTES = 8 << 20;
+/** Fetching ahead aims at this much work. */
+const HORIZON_MS = 200;
+
+/** How many messages to fetch ahead: many for a fast flow, and few if it is slow or the messages are large. */
+export class Pace {
+  size: number;
+  private readonly least: number;
+  private since = performance.now();
+  private messages = 0;
+  private bytes = 0;
+
+  constructor(least: number) {
+    this.least = least;
+    this.size = least;
+  }
+
+  /** Counts a message that has been taken, and returns whether `size` has changed. */
+  count(bytes: number): boolean {
+    this.bytes += bytes;
+    if (++this.messages < this.size && this.bytes < MOST_BYTES) return false;
+    const now = performance.now();
+    const byTime = (this.messages * HORIZON_MS) / (now - this.since);
+    const byBytes = (this.messages * MOST_BYTES) / this.bytes;
+    const before = this.size;
+    this.size = Math.max(this.least, Math.floor(Math.min(byTime, byBytes, before * 4, MOST_MESSAGES)));
+    this.since = now;
+    this.messages = 0;
+    this.bytes = 0;
+    return this.size !== before;
+  }
+}

@@ -1,0 +1,215 @@
+import { setMaxListeners } from 'node:events';
+import { backOffDelay } from '../engine/back-off.ts';
+import type { Flow } from '../engine/flow.ts';
+import { messageOf } from '../engine/mule-error.ts';
+import type { Runtime } from '../engine/runtime.ts';
+import type { Consumer } from './broker.ts';
+import type { FailedMessages } from './failed-messages.ts';
+import { Handling, type Session } from './handling.ts';
+import type { ListenerOptions } from './listener-options.ts';
+
+/** No more is taken while this many messages wait to be acknowledged. */
+const MAX_UNSETTLED = 1000;
+/** Timers and sockets get a turn after this many messages. */
+const MESSAGES_PER_TURN = 256;
+/** The app's start waits this long for a broker, so that a topic's first messages are not missed. */
+const START_WAIT_MS = 3000;
+/** Under `--once`, a broker that never falls silent is listened to for this long. */
+const LONGEST_ONCE_MS = 300_000;
+/** A consumer that lasted this long was no failed attempt. */
+const STEADY_MS = 5000;
+
+export interface Listening<M> {
+  readonly options: ListenerOptions<M>;
+  readonly flow: Flow;
+  readonly runtime: Runtime;
+  readonly failed: FailedMessages<M>;
+  /** Whether the flow counts failures itself, and raises REDELIVERY_EXHAUSTED. */
+  readonly flowCounts: boolean;
+}
+
+/** A listener from one start to its stop: it keeps a consumer open, and takes messages as the flow has room. */
+export class Subscription<M> {
+  taken = 0;
+  private readonly listening: Listening<M>;
+  private readonly concurrency: number;
+  private readonly stopped = new AbortController();
+  private readonly deadline: number;
+  private open: OpenSession<M> | undefined = undefined;
+  private running = 0;
+  private turnLeft = MESSAGES_PER_TURN;
+  private isScheduled = false;
+  private failures = 0;
+
+  constructor(listening: Listening<M>) {
+    const { options, flow, runtime } = listening;
+    this.listening = listening;
+    this.concurrency = Math.min(options.concurrency, flow.maxConcurrency ?? options.concurrency);
+    const isBounded = runtime.once && options.isRemote;
+    this.deadline = isBounded ? runtime.clock.now() + LONGEST_ONCE_MS : Number.POSITIVE_INFINITY;
+  }
+
+  async start(): Promise<void> {
+    const { runtime } = this.listening;
+    const opened = this.connect();
+    if (runtime.once) return opened;
+    const timer = new AbortController();
+    await Promise.race([opened, runtime.clock.sleep(START_WAIT_MS, timer.signal)]);
+    timer.abort();
+  }
+
+  stop(): void {
+    const { runtime } = this.listening;
+    this.stopped.abort();
+    // Work in flight may still send requests, so an in-process consumer stays until that work has ended.
+    if (runtime.stopping.aborted && this.open?.consumer.takeRequest) this.open.interrupt();
+    else void runtime.work.track(() => this.end());
+  }
+
+  async end(): Promise<void> {
+    const { open } = this;
+    this.open = undefined;
+    await open?.close();
+  }
+
+  private async connect(): Promise<void> {
+    const { options, runtime, flow } = this.listening;
+    let session: OpenSession<M> | undefined;
+    let openedAt = runtime.clock.now();
+    const lost = (error: unknown): void => {
+      if (!session || this.open !== session) return;
+      if (runtime.clock.now() - openedAt > STEADY_MS) this.failures = 0;
+      void this.end();
+      void this.reconnect(error);
+    };
+    try {
+      const consumer = await options.feed({ appetite: this.concurrency, ready: () => this.wake(), lost });
+      if (this.stopped.signal.aborted) return await consumer.close();
+      session = new OpenSession(this.listening, consumer, this);
+      openedAt = runtime.clock.now();
+      this.open = session;
+      if (this.failures > 0) runtime.log.info(`Listening to ${options.label} again`, flow.name);
+      this.wake();
+    } catch (error) {
+      void this.reconnect(error);
+    }
+  }
+
+  private async reconnect(error: unknown): Promise<void> {
+    const { options, runtime, flow } = this.listening;
+    if (this.stopped.signal.aborted) return;
+    const delay = backOffDelay(++this.failures);
+    if (this.failures === 1) runtime.reportFault(error, flow.name);
+    else runtime.log.warn(`Trying ${options.label} again in ${delay} ms: ${messageOf(error)}`, flow.name);
+    if (runtime.once) return;
+    await runtime.clock.sleep(delay, this.stopped.signal);
+    if (!this.stopped.signal.aborted) await this.connect();
+  }
+
+  /** Looks for messages in the next turn, so that no flow runs on the stack of its sender. */
+  wake(): void {
+    if (this.isScheduled || this.running >= this.concurrency) return;
+    const { work, clock } = this.listening.runtime;
+    this.isScheduled = true;
+    work.begin();
+    setImmediate(() => {
+      this.isScheduled = false;
+      this.turnLeft = MESSAGES_PER_TURN;
+      if (clock.now() > this.deadline) this.stop();
+      this.fill();
+      work.end();
+    });
+  }
+
+  private fill(): void {
+    while (this.open && this.running < this.concurrency) {
+      if (this.turnLeft === 0) {
+        this.wake();
+        return;
+      }
+      const handling = this.open.next();
+      if (!handling) return;
+      this.turnLeft--;
+      this.taken++;
+      this.running++;
+      this.listening.runtime.work.begin();
+      void handling.run().then(this.vacate);
+    }
+  }
+
+  private readonly vacate = (): void => {
+    this.running--;
+    this.fill();
+    this.listening.runtime.work.end();
+  };
+}
+
+/** One consumer, and the messages taken from it that are not yet settled. */
+class OpenSession<M> implements Session<M> {
+  readonly listening: Listening<M>;
+  readonly consumer: Consumer<M>;
+  readonly held = new Set<Handling<M>>();
+  private readonly subscription: Subscription<M>;
+  private readonly ended = new AbortController();
+  private readonly recovered: Handling<M>[] = [];
+  private unsettled = 0;
+  private whenSettled: (() => void) | undefined = undefined;
+
+  constructor(listening: Listening<M>, consumer: Consumer<M>, subscription: Subscription<M>) {
+    this.listening = listening;
+    this.consumer = consumer;
+    this.subscription = subscription;
+    setMaxListeners(0, this.ended.signal);
+  }
+
+  get ending(): AbortSignal {
+    return this.ended.signal;
+  }
+
+  next(): Handling<M> | undefined {
+    if (this.recovered.length > 0) return this.recovered.shift();
+    if (this.unsettled >= MAX_UNSETTLED) return undefined;
+    const delivery = this.ending.aborted ? this.consumer.takeRequest?.() : this.consumer.take();
+    if (!delivery) return undefined;
+    this.unsettled++;
+    return new Handling(this, delivery);
+  }
+
+  hold(handling: Handling<M>): void {
+    const { runtime, options, flow } = this.listening;
+    if (this.held.add(handling).size !== MAX_UNSETTLED) return;
+    const problem = `${MAX_UNSETTLED} messages from ${options.label} have not been acknowledged`;
+    runtime.log.warn(`${problem}. No more are taken until the app settles some.`, flow.name);
+  }
+
+  again(handling: Handling<M>): void {
+    this.recovered.push(handling);
+    this.subscription.wake();
+  }
+
+  settled(): void {
+    if (this.unsettled-- === MAX_UNSETTLED) this.subscription.wake();
+    if (this.unsettled === 0) this.whenSettled?.();
+  }
+
+  giveUp(): void {
+    this.subscription.stop();
+  }
+
+  /** Ends every wait, and gives back the messages that no flow is working on. */
+  interrupt(): void {
+    this.ended.abort();
+    const idle = [...this.held, ...this.recovered.splice(0)];
+    for (const handling of idle.reverse()) handling.abandon();
+  }
+
+  async close(): Promise<void> {
+    this.interrupt();
+    if (this.unsettled > 0) {
+      await new Promise<void>((resolve) => {
+        this.whenSettled = resolve;
+      });
+    }
+    await this.consumer.close();
+  }
+}
