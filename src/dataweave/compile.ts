@@ -11,7 +11,7 @@ import { Tagged, untag } from '../values/tagged.ts';
 import type { Data, Value } from '../values/value.ts';
 import { compileEntry, type Entry } from './compiler/entry.ts';
 import { constantObject } from './compiler/types.ts';
-import { withShortTimes } from './legacy/times.ts';
+import { asLegacyOutput } from './legacy/output.ts';
 import { commonType, declaredWriter, inferredWriter, mediaTypeOf } from './output.ts';
 import { asScriptError, isStackOverflow } from './runtime/failure.ts';
 import { Inputs } from './runtime/inputs.ts';
@@ -26,8 +26,6 @@ interface Unwritten {
   readonly value: Value;
   readonly writer: Writer;
 }
-
-const TEXT_FORMATS = new Set<string | undefined>(['json', 'xml', 'csv', 'text']);
 
 export function compileScript(source: string, options: CompileOptions): CompiledScript {
   try {
@@ -142,7 +140,9 @@ export class CompiledScript implements Script {
     const value = untag(result) instanceof DwObject ? result : withoutElement(result);
     const writer =
       this.writerWith?.(options!) ?? this.writer ?? fallback ?? inferredWriter(inputs.typesRead, value);
-    const isLegacyText = this.version === 1 && TEXT_FORMATS.has(findFormat(writer.mediaType)?.id);
-    return { value: isLegacyText ? withShortTimes(value) : value, writer };
+    return {
+      value: this.version === 1 ? asLegacyOutput(value, findFormat(writer.mediaType)?.id) : value,
+      writer,
+    };
   }
 }

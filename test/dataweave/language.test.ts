@@ -17,6 +17,13 @@ test('an empty XML element is null in 2.x and an empty string in 1.0', async () 
   expect([await json('payload.a.b', input), await legacyJson('payload.a.b', input)]).toEqual(['null', '""']);
 });
 
+test('in 1.0, an XML element with an empty name is written as its children', async () => {
+  const { content } = await evaluate(
+    '%dw 1.0\n%output application/xml indent=false\n---\na: {"": {b: 1}, c: 2}',
+  );
+  expect(Buffer.from(content).toString()).toMatch(/<a><b>1<\/b><c>2<\/c><\/a>$/);
+});
+
 test('a script saved with a byte-order mark and Windows line ends runs as a clean one does', async () => {
   const { content } = await evaluate('\uFEFF%dw 2.0\r\noutput text/plain // note\r\n---\r\n"a\r\nb"\r\n');
   expect(Buffer.from(content).toString()).toBe('a\nb');

@@ -11,7 +11,7 @@ import { spreadInto } from '../runtime/objects.ts';
 import { minus } from '../runtime/operators.ts';
 import { keyBehind } from '../runtime/select.ts';
 import type { DwType } from '../runtime/types.ts';
-import { shortTime } from './times.ts';
+import { shortTime } from './output.ts';
 
 /** The selector that a value came from. */
 export interface Origin {

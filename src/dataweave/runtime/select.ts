@@ -2,7 +2,7 @@
 import { Key, Namespace } from '../../values/key.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { PagedObject } from '../../values/paged-object.ts';
-import { cursorOf, isArray, sequenceOf } from '../../values/sequence.ts';
+import { isArray, sequenceOf } from '../../values/sequence.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import { isTemporal } from '../../values/time.ts';
 import type { DwArray, Value } from '../../values/value.ts';

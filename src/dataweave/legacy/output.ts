@@ -1,0 +1,44 @@
+// Where DataWeave 1.0 writes a result differently.
+
+import { DataObject } from '../../values/data-object.ts';
+import { DwObject, ObjectBuilder } from '../../values/object.ts';
+import { PagedObject } from '../../values/paged-object.ts';
+import { isArray } from '../../values/sequence.ts';
+import { isMoment, temporalToText, timePartOf } from '../../values/time.ts';
+import type { Value } from '../../values/value.ts';
+import { mapItems } from '../library/streams.ts';
+import { spreadInto } from '../runtime/objects.ts';
+
+const TEXT_FORMATS = new Set<string | undefined>(['json', 'xml', 'csv', 'text']);
+
+/** The result, changed so that the writer of this format gives what 1.0's does. */
+export function asLegacyOutput(result: Value, formatId: string | undefined): Value {
+  const convert = (value: Value): Value => {
+    if (typeof value !== 'object' || value instanceof PagedObject || value instanceof DataObject)
+      return value;
+    if (!(value instanceof DwObject)) return isArray(value) ? mapItems(value, convert) : shortTime(value);
+    if (value.values.every((field) => typeof field !== 'object')) return value;
+    const object = new DwObject(value.shape, value.values.map(convert), value.keys);
+    return formatId === 'xml' && object.get('') !== undefined ? withoutNameless(object) : object;
+  };
+  return TEXT_FORMATS.has(formatId) ? convert(result) : result;
+}
+
+/** An element with an empty name is written as just its children. */
+function withoutNameless(object: DwObject): DwObject {
+  const builder = new ObjectBuilder();
+  object.values.forEach((value, index) => {
+    if (object.shape.names[index] === '') spreadInto(builder, value);
+    else builder.addField(object, index);
+  });
+  return builder.build();
+}
+
+/** As Java prints a time, which leaves out seconds that are zero. One with a format keeps that. */
+export function shortTime(value: Value): Value {
+  if (!isMoment(value)) return value;
+  const time = timePartOf(value);
+  return time?.second() === 0 && time.nano() === 0
+    ? temporalToText(value).replace(/(\d\d:\d\d):00/, '$1')
+    : value;
+}
