@@ -33,7 +33,10 @@ export function compileScript(source: string, options: CompileOptions): Compiled
   } catch (error) {
     if (error instanceof DataError) throw new ScriptError('format', error.message);
     if (!isStackOverflow(error)) throw error;
-    throw new ScriptError('limit', 'This script nests too deeply, or has a type that is defined as itself');
+    throw new ScriptError(
+      'limit',
+      'This script has too long a chain of operators, or a type that is defined as itself',
+    );
   }
 }
 

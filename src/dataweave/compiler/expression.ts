@@ -1,7 +1,7 @@
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
 import { legacyMinus } from '../legacy/operators.ts';
-import { toBoolean } from '../runtime/coerce.ts';
+import { toBoolean, toText } from '../runtime/coerce.ts';
 import { equals, similar } from '../runtime/compare.ts';
 import { notImplemented, nullIfDefaultable } from '../runtime/failure.ts';
 import { withMetadata } from '../runtime/metadata.ts';
@@ -112,7 +112,7 @@ export function emitCondition(scope: Scope, node: Expression): Code {
 
 function emitText(scope: Scope, { parts }: ExpressionOf<'text'>): Code {
   const pieces = parts.map((part, index) =>
-    index % 2 === 0 ? emit(scope, part) : scope.callAt(part.at, operators.interpolated, emit(scope, part)),
+    index % 2 === 0 ? emit(scope, part) : scope.callAt(part.at, toText, emit(scope, part)),
   );
   return js`(${joined(pieces, js` + `)})`;
 }

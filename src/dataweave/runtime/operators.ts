@@ -115,8 +115,3 @@ export function negative(value: Value): Value {
 export function order(left: Value, right: Value): number {
   return typeof left === 'number' && typeof right === 'number' ? left - right : compare(left, right);
 }
-
-/** A value inside `"$(…)"`. */
-export function interpolated(value: Value): string {
-  return untag(value) === null ? 'null' : toText(value);
-}
