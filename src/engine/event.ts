@@ -69,6 +69,8 @@ export class MuleEvent implements Message, Bindings {
   halted = false;
   /** How many flow references deep it is. */
   depth = 0;
+  /** The flow, other than a sub-flow, that a reference has taken it into. */
+  calledFlow: string | undefined = undefined;
   readonly run: Run;
 
   constructor(run: Run, payload: Data = null, attributes: Data = null) {
@@ -83,6 +85,7 @@ export class MuleEvent implements Message, Bindings {
     copy.adopt(this);
     copy.error = this.error;
     copy.depth = this.depth;
+    copy.calledFlow = this.calledFlow;
     if (run === this.run) {
       copy.transaction = this.transaction;
       copy.batch = this.batch;

@@ -23,11 +23,14 @@ export function callFlow(flow: Flow, event: MuleEvent): MaybePromise<void> {
       `Flows call each other more than ${MAX_FLOW_DEPTH} deep, at "${flow.name}"`,
     );
   }
-  const depth = event.depth++;
+  const { depth, calledFlow } = event;
+  event.depth++;
+  if (!flow.definition.isSubFlow) event.calledFlow = flow.name;
   return always(
     () => flow.execute(event),
     () => {
       event.depth = depth;
+      event.calledFlow = calledFlow;
     },
   );
 }

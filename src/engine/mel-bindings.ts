@@ -1,23 +1,24 @@
 // How MEL and DataWeave 1.0 see a Mule 3 event.
 import { toText } from '../formats/index.ts';
 import {
-  type ContextName, type Evaluate,
+  type ContextName,
+  type Evaluate,
   type MelEvent,
   type MelFunction,
   type MelHost,
   MelSettings,
   type ScopeName,
 } from '../mel/host.ts';
-import { detached } from '../mel/runtime/edit.ts';
 import { storable } from '../mel/runtime/convert.ts';
-import { then } from '../values/maybe-promise.ts';
-import type { Expression } from './expression.ts';
+import { detached } from '../mel/runtime/edit.ts';
 import { DataError } from '../values/data-error.ts';
+import { then } from '../values/maybe-promise.ts';
 import { objectOf } from '../values/object.ts';
 import type { Data, Value } from '../values/value.ts';
 import { AppBindings } from './app-bindings.ts';
 import { exceptionValue } from './error-value.ts';
 import type { MuleEvent } from './event.ts';
+import type { Expression } from './expression.ts';
 import { javaExceptionOf } from './java-exception.ts';
 import type { MuleError } from './mule-error.ts';
 import type { Processor } from './processor.ts';
@@ -87,14 +88,14 @@ function newHost(runtime: Runtime, project: ProjectFiles): MelHost {
   };
 }
 
-function contextOf({ error, run }: MuleEvent, name: ContextName, project: ProjectFiles): Data {
+function contextOf({ error, run, calledFlow }: MuleEvent, name: ContextName, project: ProjectFiles): Data {
   switch (name) {
     case 'exception':
       return error ? javaExceptionOf(error) : null;
     case 'id':
       return run.correlationId;
     case 'flow':
-      return objectOf({ name: run.flow });
+      return objectOf({ name: calledFlow ?? run.flow });
     case 'mule':
       return objectOf({
         home: project.property('mule.home') ?? null,

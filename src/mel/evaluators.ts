@@ -59,9 +59,16 @@ function selected(event: MelEvent, host: MelHost, scope: ScopeName, names: strin
   return chosen.build();
 }
 
+/** With no scope, it is an outbound property, or else one that came with the message. */
 const header: Evaluator = (argument, host) => {
   const [scope, name] = scopedName(argument);
-  return (event) => lookUp(name, `${scope} property`, (exact) => host.get(event, scope, exact));
+  const fallback = name === argument.trim() ? 'inbound' : scope;
+  return (event) =>
+    lookUp(
+      name,
+      `${scope} property`,
+      (exact) => host.get(event, scope, exact) ?? host.get(event, fallback, exact),
+    );
 };
 
 const headers: Evaluator = (argument, host) => (event) => selected(event, host, ...scopedName(argument));

@@ -93,6 +93,12 @@ describe('routers and scopes', () => {
     expect([payload, logs]).toEqual(['abcd', ['ab!']]);
   });
 
+  it('names the flow that it is in, which a sub-flow is not', async () => {
+    const name = log('#[flow.name]');
+    const globals = `<flow name="other"><flow-ref name="sub"/></flow><sub-flow name="sub">${name}</sub-flow>`;
+    expect((await run(`<flow-ref name="other"/>${name}`, {}, { globals })).logs).toEqual(['other', 'main']);
+  });
+
   it('calls flows, named chains and global transformers', async () => {
     const globals = `<sub-flow name="sub"><append-string-transformer message="s"/></sub-flow>
       <processor-chain name="chain"><append-string-transformer message="c"/></processor-chain>

@@ -99,10 +99,10 @@ describe('until-successful', () => {
   const scope = (attributes, body) =>
     `<until-successful maxRetries="2" millisBetweenRetries="1" ${attributes}>${body}</until-successful>`;
 
-  it('starts each attempt from the same payload', async () => {
+  it('starts each attempt from the incoming message', async () => {
     const { payload } = await run(
       `<set-variable variableName="tries" value="#[[]]"/>
-       ${scope('synchronous="true" failureExpression="#[tries.size() != 3]"', script('tries.add(1); payload.n *= 2'))}`,
+       ${scope('synchronous="true" failureExpression="#[tries.size() != 3]"', script('tries.add(1); payload = ["n": payload.n * 2]'))}`,
       { payload: { n: 1 } },
     );
     expect(payload).toEqual({ n: 2 });
@@ -176,6 +176,15 @@ describe('endpoints', () => {
     );
     await Promise.all([send('a', 'no'), send('a', 'yes'), send('b', 'also')]);
     expect(logs).toEqual(['yes', 'also']);
+  });
+
+  it('give their properties to expressions, old and new', async () => {
+    const copy = script('m = [:]; for (p : message.inboundProperties.params) m.put(p.key, 1); payload = m');
+    const { send, logs } = await startWired(
+      `<flow name="f">${inbound('a')}${copy}${log('#[header:NAME] #[payload]')}</flow>`,
+    );
+    await send('a', null, { name: 'x', params: { q: '' } });
+    expect(logs).toEqual(['x {q=1}']);
   });
 
   it('match each reply to its request, and time out', async () => {

@@ -58,7 +58,8 @@ export function emitEditable(target: Expr, scope: Scope): Code {
     const variable = scope.call(editableVariable, js`host`, js`event`, quoted(target.name));
     return js`(${local} !== undefined ? (${local} = ${scope.call(editable, local)}) : ${variable})`;
   }
-  if (target.kind === 'member' || target.kind === 'index') {
+  const isAccess = target.kind === 'member' || target.kind === 'index';
+  if (isAccess && !scopeNameOf(target.target, scope)?.startsWith('inbound')) {
     return scope.call(editableItem, emitEditable(target.target, scope), emitKey(target, scope));
   }
   if (target.kind === 'method' && target.name === 'get' && target.args.length === 1) {

@@ -39,7 +39,9 @@ export const untilSuccessful: ElementSpec<Processor> = defineElement({
     const { ackExpression, 'deadLetterQueue-ref': deadLetters } = settings;
     const delay =
       settings.millisBetweenRetries ?? (settings.secondsBetweenRetries ?? DEFAULT_DELAY_SECONDS) * 1000;
-    const body = onOwnCopy(failingWhen(settings.failureExpression, settings.body), context);
+    const attempt = failingWhen(settings.failureExpression, settings.body);
+    // In the flow itself, others may hold the payload, and must see its edits.
+    const body = settings.synchronous ? attempt : onOwnCopy(attempt, context);
     const retry: Processor = (event) =>
       retryUntilSuccessful(body, event, { count: settings.maxRetries, delay }, runtime);
 
