@@ -81,7 +81,9 @@ export function emitFunctionArgument(
 /** `wrap` gets as many parameters as the body needs. */
 function emitDollarLambda(
   outer: Scope,
-  body: Expression, parameterCount: number, wrap: (parameters: Code[], body: Code) => Code,
+  body: Expression,
+  parameterCount: number,
+  wrap: (parameters: Code[], body: Code) => Code,
 ): Code {
   const { program } = outer;
   const scope = outer.child();
