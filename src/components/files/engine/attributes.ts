@@ -13,12 +13,20 @@ export function attributesOf(entry: FileEntry): DwObject {
   const common = [size, kind === 'file', kind === 'directory', isLink, path, name, name];
   const modified = wallTime(entry.modified);
   if (!local) return new DwObject(REMOTE_SHAPE, [modified, ...common]);
-  const timeOf = (time: number): LocalDateTime => (time === entry.modified ? modified : wallTime(time));
-  return new DwObject(LOCAL_SHAPE, [modified, timeOf(local.accessed), timeOf(local.created), ...common]);
+  return new DwObject(LOCAL_SHAPE, [modified, wallTime(local.accessed), wallTime(local.created), ...common]);
+}
+
+let last: { millis: number; time: LocalDateTime } | undefined;
+
+/** A file's three times are often one, and files that arrive together share theirs. */
+function wallTime(epochMillis: number): LocalDateTime {
+  const millis = Math.floor(epochMillis);
+  if (last?.millis !== millis) last = { millis, time: toWallTime(millis) };
+  return last.time;
 }
 
 /** In this machine's zone. `Date` knows that zone's rules without a table of zones being loaded. */
-function wallTime(epochMillis: number): LocalDateTime {
+function toWallTime(epochMillis: number): LocalDateTime {
   const time = new Date(epochMillis);
   return LocalDateTime.of(
     time.getFullYear(),

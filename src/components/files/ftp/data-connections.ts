@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { setTimeout } from 'node:timers';
 import { TLSSocket } from 'node:tls';
 import { type Client, FTPError } from 'basic-ftp';
 
@@ -74,7 +75,7 @@ export class DataConnections {
     };
     socket
       .removeAllListeners('error')
-      .on('error', (error) => setTimeout(giveUp, WAIT_FOR_REASON_MS, error).unref());
+      .on('error', (error) => setTimeout(() => giveUp(error), WAIT_FOR_REASON_MS).unref());
     // The driver's own listener was added last.
     socket.off('close', socket.rawListeners('close').at(-1) as () => void);
   }

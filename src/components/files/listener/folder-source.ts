@@ -141,12 +141,11 @@ export class FolderSource implements PollSource {
   }
 
   private itemFor(watch: Watch, entry: FileEntry): LazyItem {
-    const version = identityOf(entry);
     const open = async (): Promise<Message | undefined> => {
-      const content = await readIfUnchanged(watch.volume, entry, version);
+      const content = await readIfUnchanged(watch.volume, entry);
       return content && this.settings.message(watch, entry, content);
     };
-    return { id: entry.path, version, ledgerValue: this.ledgerValueOf(entry), open };
+    return { id: entry.path, version: identityOf(entry), ledgerValue: this.ledgerValueOf(entry), open };
   }
 }
 
@@ -156,21 +155,19 @@ function absentFrom(present: readonly string[], paths: Iterable<string>): string
 }
 
 /** A file that has changed since it was listed, or while it was read, is left for a later poll. */
-async function readIfUnchanged(
-  { fs }: Volume,
-  entry: FileEntry,
-  version: string,
-): Promise<Binary | undefined> {
-  async function isUnchanged(): Promise<boolean> {
-    const now = await fs.stat(entry.path);
-    return now !== undefined && identityOf(now) === version;
-  }
-  if (entry.size > IN_MEMORY_BYTES && !(await isUnchanged())) return undefined;
+async function readIfUnchanged({ fs }: Volume, entry: FileEntry): Promise<Binary | undefined> {
+  if (entry.size > IN_MEMORY_BYTES && !isSameFile(entry, await fs.stat(entry.path))) return undefined;
   try {
     const content = await fs.read(entry.path);
-    return (await isUnchanged()) ? content : undefined;
+    return isSameFile(entry, await fs.stat(entry.path)) ? content : undefined;
   } catch (error) {
     if (isFault(error, 'missing', 'refused') && !(await fs.stat(entry.path))) return undefined;
     throw error;
   }
+}
+
+function isSameFile(listed: FileEntry, now: FileEntry | undefined): boolean {
+  return (
+    now?.size === listed.size && now.modified === listed.modified && now.local?.inode === listed.local?.inode
+  );
 }

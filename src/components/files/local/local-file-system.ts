@@ -66,6 +66,8 @@ export class LocalFileSystem implements FileSystem {
 
   write(path: string, content: Binary, like?: FileEntry): Promise<void> {
     return explained(`write ${path}`, async () => {
+      // Renaming over a file must not get round its permissions.
+      if (like) fs.accessSync(like.path, fs.constants.W_OK);
       const descriptor = fs.openSync(path, 'w', like?.mode);
       try {
         if (like) copyPermissions(descriptor, like);

@@ -11,7 +11,7 @@ import {
   type ValueType,
 } from '../../../engine/spec/types.ts';
 import { toText } from '../../../formats/index.ts';
-import { all, type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { all, then } from '../../../values/maybe-promise.ts';
 import { parseInstant } from '../engine/instant.ts';
 
 /** Settings with each `Dynamic` replaced by its value. */
@@ -20,25 +20,29 @@ type ValueOf<T> = T extends Dynamic<infer V> ? V : T;
 
 /** Works out all of an element's settings for an event: once and for all, if none is an expression. */
 export function evaluating<S extends object>(settings: S): Dynamic<Evaluated<S>> {
-  const fixed: Record<string, unknown> = {};
-  const varying: [string, Dynamic<unknown>][] = [];
+  // It has every key from the start, since adding one to a copy is slow.
+  const template: Record<string, unknown> = {};
+  const varyingKeys: string[] = [];
+  const varying: Dynamic<unknown>[] = [];
   for (const [key, setting] of Object.entries(settings)) {
-    if (typeof setting !== 'function') fixed[key] = setting;
-    else if ('constant' in setting) fixed[key] = setting.constant;
-    else varying.push([key, setting]);
+    template[key] = typeof setting === 'function' ? setting.constant : setting;
+    if (typeof setting !== 'function' || 'constant' in setting) continue;
+    varyingKeys.push(key);
+    varying.push(setting);
   }
-  if (varying.length === 0) return constant(fixed as Evaluated<S>);
-  return (event: MuleEvent): MaybePromise<Evaluated<S>> =>
-    then(all(varying.map(([, setting]) => setting(event))), (values) => {
-      const result = { ...fixed };
-      for (const [index, [key]] of varying.entries()) result[key] = values[index];
-      return result as Evaluated<S>;
-    });
+  if (varying.length === 0) return constant(template as Evaluated<S>);
+
+  function filledIn(values: readonly unknown[]): Evaluated<S> {
+    const result = { ...template };
+    for (let index = 0; index < values.length; index++) result[varyingKeys[index]!] = values[index];
+    return result as Evaluated<S>;
+  }
+  return (event) => then(all(varying.map((setting) => setting(event))), filledIn);
 }
 
 /** For the settings of a source, which are worked out before there is any message. */
-export function blankEvent(flow = ''): MuleEvent {
-  return new MuleEvent(new Run(flow));
+export function blankEvent(): MuleEvent {
+  return new MuleEvent(new Run(''));
 }
 
 /** Text or an expression, where null and empty text mean "not set". */
