@@ -12,7 +12,7 @@ import type { OpenOptions, StateStore } from '../state/store.ts';
 import { App } from './app.ts';
 import { type Connector, defineConnector } from './connector.ts';
 import { formatDiagnostics } from './report.ts';
-import { stateLocation } from './state-location.ts';
+import { stateLocation, stateName } from './state-location.ts';
 
 export interface CheckOptions extends ProjectOptions {
   /** Connectors of your own. They replace built-in elements of the same name. */
@@ -63,7 +63,12 @@ export async function loadApp(path: string, options: AppOptions = {}, mode: Load
 
   return new App(runtime, project, async () => {
     const open = options.openState ?? (await import('../state/open.ts')).openState;
-    return open(stateLocation(path, options.state), { clock: runtime.clock, purpose: 'run' });
+    return open(stateLocation(path, options.state), {
+      clock: runtime.clock,
+      purpose: 'run',
+      app: stateName(project.layout),
+      warn: (message) => runtime.log.warn(message),
+    });
   });
 }
 

@@ -21,7 +21,7 @@ export async function watermark(args: string[]): Promise<number> {
   const [name = '', value = ''] = operands;
 
   if (action === 'move') {
-    await withAppState(app, values.state, (state) => moveFlowState(state, name, value), 'run');
+    await withAppState(app, values.state, (state) => moveFlowState(state, name, value), 'alone');
     return printResult(
       values.json,
       { from: name, to: value },

@@ -6,6 +6,10 @@ export class QueueWatchers {
     return this.listeners.size === 0;
   }
 
+  get queues(): string[] {
+    return [...this.listeners.keys()];
+  }
+
   add(queue: string, listener: () => void): () => void {
     const listeners = this.listeners.get(queue) ?? new Set();
     this.listeners.set(queue, listeners.add(listener));

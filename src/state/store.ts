@@ -8,11 +8,17 @@ export interface Entry {
   readonly updatedAt: number;
 }
 
-/** A queue item that this process has taken. It returns to the queue on `release`, or if the process dies. */
-export interface Claim {
-  readonly queue: string;
+/** Spaces with this prefix are emptied when a node starts on a shared store where no other is running. */
+export const TRANSIENT_PREFIX = 'transient/';
+
+export interface QueueItem {
   readonly id: number;
   readonly value: Uint8Array;
+}
+
+/** A queue item that this process has taken. It returns to the queue on `release`, or if the process dies. */
+export interface Claim extends QueueItem {
+  readonly queue: string;
 }
 
 /** The right to be the one process that does something, such as running a scheduler. */
@@ -36,7 +42,14 @@ export interface NodeInfo {
 }
 
 export type Change =
-  | { readonly kind: 'put'; readonly space: string; readonly key: string; readonly value: Uint8Array }
+  | {
+      readonly kind: 'put';
+      readonly space: string;
+      readonly key: string;
+      readonly value: Uint8Array;
+      /** For a copy, which keeps the age of its original. */
+      readonly updatedAt?: number;
+    }
   | { readonly kind: 'remove'; readonly space: string; readonly key: string }
   | { readonly kind: 'clear'; readonly space: string }
   /** Adds to a counter, which `counters` reads. Unlike a put, it is safe from any number of writers. */
@@ -64,8 +77,12 @@ export interface ScanOptions {
 
 export interface OpenOptions {
   readonly clock: Clock;
-  /** `admin` looks at or mends the state, whether or not the app is running on it. */
-  readonly purpose: 'run' | 'admin';
+  /** `admin` looks at or mends the state, whether or not the app is running on it. `alone` needs it stopped. */
+  readonly purpose: 'run' | 'admin' | 'alone';
+  /** Keeps apps that share a database apart. */
+  readonly app?: string | undefined;
+  /** Hears what an operator should know, such as that the database has gone or come back. */
+  readonly warn?: ((message: string) => void) | undefined;
 }
 
 /**
@@ -75,6 +92,10 @@ export interface OpenOptions {
 export interface StateStore {
   /** This process's id in `nodes`, if it runs the app. */
   readonly nodeId: string;
+  /** Whose state it is, if that is known. */
+  readonly app: string | undefined;
+  /** Whether other nodes may run on it, so that what the whole app must see cannot stay in memory. */
+  readonly isShared: boolean;
 
   /**
    * Applies all the changes, in order, or none, and resolves once they are durable. Commits made at about
@@ -83,17 +104,20 @@ export interface StateStore {
   commit(changes: readonly Change[]): Promise<void>;
 
   get(space: string, key: string): Promise<Entry | undefined>;
-  /** In the byte order of the keys. */
+  /** In the byte order of the keys, as far as their first 1,000 bytes tell. */
   scan(space: string, options?: ScanOptions): Promise<Entry[]>;
   count(space: string): Promise<number>;
   /** The spaces that have entries and whose names start with `prefix`. */
   spaces(prefix: string): Promise<string[]>;
   counters(group: string): Promise<Map<string, number>>;
+  counterGroups(prefix: string): Promise<string[]>;
 
   /** Takes up to `limit` of the oldest unclaimed items. */
   claim(queue: string, limit: number): Promise<Claim[]>;
   /** Gives an item back, to its old place in the queue. */
   release(claim: Claim): Promise<void>;
+  /** Reads items in order, claimed ones included, and takes none. Ids start above 0. */
+  peek(queue: string, afterId: number, limit: number): Promise<QueueItem[]>;
   /** How many items a queue holds, claimed ones included. */
   depth(queue: string): Promise<number>;
   /** The queues that have items and whose names start with `prefix`. */

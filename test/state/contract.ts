@@ -1,10 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { describe, expect, it, vi } from 'vitest';
-import { entriesOf, StateConflict } from '../../src/state/store.ts';
+import { entriesOf, StateConflict, StateUnavailable } from '../../src/state/store.ts';
 
-const bytes = (text) => Buffer.from(text);
-const text = (item) => item && Buffer.from(item.value).toString();
-const put = (key, value, space = 's') => ({ kind: 'put', space, key, value: bytes(value) });
-const enqueue = (value, queue = 'q') => ({ kind: 'enqueue', queue, value: bytes(value) });
+export const bytes = (text) => Buffer.from(text);
+export const text = (item) => item && Buffer.from(item.value).toString();
+export const put = (key, value, space = 's') => ({ kind: 'put', space, key, value: bytes(value) });
+export const enqueue = (value, queue = 'q') => ({ kind: 'enqueue', queue, value: bytes(value) });
 
 /** What every state store must do. `newPlace()` gives a function that opens one fresh state, again and again. */
 export function stateContract(name, newPlace) {
@@ -96,11 +97,42 @@ export function stateContract(name, newPlace) {
       expect((await (await open()).claim('q', 5)).map(text)).toEqual(['2']);
     });
 
+    it('keeps keys too long for an index apart, and pages through them', async () => {
+      const store = await (await newPlace())();
+      const start = randomBytes(5000).toString('hex');
+      const keys = ['a', 'b', 'c'].map((end) => start + end);
+      await store.commit(keys.map((key) => put(key, key.at(-1))));
+      expect(text(await store.get('s', keys[1]))).toBe('b');
+      const seen = [];
+      for await (const entry of entriesOf(store, 's', 1)) seen.push(entry.key);
+      expect(seen.sort()).toEqual(keys);
+    });
+
+    it('shows queue items without taking them', async () => {
+      const store = await (await newPlace())();
+      await store.commit(['1', '2', '3'].map((value) => enqueue(value)));
+      await store.claim('q', 1);
+      const page = await store.peek('q', 0, 2);
+      expect(page.map(text)).toEqual(['1', '2']);
+      expect((await store.peek('q', page[1].id, 2)).map(text)).toEqual(['3']);
+      expect((await store.claim('q', 5)).map(text)).toEqual(['2', '3']);
+    });
+
+    it('is had alone only while the app is not running', async () => {
+      const open = await newPlace();
+      const running = await open();
+      await expect(open('alone')).rejects.toThrow(/Another Hinny process is running/);
+      await running.close();
+      await vi.waitFor(() => open('alone'), 10_000);
+      await expect(open()).rejects.toThrow(StateUnavailable);
+    });
+
     it('adds to counters', async () => {
       const store = await (await newPlace())();
       const add = (amount) => store.commit([{ kind: 'add', group: 'job', counter: 'done', amount }]);
       await Promise.all([add(2 ** 40), add(3), add(-1)]);
       expect(await store.counters('job')).toEqual(new Map([['done', 2 ** 40 + 2]]));
+      expect(await store.counterGroups('')).toEqual(['job']);
       await store.commit([{ kind: 'clear-counters', group: 'job' }]);
       expect((await store.counters('job')).size).toBe(0);
     });

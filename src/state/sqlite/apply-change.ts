@@ -1,4 +1,5 @@
-import { type Change, StateConflict } from '../store.ts';
+import { conflictOver } from '../conflicts.ts';
+import type { Change } from '../store.ts';
 import { type Blob, bufferOf, type Connection } from './connection.ts';
 
 /** Whether the change can refuse its commit. */
@@ -15,7 +16,7 @@ export function applyChange(connection: Connection, change: Change, now: number)
         change.space,
         Buffer.from(change.key),
         bufferOf(change.value),
-        now,
+        change.updatedAt ?? now,
       );
       return;
     case 'remove':
@@ -51,13 +52,13 @@ export function applyChange(connection: Connection, change: Change, now: number)
       return;
     case 'ack':
       if (connection.run('DELETE FROM queue_items WHERE id = ?', change.claim.id) > 0) return;
-      throw new StateConflict(`An item of the queue ${change.claim.queue} is no longer there`);
+      throw conflictOver(change);
     case 'expect':
       if (holdsValue(connection, change.space, change.key, change.value)) return;
-      throw new StateConflict(`"${change.key}" in ${change.space} was changed by someone else`);
+      throw conflictOver(change);
     case 'hold':
       if (!change.lease.lost.aborted) return;
-      throw new StateConflict(`The lease ${change.lease.name} has been lost`);
+      throw conflictOver(change);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Claim } from '../store.ts';
+import type { Claim, QueueItem } from '../store.ts';
 import { type Blob, bufferOf, type Connection } from './connection.ts';
 
 interface QueuePosition {
@@ -20,13 +20,8 @@ export class Claims {
   take(queue: string, limit: number): Claim[] {
     const position = this.positions.get(queue) ?? { lastClaimed: 0, released: [] };
     const claims = this.retake(queue, position, limit);
-    const rows = this.connection.all<{ id: number; value: Blob }>(
-      'SELECT id, value FROM queue_items WHERE queue = ? AND id > ? ORDER BY id LIMIT CAST(? AS INTEGER)',
-      queue,
-      position.lastClaimed,
-      limit - claims.length,
-    );
-    for (const { id, value } of rows) claims.push({ queue, id, value: bufferOf(value) });
+    const rows = itemsAfter(this.connection, queue, position.lastClaimed, limit - claims.length);
+    for (const { id, value } of rows) claims.push({ queue, id, value });
     position.lastClaimed = rows.at(-1)?.id ?? position.lastClaimed;
     if (claims.length > 0) this.positions.set(queue, position);
     else this.forgetIfEmpty(queue);
@@ -58,4 +53,11 @@ export class Claims {
     }
     return claims;
   }
+}
+
+export function itemsAfter(connection: Connection, queue: string, id: number, limit: number): QueueItem[] {
+  const sql =
+    'SELECT id, value FROM queue_items WHERE queue = ? AND id > ? ORDER BY id LIMIT CAST(? AS INTEGER)';
+  const rows = connection.all<{ id: number; value: Blob }>(sql, queue, id, limit);
+  return rows.map((row) => ({ id: row.id, value: bufferOf(row.value) }));
 }

@@ -8,13 +8,14 @@ import { SqliteStore, unusable } from './sqlite-store.ts';
 
 const LARGEST_IDLE_LOG_BYTES = 16 << 20;
 
-export function openSqliteStore(folder: string, { clock, purpose }: OpenOptions): StateStore {
+export function openSqliteStore(folder: string, options: OpenOptions): StateStore {
+  const { clock, purpose } = options;
   const path = join(folder, 'state.db');
   const owner = new Owner(folder, clock.now());
   try {
     // Payloads are kept here, so the folder is private.
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (purpose === 'run') owner.moveIn();
+    if (purpose !== 'admin') owner.moveIn(options);
     const connection = new Connection(path);
     connection.exec(`
       PRAGMA journal_mode = WAL;

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { NodeInfo } from '../store.ts';
+import type { NodeInfo, OpenOptions } from '../store.ts';
 import { type NodeIdentity, thisNode } from '../this-node.ts';
 import { isLocked, lockFolder } from './owner-lock.ts';
 
@@ -11,20 +11,31 @@ export class Owner {
   readonly id: string;
   private readonly folder: string;
   private readonly notePath: string;
+  private readonly namePath: string;
   private readonly identity: NodeIdentity;
   private readonly leases = new Set<string>();
+  private runs = false;
   private unlock: (() => void) | undefined = undefined;
   private noteTimer: NodeJS.Timeout | undefined = undefined;
 
   constructor(folder: string, now: number) {
     this.folder = folder;
     this.notePath = join(folder, 'running.json');
+    this.namePath = join(folder, 'app-name');
     this.identity = thisNode(now);
     this.id = this.identity.id;
   }
 
-  moveIn(): void {
+  /** The name that the app last ran under, which a copy of its state in a database needs. */
+  get app(): string | undefined {
+    return existsSync(this.namePath) ? readFileSync(this.namePath, 'utf8') : undefined;
+  }
+
+  moveIn({ app, purpose }: OpenOptions): void {
     this.unlock = lockFolder(this.folder);
+    this.runs = purpose === 'run';
+    const known = this.app;
+    if (app !== undefined && app !== known && (this.runs || !known)) writeFileSync(this.namePath, app);
     this.writeNote();
   }
 
@@ -50,7 +61,7 @@ export class Owner {
   }
 
   nodes(): NodeInfo[] {
-    if (this.unlock) return [{ ...this.identity, leases: [...this.leases].sort() }];
+    if (this.unlock) return this.runs ? [{ ...this.identity, leases: [...this.leases].sort() }] : [];
     const isRunning = isLocked(this.folder) && existsSync(this.notePath);
     return isRunning ? JSON.parse(readFileSync(this.notePath, 'utf8')) : [];
   }

@@ -6,13 +6,14 @@ import {
   type Entry,
   type Lease,
   type NodeInfo,
+  type QueueItem,
   type ScanOptions,
   StateConflict,
   type StateStore,
   StateUnavailable,
 } from '../store.ts';
 import { applyChange, isConditional } from './apply-change.ts';
-import { Claims } from './claims.ts';
+import { Claims, itemsAfter } from './claims.ts';
 import { type Blob, bufferOf, type Connection } from './connection.ts';
 import type { Owner } from './owner.ts';
 
@@ -32,6 +33,8 @@ interface EntryRow {
 
 export class SqliteStore implements StateStore {
   readonly nodeId: string;
+  readonly app: string | undefined;
+  readonly isShared = false;
   private readonly connection: Connection;
   private readonly path: string;
   private readonly clock: Clock;
@@ -49,6 +52,7 @@ export class SqliteStore implements StateStore {
     this.clock = clock;
     this.owner = owner;
     this.nodeId = owner.id;
+    this.app = owner.app;
     this.claims = new Claims(connection);
     this.dataVersion = this.readDataVersion();
     this.outsideChangeTimer = setInterval(() => this.noticeOutsideChanges(), OUTSIDE_CHANGE_CHECK_MS).unref();
@@ -93,6 +97,10 @@ export class SqliteStore implements StateStore {
     return new Map(rows.map(({ name, amount }) => [name, amount]));
   }
 
+  async counterGroups(prefix: string): Promise<string[]> {
+    return this.distinct('counters', 'counter_group', prefix);
+  }
+
   async claim(queue: string, limit: number): Promise<Claim[]> {
     return this.guarded(() => this.claims.take(queue, limit));
   }
@@ -100,6 +108,10 @@ export class SqliteStore implements StateStore {
   async release(claim: Claim): Promise<void> {
     this.claims.giveBack(claim);
     this.watchers.notify([claim.queue]);
+  }
+
+  async peek(queue: string, afterId: number, limit: number): Promise<QueueItem[]> {
+    return this.guarded(() => itemsAfter(this.connection, queue, afterId, limit));
   }
 
   async depth(queue: string): Promise<number> {
