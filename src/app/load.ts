@@ -66,6 +66,9 @@ export async function loadApp(path: string, options: AppOptions = {}, mode: Load
     return open(stateLocation(path, options.state), {
       clock: runtime.clock,
       purpose: 'run',
+      beforeCommit() {
+        for (const hook of runtime.commitHooks) hook();
+      },
       app: stateName(project.layout),
       warn: (message) => runtime.log.warn(message),
     });

@@ -32,6 +32,8 @@ export class Runtime {
   readonly startHooks: Hook[] = [];
   /** Run in reverse order, after the work in flight has ended: the place to close connections. */
   readonly stopHooks: Hook[] = [];
+  /** Run before each commit to the state: the place to sync output that was written without waiting. */
+  readonly commitHooks: (() => void)[] = [];
   /** Whether this is `run --once`: nothing may wait for ever, and a failure is reported, not retried. */
   once = false;
   defaultErrorHandler: (() => ErrorHandler) | undefined = undefined;

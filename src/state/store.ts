@@ -77,6 +77,8 @@ export interface ScanOptions {
 
 export interface OpenOptions {
   readonly clock: Clock;
+  /** Makes durable, before a commit, the work that the commit may record as done. */
+  readonly beforeCommit?: (() => void) | undefined;
   /** `admin` looks at or mends the state, whether or not the app is running on it. `alone` needs it stopped. */
   readonly purpose: 'run' | 'admin' | 'alone';
   /** Keeps apps that share a database apart. */

@@ -2,7 +2,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import {
+import fs, {
   appendFileSync,
   lstatSync,
   readdirSync,
@@ -98,6 +98,20 @@ test('CREATED_TIMESTAMP delivers new files, and not changes to old ones', async 
   expect(await poll(running)).toEqual(['a=1']);
   site.put({ 'in/a': '22', 'in/b': '3' });
   expect(await poll(running)).toEqual(['b=3']);
+});
+
+test('an append is synced before its file is recorded as processed', async () => {
+  const site = localSite();
+  site.put({ 'in/a': '1' });
+  const append = '<x:write path="all" mode="APPEND"/>';
+  const running = await site.start(watching(`timeBetweenSizeCheck="0" ${site.watermark}`, append));
+  const recordedAtSync = [];
+  const syncing = vi.spyOn(fs, 'fsyncSync').mockImplementation(() => {
+    recordedAtSync.push(running.app.runtime.state.count('ledger/watch'));
+  });
+  await poll(running).finally(() => syncing.mockRestore());
+  expect(await Promise.all(recordedAtSync)).toEqual([0]);
+  expect(await running.app.runtime.state.count('ledger/watch')).toBe(1);
 });
 
 test('watermark set passes over older files', async () => {

@@ -45,6 +45,7 @@ export class PostgresStore implements StateStore {
   private readonly clock: Clock;
   private readonly membership: Membership;
   private readonly watchers = new QueueWatchers();
+  private readonly beforeCommit: OpenOptions['beforeCommit'];
   private readonly committer = new Committer(
     (commits) => this.send(commits),
     (queues) => this.watchers.notify(queues),
@@ -53,7 +54,8 @@ export class PostgresStore implements StateStore {
   private readonly leases = new Set<AbortController>();
   private readonly guarded = new WeakSet<Session>();
 
-  constructor(address: Address, app: string, { clock, purpose, warn = () => {} }: OpenOptions) {
+  constructor(address: Address, app: string, { clock, purpose, beforeCommit, warn = () => {} }: OpenOptions) {
+    this.beforeCommit = beforeCommit;
     const identity = thisNode(clock.now());
     this.nodeId = identity.id;
     this.app = app;
@@ -76,6 +78,7 @@ export class PostgresStore implements StateStore {
         throw new DataError(`State in PostgreSQL takes no value larger than ${LARGEST_VALUE_MIB} MiB`);
       }
     }
+    this.beforeCommit?.();
     return this.committer.commit(changes);
   }
 

@@ -22,7 +22,7 @@ export function openSqliteStore(folder: string, options: OpenOptions): StateStor
       PRAGMA synchronous = FULL;
       PRAGMA journal_size_limit = ${LARGEST_IDLE_LOG_BYTES};`);
     migrate(connection, path);
-    return new SqliteStore(connection, path, clock, owner);
+    return new SqliteStore(connection, path, options, owner);
   } catch (error) {
     owner.moveOut();
     throw unusable(path, error);

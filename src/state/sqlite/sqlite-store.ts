@@ -6,6 +6,7 @@ import {
   type Entry,
   type Lease,
   type NodeInfo,
+  type OpenOptions,
   type QueueItem,
   type ScanOptions,
   StateConflict,
@@ -38,6 +39,7 @@ export class SqliteStore implements StateStore {
   private readonly connection: Connection;
   private readonly path: string;
   private readonly clock: Clock;
+  private readonly beforeCommit: OpenOptions['beforeCommit'];
   private readonly owner: Owner;
   private readonly claims: Claims;
   private readonly watchers = new QueueWatchers();
@@ -46,10 +48,11 @@ export class SqliteStore implements StateStore {
   private dataVersion: number;
   private closed = false;
 
-  constructor(connection: Connection, path: string, clock: Clock, owner: Owner) {
+  constructor(connection: Connection, path: string, { clock, beforeCommit }: OpenOptions, owner: Owner) {
     this.connection = connection;
     this.path = path;
     this.clock = clock;
+    this.beforeCommit = beforeCommit;
     this.owner = owner;
     this.nodeId = owner.id;
     this.app = owner.app;
@@ -161,6 +164,7 @@ export class SqliteStore implements StateStore {
   }
 
   private flush(): void {
+    this.beforeCommit?.();
     const group = this.pending;
     if (group.length === 0) return;
     this.pending = [];

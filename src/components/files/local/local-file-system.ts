@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import paths from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Runtime } from '../../../engine/runtime.ts';
-import type { Binary } from '../../../values/binary.ts';
+import { type Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
 import type { FileEntry, FileSystem, ListOptions } from '../engine/file-system.ts';
 import { isPartName } from '../engine/part-files.ts';
 import { readContent, writeContent } from './content.ts';
@@ -85,11 +85,13 @@ export class LocalFileSystem implements FileSystem {
       const progress = { written: 0 };
       try {
         await writeContent(descriptor, content, progress);
+        // Left for later, so much would hold up all other work.
+        if (content.length > IN_MEMORY_BYTES) await sync(descriptor);
       } catch (error) {
         takeBack(descriptor, progress.written);
         throw error;
       }
-      await this.syncing.afterAppend(path, descriptor);
+      this.syncing.afterAppend(path, descriptor);
     });
   }
 
@@ -103,6 +105,8 @@ export class LocalFileSystem implements FileSystem {
   }
 
   removeFile(path: string): Promise<void> {
+    // The file may be the source of lines that are not yet on the disk.
+    this.syncing.flushAppends();
     return explained(`delete ${path}`, () => fs.unlinkSync(path));
   }
 

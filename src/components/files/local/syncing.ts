@@ -2,17 +2,19 @@ import fs from 'node:fs';
 import { messageOf } from '../../../engine/mule-error.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
 
-const APPEND_SYNC_DELAY_MS = 200;
+const APPEND_SYNC_DELAY_MS = 1000;
 const MOST_UNSYNCED_FILES = 64;
 
 /** What pipes, devices and some network disks say when asked to sync. */
 const CANNOT_SYNC = ['EINVAL', 'ENOTSUP', 'EPERM', 'EISDIR', 'EROFS'];
 
+function isFailedSync(error: unknown): boolean {
+  return !CANNOT_SYNC.includes((error as NodeJS.ErrnoException).code!);
+}
+
 export function sync(descriptor: number): Promise<void> {
   return new Promise((resolve, reject) => {
-    fs.fsync(descriptor, (error) =>
-      error && !CANNOT_SYNC.includes(error.code!) ? reject(error) : resolve(),
-    );
+    fs.fsync(descriptor, (error) => (error && isFailedSync(error) ? reject(error) : resolve()));
   });
 }
 
@@ -21,13 +23,13 @@ export class Syncing {
   private readonly runtime: Runtime;
   private readonly runningFolderSyncs = new Map<string, Promise<void>>();
   private readonly nextFolderSyncs = new Map<string, Promise<void>>();
-  private appended = new Map<string, number>();
+  private readonly appended = new Map<string, number>();
   private timer: NodeJS.Timeout | undefined = undefined;
-  private flushed: Promise<unknown> = Promise.resolve();
 
   constructor(runtime: Runtime) {
     this.runtime = runtime;
     runtime.onStop(() => this.flushAppends());
+    runtime.commitHooks.push(() => this.flushAppends());
   }
 
   /** Makes the folder's names durable. Callers that arrive during one sync share the next. */
@@ -42,28 +44,31 @@ export class Syncing {
 
   /**
    * Takes over the descriptor of a file that has been appended to. A sync for each row would be a hundred
-   * times slower, so it follows shortly. The result, if any, has to be awaited.
+   * times slower, so one sync follows shortly, and in any case before the state records the work as done.
    */
-  afterAppend(path: string, descriptor: number): Promise<void> | undefined {
+  afterAppend(path: string, descriptor: number): void {
     const earlier = this.appended.get(path);
     if (earlier !== undefined) fs.closeSync(earlier);
     this.appended.set(path, descriptor);
-    if (this.appended.size >= MOST_UNSYNCED_FILES) return this.flushAppends();
-    this.timer ??= setTimeout(() => this.flushAppends(), APPEND_SYNC_DELAY_MS).unref();
-    return undefined;
+    if (this.appended.size >= MOST_UNSYNCED_FILES) this.flushAppends();
+    else this.timer ??= setTimeout(() => this.flushAppends(), APPEND_SYNC_DELAY_MS).unref();
   }
 
-  private async flushAppends(): Promise<void> {
+  /** Like a commit to SQLite, it does not let other work go on meanwhile. */
+  flushAppends(): void {
+    if (this.appended.size === 0) return;
     clearTimeout(this.timer);
     this.timer = undefined;
-    const syncs = [...this.appended].map(([path, descriptor]) =>
-      sync(descriptor)
-        .finally(() => fs.closeSync(descriptor))
-        .catch((error) => this.runtime.log.error(`Lines added to ${path} may be lost: ${messageOf(error)}`)),
-    );
-    this.appended = new Map();
-    this.flushed = Promise.all([this.flushed, ...syncs]).then(() => {});
-    await this.flushed;
+    for (const [path, descriptor] of this.appended) {
+      try {
+        fs.fsyncSync(descriptor);
+      } catch (error) {
+        if (isFailedSync(error))
+          this.runtime.log.error(`Lines added to ${path} may be lost: ${messageOf(error)}`);
+      }
+      fs.close(descriptor, () => {});
+    }
+    this.appended.clear();
   }
 
   private async syncFolderAfter(running: Promise<void> | undefined, path: string): Promise<void> {
