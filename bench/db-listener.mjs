@@ -1,6 +1,7 @@
 // db:listener from PostgreSQL and MariaDB to a trivial flow, and the cost of a poll that finds nothing.
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { muleXml } from '../test/support/mule-xml.mjs';
 import { startMariadb } from '../test/support/servers/mariadb.mjs';
 import { startPostgres } from '../test/support/servers/postgres.mjs';
@@ -10,8 +11,12 @@ const TARGET_ROWS_PER_SECOND = 20_000;
 const IDLE_POLLS = 200;
 
 const SERVERS = {
-  PostgreSQL: { start: startPostgres, numbers: (count) => `generate_series(1, ${count}) seq` },
-  MariaDB: { start: startMariadb, numbers: (count) => `seq_1_to_${count}` },
+  PostgreSQL: {
+    start: startPostgres,
+    analyse: 'ANALYZE',
+    numbers: (count) => `generate_series(1, ${count}) seq`,
+  },
+  MariaDB: { start: startMariadb, analyse: 'ANALYZE TABLE', numbers: (count) => `seq_1_to_${count}` },
 };
 
 function listenerApp(url, watermarkColumn) {
@@ -28,7 +33,12 @@ function listenerApp(url, watermarkColumn) {
 /** Polls after a first one has read the whole table, beside the query that Mule would run. */
 async function idlePolls(file, state, server, rows) {
   const { loadApp } = await import('../dist/index.js');
-  const app = await loadApp(file, { state });
+  let skipped = 0;
+  const clock = {
+    now: () => Date.now() + skipped,
+    sleep: (milliseconds, signal) => setTimeout(milliseconds, undefined, { signal }).catch(() => {}),
+  };
+  const app = await loadApp(file, { state, clock });
   let delivered = 0;
   app.events.on('flow-end', () => delivered++);
   const client = await server.connect();
@@ -44,9 +54,12 @@ async function idlePolls(file, state, server, rows) {
   try {
     await app.start();
     await app.fire('orders');
+    const afterBurst = await time(() => app.fire('orders'));
+    skipped = 5 * 60_000;
     const hinny = await time(() => app.fire('orders'));
     if (delivered !== rows) throw new Error(`${delivered} rows were delivered, of ${rows}`);
-    return { hinny, ceiling: await time(() => client.query(`SELECT * FROM orders WHERE id > ${rows}`)) };
+    const ceiling = await time(() => client.query(`SELECT * FROM orders WHERE id > ${rows}`));
+    return { hinny, ceiling, note: `${afterBurst.toFixed(1)} ms in the minute after a burst` };
   } finally {
     await Promise.all([app.stop(), client.end()]);
   }
@@ -56,12 +69,13 @@ export async function run({ folder, quick }) {
   const rows = quick ? 100_000 : 1_000_000;
   const [file, state] = [join(folder, 'app.xml'), join(folder, 'state')];
   const forget = () => rmSync(state, { recursive: true, force: true });
-  for (const [name, { start, numbers }] of Object.entries(SERVERS)) {
+  for (const [name, { start, numbers, analyse }] of Object.entries(SERVERS)) {
     const server = await start();
     try {
       await server.query(`
         CREATE TABLE orders (id INT PRIMARY KEY, customer VARCHAR(30), price DECIMAL(9,2), changed TIMESTAMP(6));
-        INSERT INTO orders SELECT seq, CONCAT('customer ', seq), seq / 100.0, NOW() FROM ${numbers(rows)}`);
+        INSERT INTO orders SELECT seq, CONCAT('customer ', seq), seq / 100.0, NOW() FROM ${numbers(rows)};
+        ${analyse} orders`);
       // Every row has the same time, in a column with no index: the worst case for a watermark.
       for (const column of ['changed', 'id']) {
         writeFileSync(file, listenerApp(server.jdbcUrl, column));
