@@ -109,6 +109,14 @@ describe('the Java library', () => {
   ]);
 });
 
+it.each([
+  ['a declared encoding', Buffer.from('<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>', 'latin1')],
+  ['UTF-16', Buffer.from('\uFEFF<?xml version="1.0" encoding="UTF-16"?><a>é</a>', 'utf16le')],
+  ['a byte-order mark and a blank line', Buffer.from('\uFEFF\r\n<?xml version="1.0"?>\r\n<a>é</a>')],
+])('applies XPath to XML with %s', async (_, payload) => {
+  expect((await run(setPayload("xpath3('/a')"), { payload })).text).toBe('é');
+});
+
 it('gives reader and writer options to dw, and splits', async () => {
   const input = { payload: 'a;b\n1;2\n', mimeType: 'application/csv' };
   const options = "['payload': ['separator': ';']], ['output': ['indent': 'false']]";

@@ -1,22 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { ScriptError } from '../../src/dataweave/script-error.ts';
-import { MuleEvent } from '../../src/engine/event.ts';
-import { melHost } from '../../src/engine/mel-bindings.ts';
-import { Run } from '../../src/engine/run.ts';
-import { Runtime } from '../../src/engine/runtime.ts';
-import { fromJs } from '../../src/formats/index.ts';
 import { compileMel } from '../../src/mel/compile.ts';
-
-const project = {
-  name: 'app',
-  muleVersion: 3,
-  property: () => undefined,
-  resource: () => undefined,
-  localPath: (path) => path,
-};
-const host = melHost({ runtime: new Runtime(), project });
-const newEvent = () => new MuleEvent(new Run('flow'), fromJs({ a: 'x y', n: 2, list: [1, { b: null }] }));
+import { host, newEvent } from './support.ts';
 
 const SEEDS = [
   "payload.a == empty ? 'no' : payload['a'].toUpperCase().split(' ')[0] + payload.n * 1.5",

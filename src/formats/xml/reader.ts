@@ -35,9 +35,7 @@ export function readXml(content: Content, options: Options): Value {
     throw new DataError('External XML entities are never fetched. Remove the option externalEntities');
   }
   const { body, mediaType } = content;
-  const declared =
-    typeof body === 'string' ? undefined : DECLARED_ENCODING.exec(body.bytes(0, 200).toString('latin1'));
-  return new XmlReader(new Input(content, 'XML', mediaType.charset ?? declared?.[1]), options).read();
+  return new XmlReader(new Input(content, 'XML', mediaType.charset ?? declaredCharset(body)), options).read();
 }
 
 class XmlReader {
@@ -166,4 +164,11 @@ class XmlReader {
     }
     return name;
   }
+}
+
+/** The encoding that the XML declaration names, where a byte-order mark would not. */
+export function declaredCharset(body: Content['body']): string | undefined {
+  return typeof body === 'string'
+    ? undefined
+    : DECLARED_ENCODING.exec(body.bytes(0, 200).toString('latin1'))?.[1];
 }

@@ -5,7 +5,7 @@ import { CLASSES, staticMethodOf } from '../library/class-list.ts';
 import { EDITING_METHODS } from '../library/collections.ts';
 import { FUNCTIONS } from '../library/functions.ts';
 import type { StaticMethod } from '../library/java-class.ts';
-import { methodCaller } from '../library/methods.ts';
+import { METHOD_NAMES, methodCaller } from '../library/methods.ts';
 import { instanceTest } from '../runtime/classes.ts';
 import { type Call, dottedName, type Expr, type MethodCall } from '../syntax/tree.ts';
 import { type Code, joined, js, quoted } from './code.ts';
@@ -50,7 +50,8 @@ export function emitMethod(call: MethodCall, scope: Scope): Code {
   const start = js`${self} = ${EDITING_METHODS.has(name) ? emitEditable(target, scope) : emitTarget(target, scope)}`;
   const caller = methodCaller(name, call.args.length);
   if (!caller) {
-    const reason = `${name}() with ${call.args.length} arguments is not a method that Hinny has. ${NO_JVM}`;
+    const hint = METHOD_NAMES.includes(name) ? '' : didYouMean(name, METHOD_NAMES);
+    const reason = `${name}() with ${call.args.length} arguments is not a method that Hinny has.${hint} ${NO_JVM}`;
     throw scope.error('java-call', reason, at);
   }
   const args = TAKES_CLASS.test(name)

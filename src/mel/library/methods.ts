@@ -62,6 +62,8 @@ const TABLES: readonly Methods<never>[] = [
   SERVICE_METHODS,
 ];
 
+export const METHOD_NAMES: readonly string[] = [...new Set(TABLES.flatMap((table) => [...table.keys()]))];
+
 /** A connector's result is a map here, where Mule has a Java bean, so its getters read its fields. */
 const GETTER = /^(?:get|is)([A-Z]\w*)$/;
 

@@ -4,7 +4,7 @@ import { toBinary } from '../../formats/index.ts';
 import { decodeText } from '../../values/charset.ts';
 import { parseNumber } from '../../values/decimal.ts';
 import type { Data } from '../../values/value.ts';
-import { integer, list, text, textArgument } from '../runtime/convert.ts';
+import { bytesArgument, integer, list, text, textArgument } from '../runtime/convert.ts';
 import { newDateTime, newJodaTime, zoneOf } from './dates.ts';
 import { JavaException } from './exception.ts';
 import { alike, type JavaClass, named, type StaticMethod } from './java-class.ts';
@@ -67,7 +67,7 @@ const STRING_UTILS: JavaClass = {
 };
 
 function digest(algorithm: string): StaticMethod {
-  return (data) => createHash(algorithm).update(toBinary(data).bytes()).digest('hex');
+  return (data) => createHash(algorithm).update(bytesArgument(data).bytes()).digest('hex');
 }
 
 export const MULE_CLASSES: Record<string, JavaClass> = {
@@ -108,8 +108,8 @@ export const MULE_CLASSES: Record<string, JavaClass> = {
   ...alike('org.mule.util.IOUtils org.apache.commons.io.IOUtils', {
     methods: {
       toString: (data: Data, charset?: Data) =>
-        charset === undefined ? text(data) : decodeText(toBinary(data).bytes(), text(charset)),
-      toByteArray: (data) => toBinary(data),
+        charset === undefined ? text(data) : decodeText(bytesArgument(data).bytes(), text(charset)),
+      toByteArray: (data) => bytesArgument(data),
     },
   }),
   'org.apache.commons.codec.binary.Base64': {

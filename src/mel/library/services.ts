@@ -4,7 +4,7 @@ import { toBinary } from '../../formats/index.ts';
 import { Binary } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
 import type { Data } from '../../values/value.ts';
-import { integer, text } from '../runtime/convert.ts';
+import { bytesArgument, integer, text } from '../runtime/convert.ts';
 import { JavaObject, type Method, type Methods, methods } from '../runtime/java-object.ts';
 
 export class Service extends JavaObject {
@@ -22,7 +22,7 @@ export class Service extends JavaObject {
   }
 }
 
-export const base64Text = (data: Data): string => toBinary(data).bytes().toString('base64');
+export const base64Text = (data: Data): string => bytesArgument(data).bytes().toString('base64');
 export const base64Bytes = (data: Data): Binary => Binary.of(Buffer.from(text(data), 'base64'));
 
 export const BASE64_ENCODER: Service = new Service('java.util.Base64$Encoder', {

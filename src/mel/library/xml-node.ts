@@ -1,5 +1,11 @@
 import type * as Fonto from 'fontoxpath';
 import type * as Slimdom from 'slimdom';
+import { mediaTypeOf } from '../../formats/index.ts';
+import { markedCharset } from '../../formats/io/input.ts';
+import { declaredCharset } from '../../formats/xml/reader.ts';
+import { Binary } from '../../values/binary.ts';
+import { decodeText } from '../../values/charset.ts';
+import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { onDemand } from '../../values/on-demand.ts';
 import type { Data } from '../../values/value.ts';
@@ -62,10 +68,16 @@ export const NODE_METHODS: Methods<XmlNode> = methods<XmlNode>({
 /** A flow tends to ask several things of one document. */
 let lastParsed: { readonly text: string; readonly document: WeakRef<XmlNode> } | undefined;
 
+function xmlTextOf(data: Data): string {
+  const body = data instanceof Content ? data.body : data;
+  if (!(body instanceof Binary)) return textArgument(data);
+  return decodeText(body.bytes(), markedCharset(body) ?? mediaTypeOf(data).charset ?? declaredCharset(body));
+}
+
 /** No external entity or DTD is ever fetched, and the expansion of internal ones is limited. */
 export function parseXml(data: Data): XmlNode {
   if (data instanceof XmlNode) return data;
-  const xml = textArgument(data);
+  const xml = xmlTextOf(data);
   const known = lastParsed?.text === xml ? lastParsed.document.deref() : undefined;
   if (known) return known;
   try {

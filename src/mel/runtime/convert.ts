@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readData, toText } from '../../formats/index.ts';
+import { readData, toBinary, toText } from '../../formats/index.ts';
 import { kindOf } from '../../formats/scalar-text.ts';
 import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
@@ -51,6 +51,11 @@ export function textArgument(data: Data | undefined): string {
   if (typeof data === 'string') return data;
   if (data === null || data === undefined) throw nullPointer('Expected text, but found null');
   return text(data);
+}
+
+export function bytesArgument(data: Data | undefined): Binary {
+  if (data === null || data === undefined) throw nullPointer('Expected bytes, but found null');
+  return toBinary(data);
 }
 
 export function tryNumber(value: Value): DwNumber | undefined {
