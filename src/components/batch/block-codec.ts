@@ -14,22 +14,24 @@ import { BatchRecord, type RecordState } from './record.ts';
 import { restoreError, type StoredError, storeError } from './stored-error.ts';
 
 const Kind = { loaded: 1, loadedJson: 2, begun: 3 } as const;
+/** The step's processors left the record as it was. */
+const SAME_STATE = 0;
 const NUMBER_BYTES = 6;
 const HEADER_BYTES = 1 + NUMBER_BYTES;
 
 /** `changed` and `removed` say how the record's variables differ from the job's. */
 export type StoredState = [
   payload: Data,
-  changed: DwObject | null,
-  removed: string[],
-  recordVars: DwObject | null,
+  changed?: DwObject | null,
+  removed?: string[],
+  recordVars?: DwObject | null,
 ];
 
 export type StoredRecord = [
   number: number,
   step: string,
   state: StoredState,
-  gathered: StoredState | null,
+  gathered: StoredState | typeof SAME_STATE | null,
   errors: string | null,
 ];
 
@@ -53,7 +55,7 @@ export function encodeBegun(
       number,
       job.steps[step]!.name,
       storeState(state, base),
-      gathered ? storeState(gathered, base) : null,
+      gathered ? (isSame(gathered, state) ? SAME_STATE : storeState(gathered, base)) : null,
       errors.length > 0 ? JSON.stringify(errors) : null,
     ];
   });
@@ -86,6 +88,7 @@ export function storeState(
   base: Variables,
   alsoKept?: ReadonlySet<string>,
 ): StoredState {
+  if (vars === base && recordVars.names.length === 0 && !alsoKept) return [payload];
   const names = vars.names.filter((name) => vars.get(name) !== base.get(name) || alsoKept?.has(name));
   const changed = new Variables(
     names,
@@ -95,7 +98,10 @@ export function storeState(
   return [payload, objectUnlessEmpty(changed), removed, objectUnlessEmpty(recordVars)];
 }
 
-function restoreState([payload, changed, removed, recordVars]: StoredState, base: Variables): RecordState {
+function restoreState(
+  [payload, changed, removed = [], recordVars]: StoredState,
+  base: Variables,
+): RecordState {
   let vars = base;
   for (const name of removed) vars = vars.with(name, undefined);
   const { names, data } = variablesOf(changed);
@@ -113,15 +119,21 @@ function restoreRecord(stored: StoredRecord, block: Block, job: JobDefinition, b
   record.step = job.steps.findIndex(({ name }) => name === stepName);
   if (record.step < 0) block.failForMissingStep(record, stepName);
   // If the step has lost its aggregator, the record goes through the step as it now is.
-  else if (gathered && job.steps[record.step]!.aggregator) record.gathered = restoreState(gathered, base);
+  else if (gathered !== null && job.steps[record.step]!.aggregator) {
+    record.gathered = gathered === SAME_STATE ? record.state : restoreState(gathered, base);
+  }
   return record;
+}
+
+function isSame(one: RecordState, other: RecordState): boolean {
+  return one.payload === other.payload && one.vars === other.vars && one.recordVars === other.recordVars;
 }
 
 function objectUnlessEmpty(variables: Variables): DwObject | null {
   return variables.names.length > 0 ? variables.toObject() : null;
 }
 
-function variablesOf(object: DwObject | null): Variables {
+function variablesOf(object: DwObject | null | undefined): Variables {
   return object ? Variables.from(object) : Variables.NONE;
 }
 

@@ -4,6 +4,7 @@ import { Run } from '../../engine/run.ts';
 import type { Change } from '../../state/store.ts';
 import type { JobDefinition } from './definition.ts';
 import { type Counts, dropRecords, dropVariables, type Instance, saveInstance } from './instance.ts';
+import { commitPatiently } from './patient-commit.ts';
 import { resultValue } from './result.ts';
 import type { Running } from './settlement.ts';
 import { storeError } from './stored-error.ts';
@@ -11,7 +12,7 @@ import { storeError } from './stored-error.ts';
 /** Runs on-complete and closes the instance, in a commit that includes `fence`. */
 export async function complete(running: Running, counts: Counts, fence: readonly Change[]): Promise<void> {
   const { job, instance, variables } = running;
-  const { clock, secrets, state } = job.runtime;
+  const { clock, secrets } = job.runtime;
   const run = new Run(job.flow, instance.correlationId);
   // On-complete speaks for a whole load, and may save its watermark, so a retry of a few records has none.
   const error = instance.retryOf
@@ -28,7 +29,7 @@ export async function complete(running: Running, counts: Counts, fence: readonly
   const changes = [...fence, ...saveInstance(ended)];
   if (counts.queued + counts.held === 0) changes.push(...dropRecords(instance));
   if (ended.status === 'SUCCESSFUL') changes.push(dropVariables(instance));
-  await run.handOver(state, changes);
+  await commitPatiently(job, changes, run);
   announceEnd(job, ended, counts);
 }
 

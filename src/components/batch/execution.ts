@@ -10,11 +10,10 @@ import type { BatchRecord } from './record.ts';
 import { type Running, Settlement } from './settlement.ts';
 import { StepRunner } from './step-runner.ts';
 
-/**
- * How long it starts new blocks before it lets the answers to earlier ones in. Work that ends promptly keeps
- * few records alive, and they are most of what the garbage collector has to do.
- */
-const TIME_SLICE_MS = 2;
+/** How long it starts new blocks before it lets answers and commits in. */
+const TIME_SLICE_MS = 25;
+/** Groups that end promptly keep few records alive, and those are most of the garbage collector's work. */
+const TIME_SLICE_WITH_GROUPS_MS = 2;
 
 /** One of the job's `maxConcurrency` lines of work: a block, and those of the groups that its records fill. */
 type Task = Set<Block>;
@@ -92,11 +91,12 @@ export class Execution {
 
   private async dispatch(): Promise<void> {
     const { slots } = this.options;
+    const hasGroups = this.running.job.steps.some(({ aggregator }) => aggregator?.size);
     let sliceEnd = 0;
     while (!this.interrupted) {
       if (performance.now() > sliceEnd) {
         await setImmediate();
-        sliceEnd = performance.now() + TIME_SLICE_MS;
+        sliceEnd = performance.now() + (hasGroups ? TIME_SLICE_WITH_GROUPS_MS : TIME_SLICE_MS);
       }
       await slots.acquire();
       const endedBefore = this.tasksEnded;

@@ -27,7 +27,7 @@ export function originOf(job: string): string {
 export function parkRecord({ job, instance, variables }: Running, failure: RecordFailure): Parking {
   const { number, step, state, error } = failure;
   const { id, key } = instance.retryOf ?? instance;
-  const [payload, vars, removed, recordVars] = storeState(state, variables.vars, variables.small);
+  const [payload, vars, removed = [], recordVars = null] = storeState(state, variables.vars, variables.small);
   return job.runtime.failed.park({
     kind: 'record',
     origin: originOf(job.name),

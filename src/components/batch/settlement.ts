@@ -1,12 +1,12 @@
-import { backOffDelay } from '../../engine/back-off.ts';
 import type { Parking } from '../../engine/failed-list.ts';
 import { Run } from '../../engine/run.ts';
-import { type Change, StateUnavailable } from '../../state/store.ts';
+import type { Change } from '../../state/store.ts';
 import type { Block } from './block.ts';
 import { encodeBegun } from './block-codec.ts';
 import type { JobDefinition } from './definition.ts';
 import { addTo, type Instance, partOf, sortable, stepCounter } from './instance.ts';
 import type { JobVariables } from './job-variables.ts';
+import { commitPatiently } from './patient-commit.ts';
 import type { BatchRecord } from './record.ts';
 import { parkRecord } from './retries.ts';
 
@@ -68,25 +68,14 @@ export class Settlement {
     return true;
   }
 
-  /** While the store is out of reach it keeps trying, since giving up would mean doing the work again. */
   async commit(): Promise<void> {
     const { job, instance } = this.running;
-    const { runtime } = job;
     const changes = [
       ...this.changes,
       ...this.parkings.flatMap((parking) => parking.changes),
       ...[...this.counts].map(([counter, amount]) => addTo(instance, counter, amount)),
     ];
-    for (let failures = 1; ; failures++) {
-      try {
-        await this.run.handOver(runtime.state, changes);
-        break;
-      } catch (error) {
-        if (!(error instanceof StateUnavailable) || runtime.once || runtime.stopping.aborted) throw error;
-        if (failures === 1) runtime.reportFault(error, job.flow);
-        await runtime.clock.sleep(backOffDelay(failures), runtime.stopping);
-      }
-    }
+    await commitPatiently(job, changes, this.run);
     for (const parking of this.parkings) parking.announce();
   }
 

@@ -4,6 +4,7 @@ import { SpoolBuilder } from '../../values/spool.ts';
 import type { Block } from './block.ts';
 import { decodeBlock } from './block-codec.ts';
 import { partOf } from './instance.ts';
+import { commitPatiently } from './patient-commit.ts';
 import { type Running, Settlement } from './settlement.ts';
 import { type GroupOutcome, groupItem, StepRunner } from './step-runner.ts';
 import { restoreError, type StoredError, storeError } from './stored-error.ts';
@@ -41,7 +42,7 @@ export class StreamedGroup {
   /** The outcome is stored before any record moves on, so a restart neither repeats nor splits the group. */
   private async aggregate(): Promise<GroupOutcome | undefined> {
     const { job } = this.running;
-    const { stopping, secrets, state } = job.runtime;
+    const { stopping, secrets } = job.runtime;
     const payloads = new SpoolBuilder();
     let step: number | undefined;
     for await (const page of this.pages()) {
@@ -64,7 +65,7 @@ export class StreamedGroup {
         storeError(error, secrets),
       ]),
     };
-    await state.commit([...this.fence, this.note('outcome', stored)]);
+    await commitPatiently(job, [...this.fence, this.note('outcome', stored)]);
     return outcome;
   }
 
