@@ -44,7 +44,13 @@ export function withShortCut(operator: string, left: Code, right: Code, general:
 }
 
 /** The method of `self`, which is a variable. `general` finds the method for any value. */
-export function calleeFor(name: string, argumentCount: number, self: Code, general: Code, { unit }: Scope): Code {
+export function calleeFor(
+  name: string,
+  argumentCount: number,
+  self: Code,
+  general: Code,
+  { unit }: Scope,
+): Code {
   const kinds: [Methods<never>, Code][] = [
     [MAP_METHODS, js`${self} instanceof ${unit.constant(DwObject)}`],
     [LIST_METHODS, js`Array.isArray(${self})`],
@@ -52,6 +58,8 @@ export function calleeFor(name: string, argumentCount: number, self: Code, gener
   ];
   return kinds.reduce((otherwise, [table, test]) => {
     const method = table.get(name);
-    return method && method.length > argumentCount ? js`(${test} ? ${unit.constant(method)} : ${otherwise})` : otherwise;
+    return method && method.length > argumentCount
+      ? js`(${test} ? ${unit.constant(method)} : ${otherwise})`
+      : otherwise;
   }, general);
 }

@@ -130,7 +130,8 @@ export const LIST_METHODS: Methods<DwArray> = methods<DwArray>({
   addAll: (self, others) => [...list(others)].filter((item) => append(self, item)).length > 0,
   set: (self, index, item) => splice(self, checkIndex(integer(index), sizeOf(self)), 1, storable(item)),
   remove(self, which) {
-    if (typeof which === 'number' && !membersOf(self)) return splice(self, checkIndex(which, sizeOf(self)), 1);
+    if (typeof which === 'number' && !membersOf(self))
+      return splice(self, checkIndex(which, sizeOf(self)), 1);
     const index = positionOf(self, which);
     if (index >= 0) splice(self, index, 1);
     return index >= 0;

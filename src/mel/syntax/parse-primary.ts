@@ -20,7 +20,9 @@ export function parsePrimary(tokens: Tokens): Expr {
   if (!tokens.seesName()) throw tokens.unexpected('a value');
   const name = tokens.name();
   const isCall = tokens.sees('(') && !tokens.peek().startsLine;
-  return isCall ? { kind: 'call', at, name, args: parseArguments(tokens) } : { kind: 'name', at, name, nullSafe };
+  return isCall
+    ? { kind: 'call', at, name, args: parseArguments(tokens) }
+    : { kind: 'name', at, name, nullSafe };
 }
 
 function parseNew(tokens: Tokens, at: number): Expr {
@@ -30,7 +32,8 @@ function parseNew(tokens: Tokens, at: number): Expr {
     tokens.expect('{');
     return parseCollection(tokens, '}', at);
   }
-  if (!tokens.accept('[')) return { kind: 'new', at, type, args: tokens.sees('(') ? parseArguments(tokens) : [] };
+  if (!tokens.accept('['))
+    return { kind: 'new', at, type, args: tokens.sees('(') ? parseArguments(tokens) : [] };
   const length = parseExpression(tokens);
   tokens.expect(']');
   return { kind: 'newArray', at, type, length };

@@ -29,7 +29,8 @@ function parseStatement(tokens: Tokens): Statement[] {
     const statements = parseSimple(tokens, at);
     const { kind, startsLine } = tokens.peek();
     // XML turns the line breaks of an attribute into spaces, so only element text can do without semicolons.
-    const ended = tokens.accept(';') || tokens.sees('}') || tokens.sees('else') || kind === 'end' || startsLine;
+    const ended =
+      tokens.accept(';') || tokens.sees('}') || tokens.sees('else') || kind === 'end' || startsLine;
     if (!ended) throw tokens.unexpected('an operator or ";"');
     return statements;
   });
@@ -57,7 +58,9 @@ function parseCompound(tokens: Tokens, at: number): Statement[] | undefined {
   if (!tokens.sees('(', 1)) return undefined;
   if (tokens.accept('for') || tokens.accept('foreach')) return parseFor(tokens, at);
   if (text !== 'while' && text !== 'until') return undefined;
-  return [{ kind: 'loop', at, test: parseLoopTest(tokens), body: parseBlock(tokens), step: [], testsFirst: true }];
+  return [
+    { kind: 'loop', at, test: parseLoopTest(tokens), body: parseBlock(tokens), step: [], testsFirst: true },
+  ];
 }
 
 function parseSimple(tokens: Tokens, at: number): Statement[] {

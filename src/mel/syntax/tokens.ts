@@ -6,7 +6,9 @@ import type { Source } from './source.ts';
 export const MAX_DEPTH = 500;
 
 const KEYWORDS = new Set(
-  'if else new return in is instanceof contains and or strsim soundslike isdef true false null nil'.split(' '),
+  'if else new return in is instanceof contains and or strsim soundslike isdef true false null nil'.split(
+    ' ',
+  ),
 );
 
 /** The parser's place in the tokens. */

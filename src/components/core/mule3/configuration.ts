@@ -148,8 +148,12 @@ export const configurationElements: readonly ElementSpec<unknown>[] = [
       'Studio leaves this where no operation was chosen. Choose one, or remove it.',
     ),
   ),
-  ...['security-manager', 'encrypt-transformer', 'decrypt-transformer', 'encryption-security-filter'].map((name) =>
-    refusedElement(name, "Mule's security providers are Java. Do this in JavaScript, loaded with --plugin."),
+  ...['security-manager', 'encrypt-transformer', 'decrypt-transformer', 'encryption-security-filter'].map(
+    (name) =>
+      refusedElement(
+        name,
+        "Mule's security providers are Java. Do this in JavaScript, loaded with --plugin.",
+      ),
   ),
   ...['serializable-to-byte-array', 'byte-array-to-serializable'].map((name) =>
     refusedElement(`${name}-transformer`, 'Java serialization needs a JVM. Send JSON instead.'),
