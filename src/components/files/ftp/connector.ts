@@ -5,12 +5,12 @@ import {
   refusedElement,
   type Settings,
 } from '../../../engine/spec/element.ts';
+import { evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, optional, requiredChild, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, flag, mapped, oneOf, ref } from '../../../engine/spec/types.ts';
 import { TLS_CONTEXT } from '../../../engine/tls.ts';
 import { LOGIN_FIELDS, loginOf, remoteConnection } from '../remote/connection.ts';
 import type { Connection, Connector } from '../specs/connector.ts';
-import { evaluating } from '../specs/settings.ts';
 import { FTP_ERRORS, FTPS_ERRORS, type FtpSecurity, ftpServers, warnOfActiveMode } from './login.ts';
 
 const encoding = mapped(oneOf(['UTF-8', 'UTF8', 'ISO-8859-1']), (name) =>

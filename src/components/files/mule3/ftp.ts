@@ -1,11 +1,12 @@
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import type { ElementSpec, Settings } from '../../../engine/spec/element.ts';
 import { defineTransport } from '../../../engine/spec/endpoint.ts';
+import { blankEvent } from '../../../engine/spec/evaluating.ts';
 import { optional, refused } from '../../../engine/spec/fields.ts';
 import { flag, integerFrom } from '../../../engine/spec/types.ts';
 import { writeFile } from '../engine/write.ts';
 import { ftpServers, warnOfActiveMode } from '../ftp/login.ts';
-import { blankEvent, optionalText } from '../specs/settings.ts';
+import { optionalText } from '../specs/settings.ts';
 import { defineConnector, withDefaults } from './connector.ts';
 import { INBOUND_FIELDS, inboundSource } from './inbound.ts';
 import { dispatching } from './outbound.ts';

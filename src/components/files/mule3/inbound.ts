@@ -4,6 +4,7 @@ import type { Source } from '../../../engine/source.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import type { Settings } from '../../../engine/spec/element.ts';
 import type { EndpointSettings } from '../../../engine/spec/endpoint-behaviour.ts';
+import { blankEvent, evaluating } from '../../../engine/spec/evaluating.ts';
 import { children, optional } from '../../../engine/spec/fields.ts';
 import { integer } from '../../../engine/spec/types.ts';
 import { pollingSource } from '../../../polling/poller.ts';
@@ -17,7 +18,6 @@ import type { Volume } from '../engine/volume.ts';
 import type { DisposalSettings } from '../listener/disposal.ts';
 import { type FolderSettings, FolderSource } from '../listener/folder-source.ts';
 import { DEFAULT_HOLD_STILL_MS } from '../listener/stillness.ts';
-import { blankEvent, evaluating } from '../specs/settings.ts';
 import { NAME_FILTERS, nameTestsOf } from './filters.ts';
 
 export const INBOUND_FIELDS = {

@@ -1,12 +1,13 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import type { MuleEvent } from '../../../engine/event.ts';
 import { ConfigError, type Settings } from '../../../engine/spec/element.ts';
+import { evaluating } from '../../../engine/spec/evaluating.ts';
 import { optional } from '../../../engine/spec/fields.ts';
 import { dynamic, integerFrom, secret, type ValueType } from '../../../engine/spec/types.ts';
 import { DataError } from '../../../values/data-error.ts';
 import type { Volume } from '../engine/volume.ts';
 import type { Login, Servers } from '../remote/servers.ts';
-import { evaluating, optionalText } from '../specs/settings.ts';
+import { optionalText } from '../specs/settings.ts';
 
 interface Address {
   readonly host: string;

@@ -1,6 +1,7 @@
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import type { ElementSpec, Settings } from '../../../engine/spec/element.ts';
 import { defineTransport } from '../../../engine/spec/endpoint.ts';
+import { blankEvent } from '../../../engine/spec/evaluating.ts';
 import { child, inert, optional } from '../../../engine/spec/fields.ts';
 import { flag, integer, oneOf, secret, text, type ValueType } from '../../../engine/spec/types.ts';
 import type { Binary } from '../../../values/binary.ts';
@@ -9,7 +10,7 @@ import type { FileEntry } from '../engine/file-system.ts';
 import { type WriteOptions, writeFile } from '../engine/write.ts';
 import { localVolume } from '../local/local-volume.ts';
 import { type AuthenticationMethod, defineProxy, sftpServers } from '../sftp/login.ts';
-import { blankEvent, optionalText } from '../specs/settings.ts';
+import { optionalText } from '../specs/settings.ts';
 import { defineConnector, withDefaults } from './connector.ts';
 import { INBOUND_FIELDS, inboundSource } from './inbound.ts';
 import { dispatching } from './outbound.ts';

@@ -1,12 +1,13 @@
 // What the Mule 4 connections to SFTP, FTP and FTPS servers have in common.
 import type { Dynamic } from '../../../engine/expression.ts';
 import { defineElement, type Settings } from '../../../engine/spec/element.ts';
+import type { Evaluated } from '../../../engine/spec/evaluating.ts';
 import { child, inert, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { RECONNECTION } from '../../../engine/spec/reconnection.ts';
 import { dynamic, flag, integer, integerFrom, secret, text, timeUnit } from '../../../engine/spec/types.ts';
 import { then } from '../../../values/maybe-promise.ts';
 import type { Connection } from '../specs/connector.ts';
-import { type Evaluated, optionalText } from '../specs/settings.ts';
+import { optionalText } from '../specs/settings.ts';
 import type { Login, Pooling, Servers } from './servers.ts';
 
 const OPENED_ON_DEMAND = inert('Connections are opened when needed, and closed after a minute without use.');

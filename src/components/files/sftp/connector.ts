@@ -1,9 +1,10 @@
 import { defineElement } from '../../../engine/spec/element.ts';
+import { evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, children, inert, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, integerFrom, oneOf, secret } from '../../../engine/spec/types.ts';
 import { LOGIN_FIELDS, loginOf, remoteConnection } from '../remote/connection.ts';
 import type { Connector } from '../specs/connector.ts';
-import { evaluating, optionalText } from '../specs/settings.ts';
+import { optionalText } from '../specs/settings.ts';
 import { type AuthenticationMethod, defineProxy, SFTP_ERRORS, sftpServers } from './login.ts';
 
 const METHODS = {

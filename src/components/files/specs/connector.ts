@@ -9,6 +9,7 @@ import {
   type Field,
   type Role,
 } from '../../../engine/spec/element.ts';
+import { blankEvent, evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, optional } from '../../../engine/spec/fields.ts';
 import {
   type Reconnection,
@@ -19,13 +20,7 @@ import { ref } from '../../../engine/spec/types.ts';
 import type { MaybePromise } from '../../../values/maybe-promise.ts';
 import type { FileErrors } from '../engine/errors.ts';
 import type { Volume } from '../engine/volume.ts';
-import {
-  blankEvent,
-  evaluating,
-  SIZE_CHECK_FIELDS,
-  type SizeCheckSettings,
-  UNUSED_ENCODING,
-} from './settings.ts';
+import { SIZE_CHECK_FIELDS, type SizeCheckSettings, UNUSED_ENCODING } from './settings.ts';
 
 export interface Connection {
   /** Its attributes may be expressions, so each event may have a volume of its own. */

@@ -1,6 +1,7 @@
 import type { Dynamic } from '../../../engine/expression.ts';
 import { connectorVersion } from '../../../engine/spec/connector-version.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
+import { evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, required, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, flag, integerFrom, oneOf, text } from '../../../engine/spec/types.ts';
 import { then } from '../../../values/maybe-promise.ts';
@@ -8,7 +9,7 @@ import type { FileEntry } from '../engine/file-system.ts';
 import { byPath, listFolder } from '../engine/list.ts';
 import { createdTime } from '../engine/matcher.ts';
 import { defineFileOperation, type OperationParts } from './operation.ts';
-import { evaluating, SIZE_CHECK_FIELDS, sizeCheckOf } from './settings.ts';
+import { SIZE_CHECK_FIELDS, sizeCheckOf } from './settings.ts';
 
 const ORDERS = {
   ALPHABETICALLY: (a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)),

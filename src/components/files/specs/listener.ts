@@ -1,6 +1,7 @@
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Dynamic } from '../../../engine/expression.ts';
 import { defineElement, type ElementSpec, type Field, type Settings } from '../../../engine/spec/element.ts';
+import { blankEvent, evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, inert, optional, requiredChild, withDefault } from '../../../engine/spec/fields.ts';
 import { relabel } from '../../../engine/spec/output-type.ts';
 import { RECONNECT_STRATEGIES } from '../../../engine/spec/reconnection.ts';
@@ -14,7 +15,7 @@ import { contentOf } from '../engine/read.ts';
 import type { Destination, DisposalSettings } from '../listener/disposal.ts';
 import { type FolderSettings, FolderSource, WATERMARK_MODES } from '../listener/folder-source.ts';
 import type { OperationParts } from './operation.ts';
-import { blankEvent, evaluating, optionalText, SIZE_CHECK_FIELDS, sizeCheckOf } from './settings.ts';
+import { optionalText, SIZE_CHECK_FIELDS, sizeCheckOf } from './settings.ts';
 
 type Watermark = FolderSettings['watermark'];
 

@@ -6,11 +6,12 @@ import {
   type Field,
   type Role,
 } from '../../../engine/spec/element.ts';
+import { evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, optional, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, flag, integerFrom, oneOf, ref, text, timeUnit } from '../../../engine/spec/types.ts';
 import { then } from '../../../values/maybe-promise.ts';
 import { MATCH_POLICIES, type Matcher, matcherOf } from '../engine/matcher.ts';
-import { evaluating, instant } from './settings.ts';
+import { instant } from './settings.ts';
 
 const policy = withDefault(dynamic(oneOf(MATCH_POLICIES)), 'INCLUDE');
 const amount = optional(dynamic(integerFrom(0)));

@@ -2,13 +2,13 @@ import type { MuleEvent } from '../../../engine/event.ts';
 import type { Message } from '../../../engine/message.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import type { ElementSpec, Fields, Settings } from '../../../engine/spec/element.ts';
+import { type Evaluated, evaluating } from '../../../engine/spec/evaluating.ts';
 import { defineOperation } from '../../../engine/spec/operation.ts';
 import { then } from '../../../values/maybe-promise.ts';
 import type { FileErrors } from '../engine/errors.ts';
 import type { Volume } from '../engine/volume.ts';
 import type { ConfigParts, Connector, FileConfig } from './connector.ts';
 import type { MatcherParts } from './matcher.ts';
-import { type Evaluated, evaluating } from './settings.ts';
 
 /** What the elements of one connector share. */
 export interface OperationParts {

@@ -1,0 +1,80 @@
+// Queries, searches and retrievals.
+import { fromJs, toJs } from '../../../formats/index.ts';
+import type { DwObject } from '../../../values/object.ts';
+import { itemsOf } from '../../../values/sequence.ts';
+import { SpoolBuilder } from '../../../values/spool.ts';
+import type { DwArray, Value } from '../../../values/value.ts';
+import { type CallOptions, merged, pageSize } from './call-options.ts';
+import type { Org } from './org.ts';
+import { chunksOf, idOf } from './records.ts';
+import { errorFor, exactJson, refusalOf } from './responses.ts';
+import { pagesFrom, recordsIn, rowsOf } from './rows.ts';
+
+/** Salesforce takes 16,384 bytes of URI and headers together. */
+const LONGEST_PATH = 12_000;
+const IDS_PER_RETRIEVAL = 2000;
+
+/** `queryAll` also finds deleted and archived records. */
+export type QueryKind = 'query' | 'queryAll';
+
+/** A page is fetched when the one before it has been taken. */
+export async function* queryPages(
+  org: Org,
+  kind: QueryKind,
+  soql: string,
+  options: CallOptions = {},
+): AsyncGenerator<DwObject[], void> {
+  const first = await get(org, `${org.rest}/${kind}?q=${encodeURIComponent(soql)}`, options);
+  for await (const page of pagesFrom(first, (path) => get(org, path, options))) {
+    yield await rowsOf(org, recordsIn(page));
+  }
+}
+
+/** Every row, in bounded memory: past the first 2,000 they go to a spill file, page by page. */
+export async function query(org: Org, kind: QueryKind, soql: string, options: CallOptions): Promise<DwArray> {
+  const rows = new SpoolBuilder();
+  for await (const page of queryPages(org, kind, soql, options)) for (const row of page) rows.add(row);
+  return rows.build();
+}
+
+export async function queryFirst(org: Org, soql: string, options: CallOptions): Promise<Value> {
+  for await (const [row] of queryPages(org, 'query', soql, merged(pageSize(1), options))) if (row) return row;
+  return null;
+}
+
+export async function search(org: Org, sosl: string, options: CallOptions): Promise<DwObject[]> {
+  const found = await get(org, `${org.rest}/search?q=${encodeURIComponent(sosl)}`, options);
+  return rowsOf(org, itemsOf(found.get('searchRecords') as DwArray) as DwObject[]);
+}
+
+/** An id that names no record gives no row. */
+export async function retrieve(
+  org: Org,
+  { type, ids, fields }: { readonly type: string; readonly ids: DwArray; readonly fields: DwArray },
+  options: CallOptions,
+): Promise<DwArray> {
+  const rows = new SpoolBuilder();
+  for (const chunk of chunksOf(ids, IDS_PER_RETRIEVAL)) {
+    const json = fromJs({ ids: chunk.map(idOf), fields });
+    const response = await org.call(`${org.rest}/composite/sobjects/${type}`, {
+      ...options,
+      method: 'POST',
+      json,
+    });
+    const records = itemsOf(exactJson(response) as DwArray).filter((record) => record !== null);
+    for (const row of await rowsOf(org, records as DwObject[])) rows.add(row);
+  }
+  return rows.build();
+}
+
+/** A path that is too long for a request line travels in the body of a composite request. */
+export async function get(org: Org, path: string, options: CallOptions): Promise<DwObject> {
+  if (path.length <= LONGEST_PATH)
+    return exactJson(await org.call(path, { ...options, method: 'GET' })) as DwObject;
+  const json = fromJs({ compositeRequest: [{ method: 'GET', url: path, referenceId: 'only' }] });
+  const whole = exactJson(await org.call(`${org.rest}/composite`, { ...options, method: 'POST', json }));
+  const answer = itemsOf((whole as DwObject).get('compositeResponse') as DwArray)[0] as DwObject;
+  const status = Number(answer.get('httpStatusCode'));
+  if (status >= 300) throw errorFor(refusalOf(status, toJs(answer.get('body') ?? null)));
+  return answer.get('body') as DwObject;
+}

@@ -1,0 +1,123 @@
+// Puts values into SOQL and SOSL, which have no bound parameters, so that each stays a value.
+import { scalarText } from '../../formats/index.ts';
+import type { DwObject } from '../../values/object.ts';
+import { isArray, itemsOf } from '../../values/sequence.ts';
+import { untag } from '../../values/tagged.ts';
+import type { Value } from '../../values/value.ts';
+import { instantText, timeIn } from './api/records.ts';
+import { invalidInput } from './errors.ts';
+
+/** `clause` is where an app adds a piece of query that it has built, such as a condition. */
+export type Place = 'string' | 'search term' | 'value' | 'clause';
+
+const PARAMETER = /:([A-Za-z_]\w*)/g;
+const MAX_QUERY_LENGTH = 100_000;
+
+const AFTER_OPERATOR = /(?:[=<>]|\b(?:LIKE|IN|INCLUDES|EXCLUDES|LIMIT|OFFSET)\b)[\s(]*(?:[\w:.+-]+)?$/i;
+const IN_LIST = /\b(?:IN|INCLUDES|EXCLUDES)\s*\((?!\s*SELECT\b)[^()]*$/i;
+const LITERAL = String.raw`(?:[\w:.+-]+|'(?:[^'\\]|\\.)*')`;
+const LITERALS = String.raw`${LITERAL}(?:\s*,\s*${LITERAL})*`;
+const ONE_VALUE = new RegExp(String.raw`^(?:${LITERAL}|\(\s*${LITERALS}\s*\))$`);
+const LIST_MEMBERS = new RegExp(`^${LITERALS}$`);
+
+const ESCAPES: Readonly<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f' };
+/** Its wildcards, `*` and `?`, keep their meaning, as `%` does in a string. */
+const SEARCH_RESERVED = /[&|!{}[\]()^~:\\"'+-]/g;
+
+export class QueryText {
+  private text = '';
+  /** The text so far, without what its strings and search term hold. */
+  private outline = '';
+  private closer: "'" | '}' | undefined = undefined;
+  private escaped = false;
+
+  get place(): Place {
+    if (this.closer) return this.closer === '}' ? 'search term' : 'string';
+    return AFTER_OPERATOR.test(this.outline) || IN_LIST.test(this.outline) ? 'value' : 'clause';
+  }
+
+  /** Adds the app's own text, with each `:name` that `parameters` has filled in. */
+  write(source: string, parameters?: DwObject): void {
+    let done = 0;
+    for (const { 0: written, 1: name, index } of parameters ? source.matchAll(PARAMETER) : []) {
+      const value = parameters!.get(name!);
+      if (value === undefined) continue;
+      this.append(source.slice(done, index));
+      this.insert(value, written);
+      done = index + written.length;
+    }
+    this.append(source.slice(done));
+  }
+
+  /** `name` is for the error message, which leaves the value out. */
+  insert(value: Value, name: string): void {
+    if (this.escaped) throw invalidInput(`${name} follows a backslash, which would undo its escaping`);
+    const spelling = this.spell(value, name);
+    if (this.text.length + spelling.length > MAX_QUERY_LENGTH)
+      throw invalidInput(
+        `With ${name}, the query is longer than Salesforce's ${MAX_QUERY_LENGTH} characters`,
+      );
+    this.append(spelling);
+  }
+
+  toString(): string {
+    return this.text.trim().replace(/^dsql:\s*/i, '');
+  }
+
+  private spell(value: Value, name: string): string {
+    const plain = untag(value);
+    const items = isArray(plain) ? itemsOf(plain) : undefined;
+    const inList = IN_LIST.test(this.outline);
+    switch (this.place) {
+      case 'search term':
+        return textOf(value, name).replace(SEARCH_RESERVED, '\\$&');
+      case 'string': {
+        if (!inList) return escapeString(textOf(value, name));
+        // Apps fill IN (':ids') by joining with ','. That can add members to the list, and nothing else.
+        const members = items?.map((item) => textOf(item, name)) ?? textOf(value, name).split(/', *'/);
+        return members.map(escapeString).join("','");
+      }
+      case 'value': {
+        if (items) return listText(items, name, inList);
+        const text = textOf(value, name).trim();
+        if ((inList ? LIST_MEMBERS : ONE_VALUE).test(text)) return text;
+        throw invalidInput(
+          `${name} is not in quotes, so it must be a number, date or other single value. If it is text, write '${name}'.`,
+        );
+      }
+      case 'clause':
+        return textOf(value, name);
+    }
+  }
+
+  private append(text: string): void {
+    this.text += text;
+    for (const character of text) {
+      if (this.escaped) this.escaped = false;
+      else if (this.closer === undefined) {
+        this.outline += character;
+        if (character === "'" || character === '{') this.closer = character === '{' ? '}' : "'";
+      } else if (character === '\\') this.escaped = true;
+      else if (character === this.closer) this.closer = undefined;
+    }
+  }
+}
+
+function listText(items: readonly Value[], name: string, inList: boolean): string {
+  if (items.length === 0) throw invalidInput(`${name} is an empty list, which a query cannot hold`);
+  const members = items.map((item) =>
+    typeof untag(item) === 'string' ? `'${escapeString(textOf(item, name))}'` : textOf(untag(item), name),
+  );
+  const text = members.join(',');
+  if (!LIST_MEMBERS.test(text)) throw invalidInput(`${name} holds a value that a query cannot`);
+  return inList ? text : `(${text})`;
+}
+
+function textOf(value: Value, name: string): string {
+  const time = timeIn(value);
+  return time ? instantText(time) : scalarText(value, `The query's ${name}`);
+}
+
+function escapeString(text: string): string {
+  return text.replace(/['"\\\n\r\t\f\b]/g, (character) => `\\${ESCAPES[character] ?? character}`);
+}
