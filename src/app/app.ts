@@ -5,6 +5,7 @@ import type { LifeCycleEvents } from '../engine/life-cycle.ts';
 import { messageOf } from '../engine/mule-error.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Source } from '../engine/source.ts';
+import { leaseOfFlow } from '../polling/tick-log.ts';
 import type { Diagnostic } from '../project/diagnostics.ts';
 import type { Project } from '../project/load-project.ts';
 import type { StateStore } from '../state/store.ts';
@@ -83,6 +84,11 @@ export class App {
   async fire(flowName: string): Promise<void> {
     const source = this.runningSources.get(flowNamed(this.runtime, flowName).name);
     if (!source?.fire) throw new Error(`"${flowName}" has no scheduler or poll that is running`);
+    const { state } = this.runtime;
+    const runner = (await state.nodes()).find(({ leases }) => leases.includes(leaseOfFlow(flowName)));
+    if (runner && runner.id !== state.nodeId) {
+      throw new Error(`"${flowName}" is run by the node ${runner.id} on ${runner.host}: fire it there`);
+    }
     await source.fire();
   }
 

@@ -11,7 +11,7 @@ const APP_OPTIONS = `APP is a Mule project folder, one XML file, or a packaged .
   --domain DIR                 Loads the shared configurations of a Mule domain
   --plugin FILE                Loads connectors of your own from a JavaScript module`;
 
-const STATE_OPTIONS = `  --state DIR                  Where the app keeps its state (default: APP/.hinny)
+const STATE_OPTIONS = `  --state DIR|postgres://…     Where the app keeps its state (default: APP/.hinny)
   --json                       Prints JSON`;
 
 /** Each command's code is loaded only when it is used. */
@@ -26,7 +26,7 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>([
 Runs an app until it is stopped. SIGTERM or Ctrl+C lets the work in flight finish.
 
 ${APP_OPTIONS}
-  --state DIR                  Where marks, queues and failed items are kept (default: APP/.hinny)
+  --state DIR|postgres://…     Where marks, queues and failed items are kept (default: APP/.hinny)
   --once                       Fires every scheduler and poll once, waits for all work, and exits
   --watch                      Reloads the app, with its state, whenever one of its files is saved
   --log-level LEVEL            trace, debug, info, warn, error or off
@@ -90,7 +90,7 @@ Works whether or not the app is running. INSTANCE is an instance's id, or the st
   --all                        Every instance, for show and cancel
   --job NAME                   Only this job's instances
   --discard                    With cancel: deletes the unprocessed records
-  --state DIR                  Where the app keeps its state (default: APP/.hinny)
+  --state DIR|postgres://…     Where the app keeps its state (default: APP/.hinny)
   --json                       Prints an array of instances
 
 Examples:
@@ -156,6 +156,24 @@ ${STATE_OPTIONS}
 Examples:
   hinny store list orders-sync
   hinny store set orders-sync rates '{"EUR": 1.1}' --type application/json --store Cache`,
+    },
+  ],
+  [
+    'state',
+    {
+      summary: "Copy an app's state between a folder and PostgreSQL",
+      load: async () => (await import('./state.ts')).state,
+      help: `Usage: hinny state copy FROM TO [options]
+
+Copies marks, object stores, queues, batch jobs and failed items. FROM and TO are each a state folder or a
+postgres:// URL, and FROM may be an app. The app must be stopped, and TO must be empty. FROM stays as it is.
+
+  --app APP                    The app, if FROM is a database that holds several
+  --json                       Prints JSON
+
+Examples:
+  hinny state copy orders-sync postgres://hinny@db.example.com/hinny
+  hinny state copy postgres://hinny@db.example.com/hinny orders-sync/.hinny --app orders-sync`,
     },
   ],
   [

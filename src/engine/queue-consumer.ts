@@ -1,5 +1,5 @@
 import type { Claim } from '../state/store.ts';
-import { backOffDelay } from './back-off.ts';
+import { backOff } from './back-off.ts';
 import type { Runtime } from './runtime.ts';
 
 export interface QueueConsumerOptions {
@@ -97,7 +97,7 @@ export class QueueConsumer {
     this.paused = true;
     if (!(error instanceof Postponed)) this.runtime.reportFault(error, this.options.flow);
     if (this.runtime.once) return;
-    await this.runtime.clock.sleep(backOffDelay(++this.failures), this.runtime.stopping);
+    await backOff(this.runtime, ++this.failures, this.runtime.stopping);
     this.paused = false;
     this.wake();
   }

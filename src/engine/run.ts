@@ -10,11 +10,15 @@ export interface Handover {
   keep?(): void;
 }
 
+const NO_CHANGES: readonly Change[] = [];
+
 /** One execution of a flow, from its source to its end. Every copy of the event shares it. */
 export class Run {
   readonly flow: string;
   /** Whether a scheduler or poll began it. */
   scheduled = false;
+  /** The conditions on what it stores, so that a node that has been replaced does not write over its successor. */
+  fence: readonly Change[] = NO_CHANGES;
   private id: string | undefined;
   /** How many handovers it has been given, the settled ones included. */
   deferred = 0;
@@ -60,11 +64,16 @@ export class Run {
     this.handovers = undefined;
     let committed = false;
     try {
-      await state.commit([...changes, ...handovers.flatMap((handover) => handover.changes())]);
+      const all = [...changes, ...handovers.flatMap((handover) => handover.changes())];
+      await state.commit(this.fenced(all));
       committed = true;
     } finally {
       for (const handover of handovers) handover.settled(committed);
     }
+  }
+
+  fenced(changes: readonly Change[]): readonly Change[] {
+    return changes.length === 0 || this.fence.length === 0 ? changes : [...this.fence, ...changes];
   }
 
   /** Gives up what was deferred, so that the next run starts where this one did. */

@@ -65,7 +65,7 @@ export class Recorder {
         if (runtime.once || signal.aborted) return false;
         if (error instanceof StateConflict) {
           // What is in memory is no longer true. A new term starts again from the state.
-          await lease.release().catch(() => {});
+          await lease.release();
           return false;
         }
         await runtime.clock.sleep(backOffDelay(failures + 1), signal);

@@ -7,6 +7,14 @@ export interface Schedule {
   next(previous: number, now: number): number | undefined;
   /** Whether ticks are times of day, which a change of the system clock must not move. */
   readonly followsWallClock: boolean;
+  /** How many ticks it has, if they are limited. */
+  readonly times?: number;
+}
+
+export interface Tick {
+  readonly due: number;
+  /** Counts from 1. */
+  readonly number: number;
 }
 
 /** A timer does not notice a suspended machine or a corrected clock, so long waits look at the time again. */
@@ -25,20 +33,24 @@ export function fixedRate(period: number, startDelay = 0): Schedule {
   };
 }
 
-/** Calls `tick` on schedule until `signal` is aborted. Ticks that fall while it is awaited are dropped. */
+/** Calls `fire` on schedule until `signal` is aborted. Ticks that fall while it is awaited are dropped. */
 export async function follow(
   schedule: Schedule,
+  first: Tick,
   clock: Clock,
   signal: AbortSignal,
-  tick: () => Promise<void>,
+  fire: (tick: Tick) => Promise<void>,
   announce: (due: number) => void,
 ): Promise<void> {
-  for (let due = schedule.first(clock.now()); due !== undefined; due = schedule.next(due, clock.now())) {
+  const { times = Number.POSITIVE_INFINITY } = schedule;
+  let due: number | undefined = first.due;
+  for (let { number } = first; due !== undefined && number <= times; number++) {
     announce(due);
     if (schedule.followsWallClock) await sleepUntil(due, clock, signal);
     else await clock.sleep(Math.max(due - clock.now(), 0), signal);
     if (signal.aborted) return;
-    await tick();
+    await fire({ due, number });
+    due = schedule.next(due, clock.now());
   }
 }
 

@@ -5,8 +5,9 @@ import type { ScheduleStatus } from '../engine/life-cycle.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Source } from '../engine/source.ts';
-import type { Lease } from '../state/store.ts';
-import { follow, type Schedule } from './schedule.ts';
+import { type Lease, StateConflict } from '../state/store.ts';
+import { follow, type Schedule, type Tick } from './schedule.ts';
+import { lastTick, leaseOfFlow, noteTick, tickAfter } from './tick-log.ts';
 
 const STANDBY_CHECK_MS = 1000;
 
@@ -44,6 +45,8 @@ export class ScheduledSource implements Source {
   /** Resolves once it is known whether this process has the source. */
   private ready: Promise<void> = Promise.resolve();
   private current: { readonly term: Term; readonly duty: Duty } | undefined = undefined;
+  /** When it was last started. */
+  private startedAt = 0;
   private obstacle: MuleError | undefined = undefined;
   private status: ScheduleStatus = {
     flow: '',
@@ -85,6 +88,7 @@ export class ScheduledSource implements Source {
   }
 
   private async serve(flow: Flow, stopped: AbortSignal, ready: () => void): Promise<void> {
+    this.startedAt = this.runtime.clock.now();
     while (!stopped.aborted) {
       const lease = await this.acquire(flow);
       if (lease) {
@@ -100,10 +104,14 @@ export class ScheduledSource implements Source {
 
   private async acquire({ name }: Flow): Promise<Lease | undefined> {
     try {
-      const lease = await this.runtime.state.acquire(`flow/${name}`);
+      const lease = await this.runtime.state.acquire(leaseOfFlow(name));
       if (!lease && this.status.phase !== 'standby') {
         this.runtime.log.info('Another process runs this schedule, so this one stands by', name);
       }
+      if (lease && this.status.phase === 'standby') {
+        this.runtime.log.info('This process now runs the schedule', name);
+      }
+      this.status = { ...this.status, error: undefined };
       return lease;
     } catch (error) {
       if (!this.status.error) this.runtime.reportFault(error, name);
@@ -128,43 +136,82 @@ export class ScheduledSource implements Source {
     ready();
     // Counted from the moment of the stop, so that the app waits for the lease to be given up.
     const over = whenAborted(signal, () => runtime.work.begin());
-    if (!runtime.once) {
-      const announce = (nextRunAt: number): void => this.update({ nextRunAt });
-      void follow(this.schedule, runtime.clock, signal, () => this.runWhenDue(term, duty), announce);
-    }
+    if (!runtime.once) void this.keepSchedule(term, duty);
     await over;
     this.current = undefined;
     await Promise.all(this.ticks);
     await duty.settled?.();
-    // A lease that cannot be given back lapses by itself.
-    await lease.release().catch(() => {});
+    await lease.release();
     runtime.work.end();
   }
 
-  private async runWhenDue(term: Term, duty: Duty): Promise<void> {
+  private async keepSchedule(term: Term, duty: Duty): Promise<void> {
+    const { state, clock } = this.runtime;
+    const reading = (): Promise<Tick | undefined> => lastTick(state, term.flow.name, clock.now());
+    const last = state.isShared ? await this.persist(term, reading) : undefined;
+    const now = clock.now();
+    const first = tickAfter(this.schedule, last, state.isShared ? this.startedAt : now, now);
+    if (!first) return;
+    const announce = (nextRunAt: number): void => this.update({ nextRunAt });
+    await follow(
+      this.schedule,
+      first,
+      clock,
+      term.signal,
+      (due) => this.runWhenDue(term, duty, due),
+      announce,
+    );
+  }
+
+  /** Tries a request to the state store until it works or the term is over. */
+  private async persist<T>(term: Term, request: () => Promise<T>): Promise<T | undefined> {
+    const { runtime, signal, flow } = term;
+    for (let failures = 0; !signal.aborted; ) {
+      try {
+        return await request();
+      } catch (error) {
+        if (error instanceof StateConflict) await term.lease.release();
+        if (signal.aborted) break;
+        if (failures === 0) runtime.reportFault(error, flow.name);
+        this.update({ error: toMuleError(error) });
+        await runtime.clock.sleep(backOffDelay(++failures), signal);
+      }
+    }
+    return undefined;
+  }
+
+  private async runWhenDue(term: Term, duty: Duty, due: Tick): Promise<void> {
     const { clock } = this.runtime;
     this.status = { ...this.status, nextRunAt: undefined };
-    if (duty.overlaps) return void this.run(term, duty);
+    if (duty.overlaps) return void this.run(term, duty, due);
     for (let failures = 1; ; failures++) {
-      const error = await this.run(term, duty);
+      const error = await this.run(term, duty, failures === 1 ? due : undefined);
       if (!duty.retries || !error?.isConnectivity) return;
       this.update({ nextRunAt: clock.now() + backOffDelay(failures) });
       await clock.sleep(backOffDelay(failures), term.signal);
     }
   }
 
-  private async run(term: Term, duty: Duty): Promise<MuleError | undefined> {
+  /** `due` is given for a tick of the schedule. Once that has been noted it runs, even if a stop has come. */
+  private async run(term: Term, duty: Duty, due?: Tick): Promise<MuleError | undefined> {
     while (!duty.overlaps && this.ticks.size > 0) await Promise.all(this.ticks);
     if (term.signal.aborted) return undefined;
     const tick = this.runtime.work.track(async () => {
       this.update({ phase: 'running', lastRunAt: this.runtime.clock.now() });
-      const error = await duty.tick();
+      const mayRun = !due || !this.runtime.state.isShared || (await this.note(term, due));
+      const error = mayRun ? await duty.tick() : undefined;
       this.ticks.delete(tick);
       this.update({ phase: this.ticks.size > 0 ? 'running' : 'waiting', error });
       return error;
     });
     this.ticks.add(tick);
     return tick;
+  }
+
+  private async note(term: Term, due: Tick): Promise<boolean> {
+    const { runtime, lease, flow } = term;
+    const noting = (): Promise<boolean> => noteTick(runtime.state, lease, flow.name, due).then(() => true);
+    return (await this.persist(term, noting)) ?? false;
   }
 
   private update(changes: Partial<ScheduleStatus>): void {

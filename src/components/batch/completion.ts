@@ -14,6 +14,7 @@ export async function complete(running: Running, counts: Counts, fence: readonly
   const { job, instance, variables } = running;
   const { clock, secrets } = job.runtime;
   const run = new Run(job.flow, instance.correlationId);
+  run.fence = fence.filter(({ kind }) => kind === 'hold');
   // On-complete speaks for a whole load, and may save its watermark, so a retry of a few records has none.
   const error = instance.retryOf
     ? undefined

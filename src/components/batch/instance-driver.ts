@@ -87,6 +87,7 @@ export class InstanceDriver {
       const failuresLeft = this.failuresLeft(instance, counts);
       const execution = new Execution(running, { slots: this.slots, failuresLeft, keepsTime: number === 0 });
       this.execution = execution;
+      seat.lost.addEventListener('abort', () => execution.interrupt());
       try {
         if (this.job.runtime.stopping.aborted) return false;
         this.reportProgress(instance, counts);

@@ -1,4 +1,4 @@
-import { backOffDelay } from '../../engine/back-off.ts';
+import { backOff, backOffDelay } from '../../engine/back-off.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { Runtime } from '../../engine/runtime.ts';
@@ -145,7 +145,7 @@ export class BatchJob {
       flow,
     );
     if (isLastTry) return;
-    await runtime.clock.sleep(delay, runtime.stopping);
+    await backOff(runtime, this.faults, runtime.stopping);
     this.paused = false;
     this.wake();
   }

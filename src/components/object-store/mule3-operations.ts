@@ -117,10 +117,10 @@ export const MULE3_OPERATIONS: readonly ElementSpec<Processor>[] = [
     'retrieve-store',
     'Gives the value of a key, and stores another in its place.',
     { ...RETRIEVE_FIELDS, 'storeValue-ref': required(expression) },
-    async (store, settings, event, { swaps }) => {
+    async (store, settings, event, registry) => {
       const key = await keyOf(settings.key, event);
       const replacement = await settings['storeValue-ref'].run(event);
-      return swaps.run(key, async () => {
+      return registry.swap(key, async () => {
         const value = await retrieve(store, settings, event);
         await write(store, key, replacement, true, event);
         return value;

@@ -15,10 +15,10 @@ const scheduler = defineElement({
     schedule: requiredChild(SCHEDULING_STRATEGY),
   },
   create: ({ disallowConcurrentExecution, schedule }, { runtime }) =>
-    new ScheduledSource(runtime, schedule, ({ flow }) => ({
+    new ScheduledSource(runtime, schedule, ({ flow, lease }) => ({
       overlaps: !disallowConcurrentExecution,
       async tick() {
-        if (disallowConcurrentExecution || !flow.isBusy) return runScheduled(flow, flow.newEvent());
+        if (disallowConcurrentExecution || !flow.isBusy) return runScheduled(flow, flow.newEvent(), lease);
         runtime.log.info('A tick was dropped, since the flow is at its maxConcurrency', flow.name);
         return undefined;
       },

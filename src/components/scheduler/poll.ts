@@ -10,8 +10,9 @@ import { SOURCE } from '../../engine/spec/roles.ts';
 import { integer, integerFrom, timeUnit } from '../../engine/spec/types.ts';
 import { fixedRate, type Schedule } from '../../polling/schedule.ts';
 import { runScheduled } from '../../polling/scheduled-run.ts';
-import { type Duty, ScheduledSource } from '../../polling/scheduled-source.ts';
+import { type Duty, ScheduledSource, type Term } from '../../polling/scheduled-source.ts';
 import { cronElement } from '../../polling/scheduling-strategy.ts';
+import type { Lease } from '../../state/store.ts';
 import type { Value } from '../../values/value.ts';
 import { type Watermark, watermark } from './watermark.ts';
 
@@ -38,14 +39,21 @@ export const cronScheduler: ElementSpec<Schedule> = cronElement('schedulers:cron
 /** The ticks of one poll. They never overlap. */
 class PollDuty implements Duty {
   private readonly context: BuildContext;
+  private readonly lease: Lease;
   private readonly polled: Processor;
   private readonly watermark: Watermark | undefined;
   private readonly flow: Flow;
   /** Set once this tick's read has succeeded. A handler may swallow a failed one, and then no mark moves. */
   private read: { readonly selected: Value | undefined } | undefined = undefined;
 
-  constructor(flow: Flow, polled: Processor, watermark: Watermark | undefined, context: BuildContext) {
+  constructor(
+    { flow, lease }: Term,
+    polled: Processor,
+    watermark: Watermark | undefined,
+    context: BuildContext,
+  ) {
     this.context = context;
+    this.lease = lease;
     this.polled = polled;
     this.watermark = watermark;
     const steps = [(event: MuleEvent) => this.poll(event), flow.definition.body];
@@ -61,7 +69,7 @@ class PollDuty implements Duty {
   async tick(): Promise<MuleError | undefined> {
     this.read = undefined;
     const event = this.flow.newEvent('');
-    const error = await runScheduled(this.flow, event);
+    const error = await runScheduled(this.flow, event, this.lease);
     if (error) return error;
     try {
       await this.saveMark(event);
@@ -108,6 +116,6 @@ export const poll: ElementSpec<Source> = defineElement({
     new ScheduledSource(
       context.runtime,
       schedule ?? everyFrequency(frequency),
-      ({ flow }) => new PollDuty(flow, polled, watermark, context),
+      (term) => new PollDuty(term, polled, watermark, context),
     ),
 });

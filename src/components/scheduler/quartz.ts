@@ -101,20 +101,7 @@ function scheduleOf(settings: Settings<typeof FIELDS>, context: BuildContext): S
     throw new ConfigError('A Quartz endpoint needs a "cronExpression", or a "repeatInterval" above 0');
   }
   const schedule = fixedRate(repeatInterval ?? 0, startDelay);
-  return repeatCount < 0 ? schedule : repeating(schedule, repeatCount);
-}
-
-/** The first tick, and so many more. */
-function repeating(schedule: Schedule, repeats: number): Schedule {
-  let left = repeats;
-  return {
-    followsWallClock: schedule.followsWallClock,
-    first(now) {
-      left = repeats;
-      return schedule.first(now);
-    },
-    next: (previous, now) => (left-- > 0 ? schedule.next(previous, now) : undefined),
-  };
+  return repeatCount < 0 ? schedule : { ...schedule, times: repeatCount + 1 };
 }
 
 const endpoints = defineTransport({
@@ -123,9 +110,9 @@ const endpoints = defineTransport({
     summary: 'Runs its flow on a cron schedule or at an interval.',
     fields: FIELDS,
     create: (settings, context) =>
-      new ScheduledSource(context.runtime, scheduleOf(settings, context), ({ flow }) => ({
+      new ScheduledSource(context.runtime, scheduleOf(settings, context), ({ flow, lease }) => ({
         overlaps: settings.job?.stateful === false,
-        tick: () => runScheduled(flow, flow.newEvent(settings.job?.payload ?? null)),
+        tick: () => runScheduled(flow, flow.newEvent(settings.job?.payload ?? null), lease),
       })),
   },
 });

@@ -35,9 +35,9 @@ export class StateBacking implements Backing {
   private readonly runtime: Runtime;
   private readonly space: string;
 
-  constructor(runtime: Runtime, name: string) {
+  constructor(runtime: Runtime, space: string) {
     this.runtime = runtime;
-    this.space = STORE_PREFIX + name;
+    this.space = space;
   }
 
   async get(key: string): Promise<Kept | undefined> {

@@ -80,10 +80,12 @@ export class HeldValues {
     this.values.set(key, held);
     void runtime.work.track(async () => {
       let committed = true;
-      await runtime.state.commit([...held.extras, ...held.latest.write.changes]).catch((error) => {
-        committed = false;
-        runtime.reportFault(error, run.flow);
-      });
+      await runtime.state
+        .commit(run.fenced([...held.extras, ...held.latest.write.changes]))
+        .catch((error) => {
+          committed = false;
+          runtime.reportFault(error, run.flow);
+        });
       if (this.values.get(key) === held) this.settle(key, held, committed, run);
     });
   }

@@ -1,10 +1,11 @@
-import { type Change, StateConflict } from '../../state/store.ts';
+import { type Change, StateConflict, TRANSIENT_PREFIX } from '../../state/store.ts';
 import type { Data } from '../../values/value.ts';
 import type { MuleEvent } from '../event.ts';
 import type { Run } from '../run.ts';
 import type { Runtime } from '../runtime.ts';
 import { defineRole, type Role } from '../spec/element.ts';
-import { type Backing, type Kept, MemoryBacking, StateBacking, type Write } from './backing.ts';
+import { type Backing, type Kept, MemoryBacking, STORE_PREFIX, StateBacking, type Write } from './backing.ts';
+import { lockKey } from './cluster-locks.ts';
 import { type Expiry, Sweeper } from './expiry.ts';
 import { HeldValues } from './held-values.ts';
 import { KeyLocks } from './key-locks.ts';
@@ -17,6 +18,9 @@ const MOST_LISTED_MARKS = 10;
 /** Going back to an old credential would lock the app out, so these are never held back. */
 const CREDENTIAL_KEY = /(access|refresh|auth|bearer|session)[\W_]?(token|id)|^token$|secret|password/i;
 
+/** How long a run on another node may take to let go of an id before it counts as having it. */
+const ID_PATIENCE_MS = 1000;
+
 export interface StoreSettings {
   readonly name: string;
   readonly persistent: boolean;
@@ -27,7 +31,7 @@ export class ObjectStore {
   readonly name: string;
   readonly persistent: boolean;
   private readonly runtime: Runtime;
-  private readonly backing: Backing;
+  private chosenBacking: Backing | undefined = undefined;
   private readonly timeToLive: number;
   private readonly locks = new KeyLocks();
   private readonly held: HeldValues;
@@ -39,11 +43,20 @@ export class ObjectStore {
     this.persistent = persistent;
     this.runtime = runtime;
     this.held = new HeldValues(runtime);
-    this.backing = persistent ? new StateBacking(runtime, name) : new MemoryBacking(runtime);
     this.timeToLive = expiry?.timeToLive ?? Number.POSITIVE_INFINITY;
     if (expiry && (expiry.timeToLive ?? expiry.maxEntries) !== undefined) {
       runtime.onStart(() => new Sweeper(this.backing, expiry, runtime).start());
     }
+  }
+
+  /** As in a Mule cluster, nodes share even the stores that are not persistent. */
+  private get backing(): Backing {
+    const { runtime, persistent, name } = this;
+    this.chosenBacking ??=
+      persistent || runtime.state.isShared
+        ? new StateBacking(runtime, (persistent ? '' : TRANSIENT_PREFIX) + STORE_PREFIX + name)
+        : new MemoryBacking(runtime);
+    return this.chosenBacking;
   }
 
   async get(key: string): Promise<Data | undefined> {
@@ -68,36 +81,43 @@ export class ObjectStore {
   /** A flow's own write. A watermark is held back until its run succeeds or loads a batch job. */
   store(key: string, data: Data, { run, error }: MuleEvent): Promise<void> {
     // What an error handler stores is about the failure, so it has to outlast it.
-    if (error || !this.readBy.get(run)?.has(key)) return this.put(key, data);
+    if (error || !this.readBy.get(run)?.has(key)) return this.put(key, data, run);
     return this.locks.run(key, async () => this.hold(key, data, run));
   }
 
-  put(key: string, data: Data): Promise<void> {
-    return this.locks.run(key, () => this.replace(key, this.backing.put(key, data)));
+  put(key: string, data: Data, by?: Run): Promise<void> {
+    return this.locks.run(key, () => {
+      this.held.delete(key);
+      const write = this.backing.put(key, data);
+      return this.commit(write, write.changes.length > 0 ? by?.fence : undefined);
+    });
   }
 
   /** Resolves to false if the key is taken. With `run`, the entry lasts only if that run succeeds. */
   putIfAbsent(key: string, data: Data, run?: Run): Promise<boolean> {
     return this.locks.run(key, async () => {
+      if (this.held.get(key) !== undefined) return false;
+      if (run) return this.holdIfAbsent(key, data, run);
       const kept = await this.backing.get(key);
-      if (this.held.get(key) !== undefined || this.live(kept)) return false;
-      try {
-        if (run) this.hold(key, data, run);
-        else await this.commit(this.backing.put(key, data), kept?.unchanged ?? this.backing.absent(key));
-        return true;
-      } catch (error) {
-        if (error instanceof StateConflict) return false;
-        throw error;
-      }
+      if (this.live(kept)) return false;
+      return this.commitIf(this.backing.put(key, data), kept?.unchanged ?? this.backing.absent(key));
     });
   }
 
-  /** Resolves to what the key held. */
+  /** Resolves to what the key held. Of several that remove it at once, one gets it. */
   remove(key: string): Promise<Data | undefined> {
     return this.locks.run(key, async () => {
-      const data = await this.get(key);
-      if (data !== undefined) await this.replace(key, this.backing.remove({ key }));
-      return data;
+      const write = this.backing.remove({ key });
+      const held = this.held.get(key);
+      if (held !== undefined) {
+        this.held.delete(key);
+        await this.commit(write);
+        return held;
+      }
+      for (;;) {
+        const kept = this.live(await this.backing.get(key));
+        if (!kept || (await this.commitIf(write, kept.unchanged))) return kept?.data();
+      }
     });
   }
 
@@ -135,9 +155,34 @@ export class ObjectStore {
     this.held.add(key, { data, write: this.backing.put(key, data) }, run, this.readBy.get(run)?.get(key));
   }
 
-  private async replace(key: string, write: Write): Promise<void> {
-    this.held.delete(key);
-    await this.commit(write);
+  /** Other nodes cannot see a held value, so a lock stands in for it until its run has ended. */
+  private async holdIfAbsent(key: string, data: Data, run: Run): Promise<boolean> {
+    const { isShared } = this.runtime.state;
+    const lock = isShared ? await lockKey(this.runtime, `${this.name}\n${key}`, ID_PATIENCE_MS) : undefined;
+    if (isShared && !lock) return false;
+    const unlock = (): void => void lock?.release();
+    try {
+      if (await this.has(key)) {
+        unlock();
+        return false;
+      }
+      this.hold(key, data, run);
+    } catch (error) {
+      unlock();
+      throw error;
+    }
+    if (lock) run.defer({ changes: () => [], settled: unlock });
+    return true;
+  }
+
+  private async commitIf(write: Write, conditions: readonly Change[]): Promise<boolean> {
+    try {
+      await this.commit(write, conditions);
+      return true;
+    } catch (error) {
+      if (error instanceof StateConflict) return false;
+      throw error;
+    }
   }
 
   private async commit(write: Write, conditions: readonly Change[] = []): Promise<void> {

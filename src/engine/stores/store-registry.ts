@@ -1,6 +1,7 @@
 import type { Site } from '../location.ts';
 import type { Runtime } from '../runtime.ts';
 import type { ValueType } from '../spec/types.ts';
+import { lockKey } from './cluster-locks.ts';
 import { KeyLocks } from './key-locks.ts';
 import { OBJECT_STORE, ObjectStore, type StoreSettings } from './object-store.ts';
 
@@ -21,8 +22,7 @@ export function persistentNameOf(reference: string): string {
 
 /** An app's object stores. Elements that name the same one share it. */
 export class StoreRegistry {
-  /** For operations that read a key and then store it, as one step. */
-  readonly swaps = new KeyLocks();
+  private readonly swaps = new KeyLocks();
   private readonly runtime: Runtime;
   private readonly stores = new Map<string, ObjectStore>();
   private readonly unnamed = new Map<string, number>();
@@ -39,6 +39,14 @@ export class StoreRegistry {
     const id = `${settings.persistent}/${settings.name}`;
     if (!this.stores.has(id)) this.stores.set(id, new ObjectStore(this.runtime, settings));
     return this.stores.get(id)!;
+  }
+
+  /** For operations that read a key and then store it, as one step on all nodes. */
+  swap<T>(key: string, work: () => Promise<T>): Promise<T> {
+    return this.swaps.run(key, async () => {
+      const lock = this.runtime.state.isShared ? await lockKey(this.runtime, key) : undefined;
+      return work().finally(() => lock?.release());
+    });
   }
 
   named(name: string): ObjectStore[] {

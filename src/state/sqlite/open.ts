@@ -6,11 +6,13 @@ import { Owner } from './owner.ts';
 import { migrate } from './schema.ts';
 import { SqliteStore, unusable } from './sqlite-store.ts';
 
+export const STATE_FILE = 'state.db';
+
 const LARGEST_IDLE_LOG_BYTES = 16 << 20;
 
 export function openSqliteStore(folder: string, options: OpenOptions): StateStore {
   const { clock, purpose } = options;
-  const path = join(folder, 'state.db');
+  const path = join(folder, STATE_FILE);
   const owner = new Owner(folder, clock.now());
   try {
     // Payloads are kept here, so the folder is private.
