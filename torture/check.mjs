@@ -53,7 +53,7 @@ export async function check(ordeal) {
 }
 
 /** What on-complete was told must agree with what arrived, and with the failed list. */
-async function checkCounts(ordeal) {
+export async function checkCounts(ordeal) {
   const reports = await ordeal.database.query(`
     SELECT DISTINCT instance, total, successful, failed, coalesce(arrived, 0)::int AS arrived
     FROM results FULL JOIN (SELECT instance, count(DISTINCT n) AS arrived FROM target GROUP BY 1) counted

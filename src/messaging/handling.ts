@@ -1,4 +1,4 @@
-import { backOffDelay } from '../engine/back-off.ts';
+import { backOff, backOffDelay } from '../engine/back-off.ts';
 import { CoreErrors } from '../engine/error-type.ts';
 import type { MuleEvent } from '../engine/event.ts';
 import { MuleError, messageOf, toMuleError } from '../engine/mule-error.ts';
@@ -174,7 +174,7 @@ export class Handling<M> implements Receipt {
         if (runtime.once) this.session.giveUp();
         if (this.session.ending.aborted)
           return this.finish(() => (this.isAcked ? undefined : delivery.release()));
-        await runtime.clock.sleep(backOffDelay(tries), this.session.ending);
+        await backOff(runtime, tries, this.session.ending);
       }
     }
   }

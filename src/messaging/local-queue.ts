@@ -1,4 +1,4 @@
-import { backOffDelay } from '../engine/back-off.ts';
+import { backOff } from '../engine/back-off.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import { type Change, type Claim, StateUnavailable } from '../state/store.ts';
@@ -82,8 +82,9 @@ export class LocalQueue<M> {
     return this.watchers.size > 0;
   }
 
-  /** Whether a new message can stay in memory without overtaking one in the store. */
+  /** Whether a new message can stay in memory without overtaking one in the store, or missing other nodes. */
   get hasRoomInMemory(): boolean {
+    if (this.runtime.state.isShared) return false;
     return !this.isFull && !this.mayHaveStored && this.writes === 0 && !this.loading;
   }
 
@@ -151,13 +152,13 @@ export class LocalQueue<M> {
 
   /** Removes a stored message. Its work is done, so a store that is briefly out of use is waited for. */
   async forget(claim: Claim): Promise<void> {
-    const { state, clock, stopping, once } = this.runtime;
+    const { state, stopping, once } = this.runtime;
     for (let failures = 1; ; failures++) {
       try {
         return await state.commit([{ kind: 'ack', claim }]);
       } catch (error) {
         if (!(error instanceof StateUnavailable) || stopping.aborted || once) throw error;
-        await clock.sleep(backOffDelay(failures), stopping);
+        await backOff(this.runtime, failures, stopping);
       }
     }
   }

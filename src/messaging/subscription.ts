@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { backOffDelay } from '../engine/back-off.ts';
+import { backOff, backOffDelay } from '../engine/back-off.ts';
 import type { Flow } from '../engine/flow.ts';
 import { messageOf } from '../engine/mule-error.ts';
 import type { Runtime } from '../engine/runtime.ts';
@@ -102,7 +102,7 @@ export class Subscription<M> {
     if (this.failures === 1) runtime.reportFault(error, flow.name);
     else runtime.log.warn(`Trying ${options.label} again in ${delay} ms: ${messageOf(error)}`, flow.name);
     if (runtime.once) return;
-    await runtime.clock.sleep(delay, this.stopped.signal);
+    await backOff(runtime, this.failures, this.stopped.signal);
     if (!this.stopped.signal.aborted) await this.connect();
   }
 

@@ -144,6 +144,25 @@ describe('object stores', () => {
   });
 });
 
+it.each(['PERSISTENT', 'TRANSIENT'])('spreads the messages of a %s VM queue over the nodes', async (type) => {
+  const messages = [];
+  const start = cluster(
+    `<vm:config name="vm"><vm:queues><vm:queue queueName="q" queueType="${type}"/></vm:queues></vm:config>
+    <flow name="send"><foreach collection="#[1 to 60]"><vm:publish config-ref="vm" queueName="q"/></foreach></flow>
+    <flow name="take" maxConcurrency="2"><vm:listener config-ref="vm" queueName="q"/><probe/></flow>`,
+    async (node, { payload }) => {
+      messages.push({ node, payload });
+      await eventually(() => expect(new Set(messages.map((message) => message.node)).size).toBe(3));
+    },
+  );
+  const nodes = await Promise.all([start('a'), start('b'), start('c')]);
+  await nodes[0].app.trigger('send');
+  await eventually(() => expect(messages).toHaveLength(60));
+  await Promise.all(nodes.map(({ app }) => app.stop()));
+  expect(new Set(messages.map(({ node }) => node)).size).toBe(3);
+  expect(new Set(messages.map(({ payload }) => payload)).size).toBe(messages.length);
+});
+
 it('spreads a batch job over the nodes, and completes it on one', async () => {
   const records = [];
   const completions = [];

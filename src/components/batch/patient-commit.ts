@@ -1,4 +1,4 @@
-import { backOffDelay } from '../../engine/back-off.ts';
+import { backOff } from '../../engine/back-off.ts';
 import { Run } from '../../engine/run.ts';
 import { type Change, StateUnavailable } from '../../state/store.ts';
 import type { JobDefinition } from './definition.ts';
@@ -18,7 +18,7 @@ export async function commitPatiently(
     } catch (error) {
       if (!(error instanceof StateUnavailable) || runtime.once || runtime.stopping.aborted) throw error;
       if (failures === 1) runtime.reportFault(error, flow);
-      await runtime.clock.sleep(backOffDelay(failures), runtime.stopping);
+      await backOff(runtime, failures, runtime.stopping);
     }
   }
 }

@@ -3,7 +3,7 @@ import { StateUnavailable } from '../store.ts';
 
 export const SCHEMA_PREFIX = 'hinny_';
 
-const DEFAULT_TIMEOUT_SECONDS = 10;
+const DEFAULT_TIMEOUT_SECONDS = 8;
 const LONGEST_TIMEOUT_SECONDS = 3600;
 /** PostgreSQL cuts a longer name short, which could join two apps. */
 const LONGEST_SCHEMA_BYTES = 63;

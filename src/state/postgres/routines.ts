@@ -27,13 +27,16 @@ const SESSIONS = `
 
   CREATE FUNCTION begin_session(joining sessions, purpose text, transient bytea) RETURNS boolean
   LANGUAGE plpgsql AS $$
+  -- Just after a restart of the server, nodes that seem to have gone are about to come back.
+  DECLARE awaited boolean := now() < pg_postmaster_start_time() + interval '10 seconds'
+    AND EXISTS (SELECT FROM sessions WHERE runs AND joined_at < pg_postmaster_start_time());
   BEGIN
     IF purpose = 'run' AND NOT pg_try_advisory_lock_shared(${APP_LOCK}) THEN RETURN false; END IF;
     IF purpose = 'alone' AND NOT pg_try_advisory_lock(${APP_LOCK}) THEN RETURN false; END IF;
     PERFORM pg_advisory_lock(joining.id);
     PERFORM clear_sessions(NULL);
     ${LOCK_COMMITS};
-    IF transient IS NOT NULL AND NOT EXISTS (SELECT FROM sessions WHERE runs) THEN
+    IF transient IS NOT NULL AND NOT awaited AND NOT EXISTS (SELECT FROM sessions WHERE runs) THEN
       DELETE FROM entries WHERE space >= transient AND space < transient || '\\xff'::bytea;
     END IF;
     INSERT INTO sessions SELECT joining.*;

@@ -12,7 +12,8 @@ const TABLES = `
   CREATE TABLE about (format int NOT NULL, app bytea NOT NULL);
   CREATE TABLE sessions (
     id bigint PRIMARY KEY, runs boolean NOT NULL,
-    node text NOT NULL, host text NOT NULL, pid int NOT NULL, started_at bigint NOT NULL);
+    node text NOT NULL, host text NOT NULL, pid int NOT NULL, started_at bigint NOT NULL,
+    joined_at timestamptz NOT NULL);
   CREATE TABLE leases (
     name bytea PRIMARY KEY, session bigint NOT NULL REFERENCES sessions ON DELETE CASCADE,
     token bigint NOT NULL) ${BUSY};

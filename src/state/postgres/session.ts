@@ -66,7 +66,7 @@ export class Session {
       // Joining may have to wait out a node that has stalled.
       this.endAt(performance.now() + 3 * address.timeoutMs);
       const { rows } = await client.query(
-        'SELECT begin_session(ROW($1, $2, $3, $4, $5, $6), $7, $8) AS begun',
+        'SELECT begin_session(ROW($1, $2, $3, $4, $5, $6, now()), $7, $8) AS begun',
         [this.id, runs, id, host, pid, startedAt, purpose, transient],
       );
       if (!rows[0].begun) {
