@@ -1,9 +1,12 @@
 import type { FieldPacket } from 'mysql2';
+import { writeNumber } from '../../../formats/io/number-output.ts';
+import { Output } from '../../../formats/io/output.ts';
 import { Binary } from '../../../values/binary.ts';
 import { Decimal, numberToText } from '../../../values/decimal.ts';
 import { OffsetTime, type ZoneId } from '../../../values/time.ts';
 import type { Value } from '../../../values/value.ts';
 import { findZone, systemZone } from '../../../values/zone.ts';
+import type { Sql } from '../sql/statement.ts';
 import type { Column, ColumnReader } from './results.ts';
 import { readNumber, readTime, sqlText } from './sql-values.ts';
 
@@ -46,6 +49,21 @@ export class MysqlValues {
     if (typeof value === 'boolean') return value ? '1' : '0';
     if (value instanceof Binary) return `x'${value.bytes().toString('hex')}'`;
     return this.literal(sqlText(value instanceof OffsetTime ? value.toLocalTime() : value, this.zone));
+  }
+
+  /** The statement with its values in place. A buffer spares a bulk insert thousands of short strings. */
+  inline({ parts }: Sql, values: readonly Value[]): string {
+    const bytes: Buffer[] = [];
+    const output = new Output({ append: (chunk) => bytes.push(Buffer.from(chunk)) });
+    output.text(parts[0]!);
+    for (let index = 1; index < parts.length; index++) {
+      const value = values[index - 1]!;
+      if (typeof value === 'number') writeNumber(output, value);
+      else output.text(this.literal(value));
+      output.text(parts[index]!);
+    }
+    output.flush();
+    return Buffer.concat(bytes).toString();
   }
 
   column(field: FieldPacket): Column {

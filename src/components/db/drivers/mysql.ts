@@ -7,7 +7,7 @@ import { onDemand } from '../../../values/on-demand.ts';
 import type { Value } from '../../../values/value.ts';
 import { badSql, connectionLost, DeadlockError, queryFailed, statementFailed } from '../errors.ts';
 import { type Call, parameterOf, verbatim, withArguments } from '../sql/call.ts';
-import { render, type Sql, type Statement, statementOf } from '../sql/statement.ts';
+import { type Sql, type Statement, statementOf } from '../sql/statement.ts';
 import type { CallParameters, Connection, Target, Written } from './driver.ts';
 import { MysqlValues } from './mysql-values.ts';
 import { Results } from './results.ts';
@@ -200,7 +200,7 @@ class MysqlConnection implements Connection {
     if (!sql.rowWidth && sql.parts.some(isAmbiguous) && this.values.literal('\\').length === 3) {
       throw badSql('The server runs with NO_BACKSLASH_ESCAPES: pass text with a backslash as a parameter');
     }
-    return render(sql, (index) => this.values.literal(values[index]!));
+    return this.values.inline(sql, values);
   }
 
   private async limitRows(limit: number = Number.POSITIVE_INFINITY): Promise<void> {

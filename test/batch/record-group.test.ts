@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { CoreErrors } from '../../src/engine/error-type.ts';
+import { MuleError } from '../../src/engine/mule-error.ts';
+import { groupBehind } from '../../src/engine/record-group.ts';
+import { itemsOf } from '../../src/values/sequence.ts';
+import { startTestApp } from '../support/app.ts';
+import { failedItems, jobFlow, note, range, seen, step } from './support.ts';
+
+/** Stands in for a bulk operation whose server refuses multiples of four. */
+function bulkOperation(event) {
+  const items = itemsOf(event.payload);
+  const group = groupBehind(event, items.length);
+  for (const [position, item] of items.entries()) {
+    if (item % 4 !== 0) continue;
+    const error = new MuleError(CoreErrors.VALIDATION, `refused ${item}`);
+    if (!group) throw error;
+    group.failRecord(position, error);
+  }
+}
+
+async function run(attributes: string, before = '') {
+  const aggregator = `<batch:aggregator ${attributes}>${before}<logger category="bulk"/></batch:aggregator>`;
+  const { app, logs } = await startTestApp(
+    jobFlow(step('a', aggregator) + step('b', note('b')), 'maxFailedRecords="-1" blockSize="2"'),
+    {
+      interceptors: [(processor, site) => (site.attributes.category === 'bulk' ? bulkOperation : processor)],
+    },
+  );
+  await app.trigger('main', { payload: range(1, 9) });
+  await app.idle();
+  const failed = (await failedItems(app.runtime.state)).map(
+    ({ label, error }) => `${label} ${error.message}`,
+  );
+  return { passed: seen(logs, 'b').sort(), failed: failed.sort() };
+}
+
+test.each(['size="3"', 'streaming="true"'])(
+  'an operation fails single records of a group with %s',
+  async (attributes) => {
+    expect(await run(attributes)).toEqual({
+      passed: [1, 2, 3, 5, 6, 7, 9],
+      failed: ['#4 refused 4', '#8 refused 8'],
+    });
+  },
+);
+
+test('once the items are no longer one for each record, a failure is that of the whole group', async () => {
+  const { passed, failed } = await run('size="9"', '<set-payload value="#[payload filter $ > 1]"/>');
+  expect(passed).toEqual([]);
+  expect(failed).toHaveLength(9);
+});
