@@ -16,6 +16,21 @@ const requireJoda = {
   },
 };
 
+// Each file costs about a millisecond at start, so what is always loaded together is one file.
+const SHARED_CHUNKS = [
+  {
+    name: 'dataweave',
+    test: /src.(values|formats|dataweave)\W(?!did-you-mean)/,
+    minShareCount: 2,
+    priority: 2,
+  },
+  {
+    name: 'engine',
+    test: /src.(engine|project|components.core)\W(?!mule3|mel-|java-|stores|spec.(en|filter))/,
+    priority: 1,
+  },
+];
+
 // Bundling keeps start-up short. Dynamic imports stay separate chunks, so an app loads only what it uses.
 export default defineConfig({
   input: {
@@ -26,5 +41,13 @@ export default defineConfig({
   platform: 'node',
   external: (source) => source !== JODA && /^[\w@]/.test(source),
   plugins: [requireJoda],
-  output: { dir: 'dist', format: 'esm', chunkFileNames: 'chunks/[name]-[hash].js', cleanDir: true },
+  output: {
+    dir: 'dist',
+    format: 'esm',
+    chunkFileNames: 'chunks/[name]-[hash].js',
+    cleanDir: true,
+    // Names stay, so that a stack trace can be read.
+    minify: { compress: false, mangle: false },
+    codeSplitting: { groups: SHARED_CHUNKS },
+  },
 });
