@@ -1,4 +1,5 @@
 import type { EventEmitter } from 'node:events';
+import { endsWithin } from '../engine/deadline.ts';
 import type { Flow } from '../engine/flow.ts';
 import { flowNamed } from '../engine/flow-call.ts';
 import type { LifeCycleEvents } from '../engine/life-cycle.ts';
@@ -141,7 +142,7 @@ export class App {
     runtime.beginStopping();
     if (!this.state) return true;
 
-    const drained = await this.withinGracePeriod(this.drain());
+    const drained = await endsWithin(runtime.gracePeriod, this.drain());
     if (!drained)
       runtime.log.warn(
         `Work was still in flight after ${runtime.gracePeriod} ms. It repeats at the next start.`,
@@ -160,14 +161,6 @@ export class App {
 
   private async runStopHooks(): Promise<void> {
     for (const hook of this.runtime.stopHooks.toReversed()) await this.logFailure(hook);
-  }
-
-  private async withinGracePeriod(work: Promise<void>): Promise<boolean> {
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<boolean>((resolve) => {
-      timer = setTimeout(resolve, this.runtime.gracePeriod, false);
-    });
-    return Promise.race([work.then(() => true), late]).finally(() => clearTimeout(timer));
   }
 
   private async logFailure(step: () => unknown): Promise<void> {

@@ -58,7 +58,7 @@ export async function loadApp(path: string, options: AppOptions = {}, mode: Load
   };
   const project = await loadProject(path, runtime, await withConnectors(options), { ...mode, prepare });
   const errors = project.diagnostics.filter(isError);
-  if (errors.length > 0)
+  if (errors.length > 0 && !mode.onUnloadedReached)
     throw new InvalidApp(project.diagnostics, formatDiagnostics(errors, project, runtime.secrets));
 
   return new App(runtime, project, async () => {

@@ -1,4 +1,6 @@
 import type { CheckOptions } from '../app/load.ts';
+import type { LogLevel } from '../engine/log.ts';
+import { logLevelNamed } from '../project/log-levels.ts';
 import { loadPlugins } from './plugins.ts';
 import { UsageError } from './usage-error.ts';
 
@@ -37,6 +39,13 @@ export function onlyApp(positionals: readonly string[]): string {
       ? 'Name the app: a project folder, an XML file, or a .jar or .zip'
       : 'Name just one app',
   );
+}
+
+export function logLevelOf(name: string | undefined): LogLevel | undefined {
+  const level = name === undefined ? undefined : logLevelNamed(name);
+  if (name !== undefined && !level)
+    throw new UsageError('--log-level is trace, debug, info, warn, error or off');
+  return level;
 }
 
 function pairsOf(settings: readonly string[] | undefined, form: string): [string, string][] {

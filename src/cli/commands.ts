@@ -55,6 +55,29 @@ Examples:
     },
   ],
   [
+    'test',
+    {
+      summary: "Run an app's MUnit suites",
+      load: async () => (await import('./test.ts')).test,
+      help: `Usage: hinny test APP [options]
+
+Runs the MUnit suites in src/test/munit, each on throwaway state. What a test does not mock is really called.
+
+${APP_OPTIONS}
+  --suite PATTERN              Only the suites whose file matches this regular expression
+  --test PATTERN               Only the tests whose name matches
+  --tags TAG,TAG               Only the tests that have one of these tags
+  --junit FILE                 Also writes the results as JUnit XML
+  --coverage                   Lists the processors that no test reached
+  --min-coverage PERCENT       Fails if the tests reach fewer of the app's processors
+  --log-level LEVEL            Of the log that is shown for a failing test
+
+Examples:
+  hinny test orders-sync -D env=test --junit results.xml
+  hinny test orders-sync --suite invoices --test 'rounds.*'`,
+    },
+  ],
+  [
     'dw',
     {
       summary: 'Run one DataWeave script',

@@ -2,9 +2,7 @@ import { parseArgs } from 'node:util';
 import type { App } from '../app/app.ts';
 import { type AppOptions, loadApp } from '../app/load.ts';
 import { Supervisor } from '../app/supervisor.ts';
-import type { LogLevel } from '../engine/log.ts';
-import { logLevelNamed } from '../project/log-levels.ts';
-import { APP_OPTIONS, onlyApp, projectOptionsOf } from './app-options.ts';
+import { APP_OPTIONS, logLevelOf, onlyApp, projectOptionsOf } from './app-options.ts';
 import { RunOutput } from './run-output.ts';
 import { formatSummary } from './run-summary.ts';
 import { UsageError } from './usage-error.ts';
@@ -25,7 +23,7 @@ export async function run(args: string[]): Promise<number> {
   const options: AppOptions = {
     ...(await projectOptionsOf(values)),
     state: values.state,
-    logLevel: levelOf(values['log-level']),
+    logLevel: logLevelOf(values['log-level']),
   };
 
   if (values.once && values.watch) throw new UsageError('--once and --watch do not go together');
@@ -71,11 +69,4 @@ function stopSignal(): Promise<void> {
     process.on('SIGTERM', () => resolve());
     process.once('SIGINT', () => resolve());
   });
-}
-
-function levelOf(name: string | undefined): LogLevel | undefined {
-  const level = name === undefined ? undefined : logLevelNamed(name);
-  if (name !== undefined && !level)
-    throw new UsageError('--log-level is trace, debug, info, warn, error or off');
-  return level;
 }

@@ -7,6 +7,9 @@ import type { Data, Value } from '../values/value.ts';
 import type { MuleEvent } from './event.ts';
 import type { ProjectFiles } from './spec/context.ts';
 
+/** The version that scripts are told of. */
+export const MULE_4_VERSION = '4.6.0';
+
 /** The rarely used top-level names of a Mule 4 script. */
 export const APP_NAMES = ['app', 'mule', 'server', 'dataType', 'authentication', 'itemSequenceInfo'] as const;
 
@@ -37,7 +40,7 @@ export class AppBindings implements Bindings {
       case 'mule':
         return objectOf({
           home: project.property('mule.home') ?? null,
-          version: '4.6.0',
+          version: MULE_4_VERSION,
           clusterId: '',
           nodeId: 0,
         });

@@ -17,6 +17,11 @@ export class ErrorType {
     return known ?? new ErrorType(namespace, identifier, ANY);
   }
 
+  /** The same, but a type of a connector that has been loaded keeps its place under its parents. */
+  static known(text: string): ErrorType {
+    return CONNECTOR_TYPES.get(splitTypeName(text).join(':')) ?? ErrorType.parse(text);
+  }
+
   /** Whether this type or an ancestor has that namespace and identifier. Either may be `*`. */
   matches(namespace: string, identifier: string): boolean {
     const same =
@@ -40,6 +45,7 @@ export function splitTypeName(text: string): [namespace: string, identifier: str
 }
 
 const CORE_TYPES = new Map<string, ErrorType>();
+const CONNECTOR_TYPES = new Map<string, ErrorType>();
 
 function core(identifier: string, parent: ErrorType | undefined): ErrorType {
   const type = new ErrorType('MULE', identifier, parent);
@@ -95,6 +101,7 @@ export function defineErrors<const Name extends string>(
   };
   for (const [name, parent] of Object.entries(all)) {
     types[name] = new ErrorType(namespace, name, typeof parent === 'string' ? types[parent] : parent);
+    CONNECTOR_TYPES.set(`${namespace}:${name}`, types[name]);
   }
   return types as Record<Name | 'CONNECTIVITY' | 'RETRY_EXHAUSTED', ErrorType>;
 }

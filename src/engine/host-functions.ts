@@ -21,7 +21,7 @@ export function scriptHost(runtime: Runtime, project: ProjectFiles): ScriptHost 
   const functions = hostFunctions(runtime, project);
   return {
     resource: (path) => project.resource(path),
-    hostFunction: (name) => functions.get(name),
+    hostFunction: (name) => functions.get(name) ?? runtime.scriptFunctions.get(name),
     log: (line) => runtime.logger('dataweave').info(line),
   };
 }

@@ -1,4 +1,5 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
+import type { HostFunction } from '../dataweave/script.ts';
 import { type Clock, systemClock } from '../state/clock.ts';
 import type { StateStore } from '../state/store.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
@@ -27,6 +28,8 @@ export class Runtime {
   readonly secrets = new Secrets();
   readonly logLevels = new LogLevels();
   readonly flows = new Map<string, Flow>();
+  /** Functions for DataWeave besides Mule's own, by their full names. MUnit adds its matchers here. */
+  readonly scriptFunctions = new Map<string, HostFunction>();
   readonly failed: FailedList = new FailedList(this);
   /** Run in order, before any source starts. */
   readonly startHooks: Hook[] = [];

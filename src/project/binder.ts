@@ -2,7 +2,7 @@ import type { Location, Site, WrittenElement } from '../engine/location.ts';
 import type { Interceptor } from '../engine/processor.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { ProjectFiles, RawText } from '../engine/spec/context.ts';
-import type { ElementSpec } from '../engine/spec/element.ts';
+import type { ElementSpec, Role } from '../engine/spec/element.ts';
 import { PROCESSOR, SOURCE } from '../engine/spec/roles.ts';
 import { didYouMean } from '../values/did-you-mean.ts';
 import type { ClassPath } from './class-path.ts';
@@ -14,6 +14,7 @@ import { adviceFor, missingConnectorAdvice, prefixOf } from './namespaces.ts';
 import type { Overrides } from './overrides.ts';
 import type { Properties } from './placeholders.ts';
 import type { SpecTable } from './spec-table.ts';
+import type { StandIns } from './stand-ins.ts';
 import { descendantsOf, type XmlNode, type XmlText } from './xml-tree.ts';
 
 export interface BinderParts {
@@ -28,6 +29,8 @@ export interface BinderParts {
   readonly interceptors: readonly Interceptor[];
   /** Whether a property with no value is only a warning, as it is for `check`. */
   readonly toleratesMissingProperties: boolean;
+  /** Present if what cannot be built is to fail only when it is reached. */
+  readonly standIns: StandIns | undefined;
 }
 
 export interface FilledText extends RawText {
@@ -73,6 +76,20 @@ export class Binder {
 
   /** Throws `AlreadyReported` if the element, or anything inside it, has a problem. */
   build<T>(node: XmlNode, spec: ElementSpec<T>, site: Site): T {
+    const { standIns } = this.parts;
+    if (standIns) return standIns.orBuilt(spec.role, site, () => this.buildWhole(node, spec, site));
+    return this.buildWhole(node, spec, site);
+  }
+
+  /** For an element of no known kind, where there are stand-ins. */
+  buildUnknown<T>(node: XmlNode, role: Role<T> | undefined, site: Site): T {
+    return this.parts.standIns!.orBuilt(role, site, () => {
+      this.admitStray(node, site.parent, () => []);
+      throw new AlreadyReported();
+    });
+  }
+
+  private buildWhole<T>(node: XmlNode, spec: ElementSpec<T>, site: Site): T {
     if (spec.refused) this.refuse(node, spec.refused);
     if (spec.inert) return undefined as T;
     if (spec.role === PROCESSOR || spec.role === SOURCE) this.sites.push(site);
@@ -122,6 +139,8 @@ export class Binder {
 
   private buildGlobal(node: XmlNode, spec: Global['spec'], name: string | undefined): unknown {
     if (spec) return this.build(node, spec, siteOf(node, undefined, name));
+    if (this.parts.standIns && !this.parts.specs.named(node.name).some(({ inert }) => inert))
+      return this.buildUnknown(node, undefined, siteOf(node, undefined, name));
     const expected = (): string[] =>
       this.parts.specs.all().flatMap((other) => (other.global ? [other.name] : []));
     if (this.admitStray(node, undefined, expected)) return undefined;

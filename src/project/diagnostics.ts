@@ -11,6 +11,8 @@ export interface Diagnostic extends Location {
 export class AlreadyReported extends Error {}
 
 export class Diagnostics {
+  /** Everything as it was reported, repeats included. */
+  readonly trail: Diagnostic[] = [];
   private readonly found = new Map<string, Diagnostic>();
 
   error(code: string, location: Location, message: string): void {
@@ -28,7 +30,9 @@ export class Diagnostics {
 
   private add(severity: Diagnostic['severity'], code: string, location: Location, message: string): void {
     const { file, line, column } = location;
-    this.found.set(`${file}:${line}:${column}:${message}`, { severity, code, file, line, column, message });
+    const diagnostic = { severity, code, file, line, column, message };
+    this.trail.push(diagnostic);
+    this.found.set(`${file}:${line}:${column}:${message}`, diagnostic);
   }
 }
 

@@ -3,7 +3,14 @@ import type { Location, Site } from '../engine/location.ts';
 import { MuleError } from '../engine/mule-error.ts';
 import type { Step, Surrounding } from '../engine/processor.ts';
 import type { ElementReader, RawText, TextContext } from '../engine/spec/context.ts';
-import { type Accepted, ConfigError, defineElement, type ElementSpec } from '../engine/spec/element.ts';
+import {
+  type Accepted,
+  ConfigError,
+  defineElement,
+  type ElementSpec,
+  type Role,
+} from '../engine/spec/element.ts';
+import { PROPERTY_SOURCE } from '../engine/spec/property-source.ts';
 import { PROCESSOR } from '../engine/spec/roles.ts';
 import { DataError } from '../values/data-error.ts';
 import { didYouMean } from '../values/did-you-mean.ts';
@@ -113,14 +120,31 @@ export class NodeReader<T> implements ElementReader {
     let sound = true;
     for (const child of this.untakenChildren()) {
       const spec = count < most ? this.binder.parts.specs.find(child.name, accepts) : undefined;
-      if (!spec) continue;
+      const unknownRole = !spec && count < most ? this.roleIfUnknown(child) : undefined;
+      if (!spec && unknownRole !== accepts) continue;
       this.takenChildren.add(child);
       count++;
       const site = siteOf(child, this.site);
-      if (!quietly(() => built.push([this.binder.build(child, spec, site), site]))) sound = false;
+      const build = (): Child =>
+        spec
+          ? this.binder.build(child, spec, site)
+          : this.binder.buildUnknown(child, accepts as Role<Child>, site);
+      if (!quietly(() => built.push([build(), site]))) sound = false;
     }
     if (!sound) throw new AlreadyReported();
     return built;
+  }
+
+  /** What a stand-in would be for, if there are stand-ins and no field knows the child. */
+  private roleIfUnknown(child: XmlNode): Role<unknown> | undefined {
+    const { standIns, specs } = this.binder.parts;
+    if (!standIns || specs.named(child.name).some(({ refused }) => !refused)) return undefined;
+    const isExpected = Object.values(this.spec.fields).some(({ description }) =>
+      description.kind === 'children'
+        ? specs.find(child.name, description.accepts)
+        : description.kind === 'value' && description.place === child.name,
+    );
+    return isExpected ? undefined : standIns.likelyRole(child, this.node);
   }
 
   private untakenChildren(): XmlNode[] {
@@ -129,6 +153,8 @@ export class NodeReader<T> implements ElementReader {
 
   private fill(written: XmlText | undefined): RawText | undefined {
     const filled = written && this.reporting(() => this.binder.fill(written), written);
+    if (filled?.unresolved && this.spec.role !== PROPERTY_SOURCE)
+      this.binder.parts.standIns?.refuseUnfilled(filled);
     if (filled?.blank.length) this.blankTexts.push(filled);
     return filled;
   }

@@ -1,5 +1,6 @@
 import { dirname, posix } from 'node:path';
 import type { Site } from '../engine/location.ts';
+import type { MuleError } from '../engine/mule-error.ts';
 import type { Interceptor } from '../engine/processor.ts';
 import { readPropertiesFile } from '../engine/property-files.ts';
 import type { Runtime } from '../engine/runtime.ts';
@@ -18,6 +19,7 @@ import { applyLog4jLevels } from './log-levels.ts';
 import { Overrides } from './overrides.ts';
 import { Properties } from './placeholders.ts';
 import { SpecTable } from './spec-table.ts';
+import { StandIns } from './stand-ins.ts';
 import { gatherElements } from './top-level.ts';
 
 export interface ProjectOptions {
@@ -41,10 +43,19 @@ export interface LoadMode {
   readonly firstOnClassPath?: readonly string[];
   /** Paths, within the project, of more files to load. */
   readonly extraConfigs?: readonly string[];
+  /** Whether those are all, but for what they import. */
+  readonly onlyExtraConfigs?: boolean;
+  /**
+   * With this, an app loads in spite of its errors. A processor, source or flow that cannot be built, or that
+   * lacks a property, fails when it is reached, and this is told.
+   */
+  onUnloadedReached?(error: MuleError): void;
   /** Called with the path of each file that loading has read, even if the app has errors. */
   onRead?(file: string): void;
   /** Called before anything is built. */
   prepare?(runtime: Runtime): void;
+  /** Called before any expression is compiled. */
+  addFunctions?(app: { readonly runtime: Runtime; readonly project: ProjectFiles }): void;
 }
 
 export interface FlowOutline {
@@ -86,7 +97,7 @@ export async function loadProject(
   const configFiles = new ConfigFiles(classPath, diagnostics);
   const extraConfigs = (mode.extraConfigs ?? []).flatMap((file) => classPath.read(layout, file) ?? []);
   const elements = [
-    ...[layout, ...domains].flatMap((part) => configFiles.ofApp(part)),
+    ...(mode.onlyExtraConfigs ? domains : [layout, ...domains]).flatMap((part) => configFiles.ofApp(part)),
     ...extraConfigs.flatMap((resource) => configFiles.elementsOf(resource)),
   ];
   const muleVersion = layout.muleVersion ?? muleVersionOf(elements);
@@ -99,6 +110,7 @@ export async function loadProject(
     localPath: (name, base) => classPath.localPath(name, base),
   };
 
+  mode.addFunctions?.({ runtime, project: files });
   const overrides = new Overrides(options.set ?? {});
   const binder = new Binder({
     runtime,
@@ -111,6 +123,7 @@ export async function loadProject(
     diagnostics,
     interceptors: options.interceptors ?? [],
     toleratesMissingProperties: mode.toleratesMissingProperties ?? false,
+    standIns: mode.onUnloadedReached && new StandIns(runtime, diagnostics, mode.onUnloadedReached),
   });
   binder.globals.absentDomain = domainPath ? undefined : domainName;
   binder.globals.incomplete = diagnostics.list().some(({ severity }) => severity === 'error');

@@ -13,7 +13,7 @@ import { declareAll, emitBlock } from './declarations.ts';
 import type { Program } from './program.ts';
 import { type Binding, type Module, Scope, type Unit } from './scope.ts';
 
-const HOST_MODULES = new Set(['Mule', 'dw::Mule', 'Batch', 'dw::Batch']);
+const HOST_MODULES = new Set(['Mule', 'dw::Mule', 'Batch', 'dw::Batch', 'MunitTools', 'Munit']);
 
 function nativeModule(members: NativeModule): Module {
   return {

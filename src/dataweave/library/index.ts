@@ -1,6 +1,7 @@
 import type { NativeModule } from '../runtime/native.ts';
 import { CORE } from './core/index.ts';
 import { arraysModule } from './modules/arrays.ts';
+import { assertsModule } from './modules/asserts.ts';
 import { binariesModule } from './modules/binaries.ts';
 import { coercionsModule } from './modules/coercions.ts';
 import { cryptoModule } from './modules/crypto.ts';
@@ -35,6 +36,7 @@ const BUILDERS = new Map<string, () => NativeModule>([
   ['dw::core::Types', typesModule],
   ['dw::core::URL', urlModule],
   ['dw::module::Multipart', multipartModule],
+  ['dw::test::Asserts', assertsModule],
   ['dw::util::Coercions', coercionsModule],
   ['dw::util::Diff', diffModule],
   ['dw::util::Math', mathModule],

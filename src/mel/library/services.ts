@@ -64,12 +64,23 @@ export function resourceOf(bytes: Uint8Array): Service {
   return new Service('Resource', {
     asString: (_) => text(binary),
     asStream: (_) => binary,
+    asReusableStream: (_) => binary,
     asByteArray: (_) => binary,
   });
 }
 
+/** What MUnit's `valueOf` gives. */
+export function matchable(is: (matcher: Data) => boolean): Service {
+  return new Service('ElementMatcher', { is: (_, matcher) => is(matcher) });
+}
+
 export const SERVICE_METHODS: Methods<Service> = new Map(
-  [BASE64_ENCODER, BASE64_DECODER, RANDOM, threadOf(() => undefined), resourceOf(new Uint8Array())].flatMap(
-    (service) => [...service.methods],
-  ),
+  [
+    BASE64_ENCODER,
+    BASE64_DECODER,
+    RANDOM,
+    threadOf(() => undefined),
+    resourceOf(new Uint8Array()),
+    matchable(() => false),
+  ].flatMap((service) => [...service.methods]),
 );

@@ -84,7 +84,12 @@ function sortedByKey(object: DwObject): DwObject {
   return fieldsAt(object, positionsOf(object).sort(byKey));
 }
 
-function diff(actual: Value, expected: Value, settings: DwObject = EMPTY_OBJECT, path = '(root)'): DwObject {
+export function diff(
+  actual: Value,
+  expected: Value,
+  settings: DwObject = EMPTY_OBJECT,
+  path = '(root)',
+): DwObject {
   const comparison = new Comparison(toBoolean(settings.get('unordered') ?? false));
   comparison.values(actual, expected, path);
   return objectOf({ matches: comparison.differences.length === 0, diffs: comparison.differences });
