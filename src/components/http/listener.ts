@@ -16,7 +16,8 @@ import type { Data } from '../../values/value.ts';
 import { type OutgoingBody, outgoingBody } from './body.ts';
 import type { Cors } from './cors.ts';
 import { findHeader, type Pairs, wireHeaders, wireText } from './pairs.ts';
-import { type Endpoint, type Exchange, type HttpServer, refuse } from './server.ts';
+import { refuse } from './refusals.ts';
+import type { Endpoint, Exchange, HttpServer } from './server.ts';
 
 /** How many requests may wait for a flow that is at its `maxConcurrency`. More get a 503. */
 const MAX_WAITING_REQUESTS = 1000;

@@ -15,6 +15,9 @@ export interface Match<Target> {
   readonly uriParams: DwObject;
 }
 
+/** The HTTP status stands for no match. */
+type Found<Target> = Match<Target> | 400 | 404 | 405;
+
 /** Joins parts of a path with one slash between them, and one in front. */
 export function joinPaths(...parts: string[]): string {
   return `/${parts.filter(Boolean).join('/')}`.replace(/\/{2,}/g, '/');
@@ -23,6 +26,7 @@ export function joinPaths(...parts: string[]): string {
 /** Finds the listener for a path. A literal segment wins over `{parameter}`, which wins over `*`. */
 export class Router<Target> {
   private readonly routes: Route<Target>[] = [];
+  private last: { method: string; path: string; found: Found<Target> } | undefined = undefined;
 
   add(path: string, methods: readonly string[] | undefined, target: Target): void {
     const segments = segmentsOf(path);
@@ -40,8 +44,13 @@ export class Router<Target> {
     this.routes.sort((a, b) => compareRanks(rankOf(a), rankOf(b)));
   }
 
-  /** Gives the HTTP status if there is none. */
-  find(method: string, path: string): Match<Target> | 400 | 404 | 405 {
+  find(method: string, path: string): Found<Target> {
+    if (this.last?.path !== path || this.last.method !== method)
+      this.last = { method, path, found: this.search(method, path) };
+    return this.last.found;
+  }
+
+  private search(method: string, path: string): Found<Target> {
     const segments = decodedSegments(path);
     if (!segments) return 400;
     let status: 404 | 405 = 404;

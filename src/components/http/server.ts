@@ -9,17 +9,17 @@ import {
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { TlsContext } from '../../engine/tls.ts';
-import { Binary, BinaryBuilder } from '../../values/binary.ts';
+import type { Binary } from '../../values/binary.ts';
 import type { DwObject } from '../../values/object.ts';
+import { BodyReader } from './body-reader.ts';
 import { type Cors, corsHeaders } from './cors.ts';
 import { HttpErrors } from './errors.ts';
+import { refuse } from './refusals.ts';
 import { Router } from './router.ts';
 
-const MAX_BODY_BYTES = 1 << 30;
 const MAX_HEADER_BYTES = 32 << 10;
 const HEADERS_TIMEOUT_MS = 30_000;
 const REQUEST_TIMEOUT_MS = 600_000;
-const NO_BYTES = Binary.of(Buffer.alloc(0));
 
 export interface ServerSettings {
   readonly host: string;
@@ -68,7 +68,8 @@ export class HttpServer {
   private async listen(): Promise<void> {
     const { host, port, tls } = this.settings;
     const server = await this.createServer();
-    server.on('request', (request, response) => this.dispatch(request, response));
+    const bodies = new BodyReader(this.settings.readTimeout, this.runtime.log);
+    server.on('request', (request, response) => this.dispatch(request, response, bodies));
     try {
       await once(server.listen({ host, port, backlog: 2048 }), 'listening');
     } catch (error) {
@@ -76,6 +77,7 @@ export class HttpServer {
     }
     server.on('error', (error) => this.runtime.log.error(`The listener on port ${port}: ${error.message}`));
     this.runtime.onStop(() => {
+      bodies.close();
       server.close();
       server.closeAllConnections();
     });
@@ -101,7 +103,7 @@ export class HttpServer {
     });
   }
 
-  private dispatch(request: IncomingMessage, response: ServerResponse): void {
+  private dispatch(request: IncomingMessage, response: ServerResponse, bodies: BodyReader): void {
     const url = request.url!;
     const mark = url.indexOf('?');
     const path = mark < 0 ? url : url.slice(0, mark);
@@ -124,64 +126,11 @@ export class HttpServer {
     else if (!target.isAvailable) refuse(response, 503);
     else {
       const query = mark < 0 ? '' : url.slice(mark + 1);
-      this.readBody(request, response, (body) =>
+      bodies.read(request, response, (body) =>
         target.handle({ request, response, path, query, uriParams, body }),
       );
     }
   }
-
-  private readBody(request: IncomingMessage, response: ServerResponse, done: (body: Binary) => void): void {
-    const declared = Number(request.headers['content-length'] ?? 0);
-    if (declared > MAX_BODY_BYTES) refuseAndClose(response, 413);
-    else if (declared === 0 && request.headers['transfer-encoding'] === undefined) done(NO_BYTES);
-    else this.collect(request, response, declared, done);
-  }
-
-  private collect(
-    request: IncomingMessage,
-    response: ServerResponse,
-    declared: number,
-    done: (body: Binary) => void,
-  ): void {
-    const body = new BinaryBuilder();
-    let whole: Binary | undefined;
-    const silence = setTimeout(() => refuseAndClose(response, 408), this.settings.readTimeout);
-    request.on('data', (chunk: Buffer) => {
-      if (response.headersSent) return;
-      if (body.length === 0 && chunk.length === declared) {
-        whole = Binary.of(chunk);
-        return;
-      }
-      silence.refresh();
-      try {
-        body.append(chunk);
-        if (body.length > MAX_BODY_BYTES) refuseAndClose(response, 413);
-      } catch (error) {
-        this.runtime.log.error(`A request's body could not be stored: ${messageOf(error)}`);
-        refuseAndClose(response, 507);
-      }
-    });
-    request.on('error', () => clearTimeout(silence));
-    request.on('end', () => {
-      clearTimeout(silence);
-      if (!response.headersSent) done(whole ?? body.build());
-    });
-  }
-}
-
-export function refuse(response: ServerResponse, status: number, text: string = STATUS_CODES[status]!): void {
-  if (response.headersSent) return;
-  response.writeHead(status, {
-    'Content-Type': 'text/plain; charset=UTF-8',
-    'Content-Length': Buffer.byteLength(text),
-    'X-Content-Type-Options': 'nosniff',
-  });
-  response.end(text);
-}
-
-function refuseAndClose(response: ServerResponse, status: number): void {
-  response.shouldKeepAlive = false;
-  refuse(response, status);
 }
 
 /** An app's servers. Configurations that name the same address share one. */
