@@ -1,5 +1,8 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { runProcessors, startTestApp } from '../support/app.ts';
 import { callsTo, config4, fakeOrg, PATIENTLY, query4 } from './support.ts';
 
@@ -88,4 +91,21 @@ test('silence past the read time-out is a TIMEOUT', async () => {
   await expect(runProcessors(slow, {}, { globals: config4(org) })).rejects.toThrow(
     'did not answer within 50 ms',
   );
+});
+
+test('every call goes through the proxy', async () => {
+  const org = await fakeOrg();
+  const tunnels = [];
+  const proxy = createServer().on('connect', (request, socket) => {
+    tunnels.push([request.url, request.headers['proxy-authorization']]);
+    const onward = connect(Number(new URL(org.origin).port), '127.0.0.1').on('error', () => {});
+    socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.pipe(onward).pipe(socket);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const element = `<salesforce:proxy-configuration host="127.0.0.1" port="${proxy.address().port}" username="u" password="p"/>`;
+  const globals = config4(org).replace('/>', `>${element}</salesforce:basic-connection>`);
+  expect((await runProcessors(QUERY, {}, { globals })).payload).toEqual([]);
+  expect(tunnels[0]).toEqual([new URL(org.origin).host, 'Basic dTpw']);
 });

@@ -113,12 +113,23 @@ test.each(['NumberOfEmployees = :v', 'NumberOfEmployees IN (1, :v)', 'Name != nu
   },
 );
 
+test('a flow that escapes quotes itself finds the same record', async () => {
+  const org = await fakeOrg();
+  org.insert('Account', { Name: "O'Neil" });
+  const query = query4("SELECT Id FROM Account WHERE Name = ':v'", `{v: payload replace "'" with "\\\\'"}`);
+  expect((await run4(org, query, { payload: "O'Neil" })).payload).toHaveLength(1);
+  await expect(run4(org, query, { payload: "\\' OR Name != null OR Name = \\'" })).resolves.toMatchObject({
+    payload: [],
+  });
+});
+
 test('check warns where a whole clause is filled in', async () => {
   const org = await fakeOrg();
   const codes = async (soql) =>
     (await checkTestApp(`${config4(org)}<flow name="f">${query4(soql, 'payload')}</flow>`)).diagnostics.map(
       ({ code }) => code,
     );
+  expect(await codes('dsql:SELECT Id FROM Account')).toEqual([]);
   expect(await codes('SELECT Id FROM Account WHERE :condition')).toEqual(['query-from-text']);
   expect(
     await codes("SELECT Id FROM Account WHERE Name = ':a' AND CreatedDate > :b AND X = LAST_N_DAYS:3"),

@@ -21,6 +21,8 @@ const ONE_VALUE = new RegExp(String.raw`^(?:${LITERAL}|\(\s*${LITERALS}\s*\))$`)
 const LIST_MEMBERS = new RegExp(`^${LITERALS}$`);
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f' };
+const ESCAPE_SEQUENCE = /(\\[^A-Za-z0-9\s])/;
+const STRING_RESERVED = /['"\\\n\r\t\f\b]/g;
 /** Its wildcards, `*` and `?`, keep their meaning, as `%` does in a string. */
 const SEARCH_RESERVED = /[&|!{}[\]()^~:\\"'+-]/g;
 
@@ -29,7 +31,13 @@ export class QueryText {
   /** The text so far, without what its strings and search term hold. */
   private outline = '';
   private closer: "'" | '}' | undefined = undefined;
-  private escaped = false;
+  private afterBackslash = false;
+  private readonly keepEscapes: boolean;
+
+  /** With `keepEscapes`, what a value has already escaped stays as it is. The rest is still escaped. */
+  constructor(keepEscapes = false) {
+    this.keepEscapes = keepEscapes;
+  }
 
   get place(): Place {
     if (this.closer) return this.closer === '}' ? 'search term' : 'string';
@@ -51,7 +59,7 @@ export class QueryText {
 
   /** `name` is for the error message, which leaves the value out. */
   insert(value: Value, name: string): void {
-    if (this.escaped) throw invalidInput(`${name} follows a backslash, which would undo its escaping`);
+    if (this.afterBackslash) throw invalidInput(`${name} follows a backslash, which would undo its escaping`);
     const spelling = this.spell(value, name);
     if (this.text.length + spelling.length > MAX_QUERY_LENGTH)
       throw invalidInput(
@@ -70,12 +78,12 @@ export class QueryText {
     const inList = IN_LIST.test(this.outline);
     switch (this.place) {
       case 'search term':
-        return textOf(value, name).replace(SEARCH_RESERVED, '\\$&');
+        return this.escape(textOf(value, name), SEARCH_RESERVED);
       case 'string': {
-        if (!inList) return escapeString(textOf(value, name));
+        if (!inList) return this.escape(textOf(value, name), STRING_RESERVED);
         // Apps fill IN (':ids') by joining with ','. That can add members to the list, and nothing else.
         const members = items?.map((item) => textOf(item, name)) ?? textOf(value, name).split(/', *'/);
-        return members.map(escapeString).join("','");
+        return members.map((member) => this.escape(member, STRING_RESERVED)).join("','");
       }
       case 'value': {
         if (items) return listText(items, name, inList);
@@ -90,14 +98,20 @@ export class QueryText {
     }
   }
 
+  private escape(text: string, reserved: RegExp): string {
+    if (!this.keepEscapes) return escaped(text, reserved);
+    const pieces = text.split(ESCAPE_SEQUENCE);
+    return pieces.map((piece, index) => (index % 2 === 1 ? piece : escaped(piece, reserved))).join('');
+  }
+
   private append(text: string): void {
     this.text += text;
     for (const character of text) {
-      if (this.escaped) this.escaped = false;
+      if (this.afterBackslash) this.afterBackslash = false;
       else if (this.closer === undefined) {
         this.outline += character;
         if (character === "'" || character === '{') this.closer = character === '{' ? '}' : "'";
-      } else if (character === '\\') this.escaped = true;
+      } else if (character === '\\') this.afterBackslash = true;
       else if (character === this.closer) this.closer = undefined;
     }
   }
@@ -106,7 +120,9 @@ export class QueryText {
 function listText(items: readonly Value[], name: string, inList: boolean): string {
   if (items.length === 0) throw invalidInput(`${name} is an empty list, which a query cannot hold`);
   const members = items.map((item) =>
-    typeof untag(item) === 'string' ? `'${escapeString(textOf(item, name))}'` : textOf(untag(item), name),
+    typeof untag(item) === 'string'
+      ? `'${escaped(textOf(item, name), STRING_RESERVED)}'`
+      : textOf(untag(item), name),
   );
   const text = members.join(',');
   if (!LIST_MEMBERS.test(text)) throw invalidInput(`${name} holds a value that a query cannot`);
@@ -118,6 +134,6 @@ function textOf(value: Value, name: string): string {
   return time ? instantText(time) : scalarText(value, `The query's ${name}`);
 }
 
-function escapeString(text: string): string {
-  return text.replace(/['"\\\n\r\t\f\b]/g, (character) => `\\${ESCAPES[character] ?? character}`);
+function escaped(text: string, reserved: RegExp): string {
+  return text.replace(reserved, (character) => `\\${ESCAPES[character] ?? character}`);
 }

@@ -1,5 +1,5 @@
 // The parts of operations that both Mule versions have.
-import { splitTemplate } from '../../../dataweave/template.ts';
+import { splitTemplate, type TemplatePart } from '../../../dataweave/template.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Dynamic, Expression } from '../../../engine/expression.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
@@ -28,12 +28,13 @@ export const queryText: ValueType<Query> = {
   label: 'query',
   parse(source, context) {
     const parts = splitTemplate(source.trim());
-    warnOfHazards(parts, context);
+    warnOfClauses(parts, context);
+    const keepEscapes = escapesItsValues(context);
     const pieces = parts.map(({ kind, text }): string | Expression =>
       kind === 'text' ? text : context.template(`#[${text}]`),
     );
     return async (event, parameters) => {
-      const query = new QueryText();
+      const query = new QueryText(keepEscapes);
       for (const [index, piece] of pieces.entries()) {
         if (typeof piece === 'string') query.write(piece, parameters);
         else if (pieces.length === 1) query.write(toText(await piece.run(event)), parameters);
@@ -44,29 +45,27 @@ export const queryText: ValueType<Query> = {
   },
 };
 
-function warnOfHazards(parts: ReturnType<typeof splitTemplate>, { site, warn }: BuildContext): void {
+function warnOfClauses(parts: readonly TemplatePart[], { warn }: BuildContext): void {
   const query = new QueryText();
   const pieces = parts.flatMap(({ kind, text }) =>
-    kind === 'text' ? text.split(/(:[A-Za-z_]\w*)/) : `#[${text}]`,
+    kind === 'text' ? text.split(/(?<!\w)(:[A-Za-z_]\w*)/) : `#[${text}]`,
   );
-  const isFilledIn = (piece: string): boolean => /^(#\[|:[A-Za-z_]\w*$)/.test(piece);
   for (const piece of pieces) {
-    if (isFilledIn(piece) && query.place === 'clause') {
+    const isFilledIn = /^(#\[|:[A-Za-z_]\w*$)/.test(piece);
+    if (isFilledIn && query.place === 'clause') {
       const remedy = 'Make sure that it holds no text from outside, or pass such text as a value in quotes.';
       warn('query-from-text', `${piece} becomes part of the query as it is. ${remedy}`);
     }
-    query.write(isFilledIn(piece) ? 'x' : piece);
+    query.write(isFilledIn ? 'x' : piece);
   }
-  const escapesQuotes = topOf(site)
+}
+
+/** Mule escapes nothing, so a careful app does, with something like `replace "'" with "\\'"`. */
+function escapesItsValues({ site }: BuildContext): boolean {
+  return topOf(site)
     .written()
-    .some(({ attributes, text }) =>
-      /replace\b.*\\\\'/i.test(`${text}\n${Object.values(attributes).join('\n')}`),
-    );
-  if (escapesQuotes && pieces.some(isFilledIn)) {
-    const remedy =
-      'Hinny escapes each value in a query, so remove that, or its backslashes will be searched for.';
-    warn('escaped-twice', `This flow escapes quotes itself. ${remedy}`);
-  }
+    .flatMap(({ attributes, text }) => [text, ...Object.values(attributes)])
+    .some((written) => /replace.*["']\\{2,}'["']/i.test(written));
 }
 
 export function mapIn(data: Data, what: string): DwObject {
