@@ -1,11 +1,5 @@
 import { once } from 'node:events';
-import {
-  createServer,
-  type IncomingMessage,
-  type Server,
-  type ServerResponse,
-  STATUS_CODES,
-} from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { TlsContext } from '../../engine/tls.ts';
