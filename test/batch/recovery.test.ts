@@ -194,6 +194,22 @@ describe('mending', () => {
     expect((await failedItems(state))[0].error.message).toMatch(/no longer has a step "b"/);
   });
 
+  test('a record whose group failed is retried from the top of its step', async () => {
+    const aggregator = `<batch:aggregator size="3">${failWhen("p('bad') != null and (payload contains 50)")}${note('group')}</batch:aggregator>`;
+    const flow = jobFlow(
+      step('a', `<set-payload value="#[payload * 10]"/>${aggregator}`),
+      'maxFailedRecords="-1" blockSize="4"',
+    );
+    const first = await startTestApp(flow, { properties: { bad: 'yes' } });
+    await first.app.trigger('main', { payload: range(1, 8) });
+    await first.app.idle();
+    await first.app.stop();
+    await retryAll(await stateOf(first.folder));
+    const { logs } = await restart(first.folder);
+    expect(seen(logs, 'group')).toHaveLength(1);
+    expect(ascending(seen([...first.logs, ...logs], 'group').flat())).toEqual(range(1, 8).map((n) => n * 10));
+  });
+
   test('what a failed record deferred is given up, so its retry is no duplicate', async () => {
     const steps = step(
       'a',
