@@ -6,23 +6,8 @@ import { attempt, type MaybePromise } from '../values/maybe-promise.ts';
 import type { Delivery } from './broker.ts';
 import { USUAL_REDELIVERIES } from './listener-options.ts';
 import { type Receipt, Receipts } from './receipts.ts';
-import type { Listening } from './subscription.ts';
+import type { Listening, Session } from './session.ts';
 import { beginTransaction } from './transactions.ts';
-
-/** What a message needs of the consumer that it came from. */
-export interface Session<M> {
-  readonly listening: Listening<M>;
-  /** Aborted when the listener stops or its connection is lost. */
-  readonly ending: AbortSignal;
-  /** The messages whose flow has ended without a verdict on them. */
-  readonly held: Set<Handling<M>>;
-  hold(handling: Handling<M>): void;
-  /** Has `run` called again when the flow has room. */
-  again(handling: Handling<M>): void;
-  settled(): void;
-  /** Takes no more messages. */
-  giveUp(): void;
-}
 
 /** One message, from its first run to its acknowledgement, the dead-letter queue or the failed list. */
 export class Handling<M> implements Receipt {
@@ -52,12 +37,17 @@ export class Handling<M> implements Receipt {
     while (!failure || (await this.prepareRetry(failure))) {
       failure = await this.runFlow();
       options.observe?.(failure);
-      if (this.isAcked && options.ackMode === 'MANUAL') return this.finish(() => {});
+      if (this.isAcked && options.ackMode === 'MANUAL') {
+        this.finish(() => {});
+        break;
+      }
       failure ??= this.recall;
       if (failure) continue;
-      if (this.ackId === undefined) return this.finish(() => this.ackOnce());
-      return this.awaitVerdict();
+      if (this.ackId === undefined) this.finish(() => this.ackOnce());
+      else this.awaitVerdict();
+      break;
     }
+    this.session.makeWay(this, this.delivery.message);
   }
 
   async ack(): Promise<void> {
@@ -137,12 +127,16 @@ export class Handling<M> implements Receipt {
       return false;
     }
     // An outage is not the message's fault, and is not counted against it.
-    const delay = failure.isConnectivity ? backOffDelay(++this.outages) : redelivery.delay(this.failures);
+    if (failure.isConnectivity) this.outages = redelivery.byBroker ? this.delivery.count : this.outages + 1;
+    const delay = failure.isConnectivity ? backOffDelay(this.outages) : redelivery.delay(this.failures);
     await runtime.clock.sleep(delay, this.session.ending);
     const staysInHand = this.isAcked || !redelivery.byBroker;
     if (staysInHand && !this.session.ending.aborted) return true;
     if (this.isAcked || this.delivery.isFleeting) await this.keep(failure);
-    else this.finish(() => this.delivery.release());
+    else {
+      this.finish(() => this.delivery.release());
+      this.session.abandonGroup(this.delivery.message);
+    }
     return false;
   }
 

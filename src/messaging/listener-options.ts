@@ -46,6 +46,8 @@ export interface ListenerOptions<M> {
   readonly redelivery: Redelivery;
   /** It must not throw: a message that cannot be made sense of is handed over as it is. */
   read(message: M, deliveryCount: number, ackId: string | undefined): Arrival;
+  /** Messages of one group run one at a time, in order. */
+  groupOf?(message: M): string | undefined;
   /** Called after a run that succeeded, to answer a message that asks for it. */
   respond?(message: M, event: MuleEvent): MaybePromise<void>;
   /** Tells a sender who is waiting of a failure, and returns whether there is one. The failure is then theirs. */

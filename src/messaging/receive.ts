@@ -9,9 +9,9 @@ import { Receipts } from './receipts.ts';
 /** A message with the consumer that was opened for it, which closes when the message is settled. */
 export class Received<M> {
   readonly delivery: Delivery<M>;
-  private readonly consumer: Consumer<M>;
+  private readonly consumer: Consumer<M> | undefined;
 
-  constructor(delivery: Delivery<M>, consumer: Consumer<M>) {
+  constructor(delivery: Delivery<M>, consumer?: Consumer<M>) {
     this.delivery = delivery;
     this.consumer = consumer;
   }
@@ -28,8 +28,8 @@ export class Received<M> {
     return this.settle(() => (this.delivery.reject ? this.delivery.reject() : this.delivery.ack()));
   }
 
-  close(): Promise<void> {
-    return this.consumer.close();
+  async close(): Promise<void> {
+    await this.consumer?.close();
   }
 
   private async settle(verdict: () => MaybePromise<void>): Promise<void> {

@@ -1,15 +1,7 @@
-import { setMaxListeners } from 'node:events';
 import { backOff, backOffDelay } from '../engine/back-off.ts';
-import type { Flow } from '../engine/flow.ts';
 import { messageOf } from '../engine/mule-error.ts';
-import type { Runtime } from '../engine/runtime.ts';
-import type { Consumer } from './broker.ts';
-import type { FailedMessages } from './failed-messages.ts';
-import { Handling, type Session } from './handling.ts';
-import type { ListenerOptions } from './listener-options.ts';
+import { type Listening, Session } from './session.ts';
 
-/** No more is taken while this many messages wait to be acknowledged. */
-const MAX_UNSETTLED = 1000;
 /** Timers and sockets get a turn after this many messages. */
 const MESSAGES_PER_TURN = 256;
 /** The app's start waits this long for a broker, so that a topic's first messages are not missed. */
@@ -19,15 +11,6 @@ const LONGEST_ONCE_MS = 300_000;
 /** A consumer that lasted this long was no failed attempt. */
 const STEADY_MS = 5000;
 
-export interface Listening<M> {
-  readonly options: ListenerOptions<M>;
-  readonly flow: Flow;
-  readonly runtime: Runtime;
-  readonly failed: FailedMessages<M>;
-  /** Whether the flow counts failures itself, and raises REDELIVERY_EXHAUSTED. */
-  readonly flowCounts: boolean;
-}
-
 /** A listener from one start to its stop: it keeps a consumer open, and takes messages as the flow has room. */
 export class Subscription<M> {
   taken = 0;
@@ -35,7 +18,7 @@ export class Subscription<M> {
   private readonly concurrency: number;
   private readonly stopped = new AbortController();
   private readonly deadline: number;
-  private open: OpenSession<M> | undefined = undefined;
+  private open: Session<M> | undefined = undefined;
   private running = 0;
   private turnLeft = MESSAGES_PER_TURN;
   private isScheduled = false;
@@ -74,7 +57,7 @@ export class Subscription<M> {
 
   private async connect(): Promise<void> {
     const { options, runtime, flow } = this.listening;
-    let session: OpenSession<M> | undefined;
+    let session: Session<M> | undefined;
     let openedAt = runtime.clock.now();
     const lost = (error: unknown): void => {
       if (!session || this.open !== session) return;
@@ -85,7 +68,7 @@ export class Subscription<M> {
     try {
       const consumer = await options.feed({ appetite: this.concurrency, ready: () => this.wake(), lost });
       if (this.stopped.signal.aborted) return await consumer.close();
-      session = new OpenSession(this.listening, consumer, this);
+      session = new Session(this.listening, consumer, this);
       openedAt = runtime.clock.now();
       this.open = session;
       if (this.failures > 0) runtime.log.info(`Listening to ${options.label} again`, flow.name);
@@ -142,74 +125,4 @@ export class Subscription<M> {
     this.fill();
     this.listening.runtime.work.end();
   };
-}
-
-/** One consumer, and the messages taken from it that are not yet settled. */
-class OpenSession<M> implements Session<M> {
-  readonly listening: Listening<M>;
-  readonly consumer: Consumer<M>;
-  readonly held = new Set<Handling<M>>();
-  private readonly subscription: Subscription<M>;
-  private readonly ended = new AbortController();
-  private readonly recovered: Handling<M>[] = [];
-  private unsettled = 0;
-  private whenSettled: (() => void) | undefined = undefined;
-
-  constructor(listening: Listening<M>, consumer: Consumer<M>, subscription: Subscription<M>) {
-    this.listening = listening;
-    this.consumer = consumer;
-    this.subscription = subscription;
-    setMaxListeners(0, this.ended.signal);
-  }
-
-  get ending(): AbortSignal {
-    return this.ended.signal;
-  }
-
-  next(): Handling<M> | undefined {
-    if (this.recovered.length > 0) return this.recovered.shift();
-    if (this.unsettled >= MAX_UNSETTLED) return undefined;
-    const delivery = this.ending.aborted ? this.consumer.takeRequest?.() : this.consumer.take();
-    if (!delivery) return undefined;
-    this.unsettled++;
-    return new Handling(this, delivery);
-  }
-
-  hold(handling: Handling<M>): void {
-    const { runtime, options, flow } = this.listening;
-    if (this.held.add(handling).size !== MAX_UNSETTLED) return;
-    const problem = `${MAX_UNSETTLED} messages from ${options.label} have not been acknowledged`;
-    runtime.log.warn(`${problem}. No more are taken until the app settles some.`, flow.name);
-  }
-
-  again(handling: Handling<M>): void {
-    this.recovered.push(handling);
-    this.subscription.wake();
-  }
-
-  settled(): void {
-    if (this.unsettled-- === MAX_UNSETTLED) this.subscription.wake();
-    if (this.unsettled === 0) this.whenSettled?.();
-  }
-
-  giveUp(): void {
-    this.subscription.stop();
-  }
-
-  /** Ends every wait, and gives back the messages that no flow is working on. */
-  interrupt(): void {
-    this.ended.abort();
-    const idle = [...this.held, ...this.recovered.splice(0)];
-    for (const handling of idle.reverse()) handling.abandon();
-  }
-
-  async close(): Promise<void> {
-    this.interrupt();
-    if (this.unsettled > 0) {
-      await new Promise<void>((resolve) => {
-        this.whenSettled = resolve;
-      });
-    }
-    await this.consumer.close();
-  }
 }

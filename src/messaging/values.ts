@@ -3,11 +3,13 @@ import type { MuleEvent } from '../engine/event.ts';
 import { constant, type Dynamic, type Expression } from '../engine/expression.ts';
 import { relabel } from '../engine/spec/output-type.ts';
 import { mediaType, type ValueType } from '../engine/spec/types.ts';
-import { toText } from '../formats/index.ts';
+import { asJsonContent, toText } from '../formats/index.ts';
+import { Binary } from '../values/binary.ts';
 import { checkCharset } from '../values/charset.ts';
+import { Content } from '../values/content.ts';
 import { DataError } from '../values/data-error.ts';
 import { all, type MaybePromise, then } from '../values/maybe-promise.ts';
-import { MediaType } from '../values/media-type.ts';
+import { MediaType, TEXT_TYPE } from '../values/media-type.ts';
 import { DwObject, EMPTY_OBJECT } from '../values/object.ts';
 import { untag } from '../values/tagged.ts';
 import type { Data } from '../values/value.ts';
@@ -117,4 +119,11 @@ export function labelled(body: Data, chosen: Labels, claimed: Labels, usual: Lab
   const encoding = chosen.encoding ?? claimed.encoding ?? type?.charset ?? usual.encoding;
   if (typeof body === 'string' && !type) return body;
   return relabel(body, type, encoding);
+}
+
+/** For brokers that carry only bytes: text says that it is text, and values in memory travel as JSON. */
+export function portable(data: Data): Content | Binary {
+  const value = data instanceof Content ? data : untag(data);
+  if (value instanceof Content || value instanceof Binary) return value;
+  return typeof value === 'string' ? new Content(value, TEXT_TYPE) : asJsonContent(value);
 }

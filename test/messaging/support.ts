@@ -7,7 +7,8 @@ export const failWhen = (condition: string, error = FAIL) =>
   `<choice><when expression="#[${condition}]">${error}</when></choice>`;
 export const OUTAGE = '<raise-error type="CONNECTIVITY" description="target is down"/>';
 
-export const eventually = <T>(check: () => T) => vi.waitFor(check, { timeout: 20_000, interval: 15 });
+export const eventually = <T>(check: () => T, timeout = 20_000) =>
+  vi.waitFor(check, { timeout, interval: 15 });
 
 /** What `log` has logged. */
 export const seen = ({ entries }) =>

@@ -29,7 +29,7 @@ describe.each(['', 'queueType="TRANSIENT"'])('a queue with %j', (type) => {
     const running = await start(`
       <flow name="send"><set-variable variableName="v" value="1"/>
         <vm:publish ${on('a')} correlationId="c-1"><vm:content>#[output json --- {n: 12345678901234567890.15}]</vm:content></vm:publish>
-      </flow>${listen(log("[payload.n, correlationId, vars.v default 'none', attributes.queueName] joinBy ' '"))}`);
+      </flow>${listen(log("output java --- [payload.n, correlationId, vars.v default 'none', attributes.queueName] joinBy ' '"))}`);
     await running.app.trigger('send');
     await sees(running, ['12345678901234567890.15 c-1 none a']);
   });

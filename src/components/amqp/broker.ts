@@ -1,0 +1,170 @@
+import type { Channel, Message } from 'amqplib';
+import { MuleError } from '../../engine/mule-error.ts';
+import type { Runtime } from '../../engine/runtime.ts';
+import type { Reconnection } from '../../engine/spec/reconnection.ts';
+import type { Broker, Consumer, Delivery, Feed, Watcher } from '../../messaging/broker.ts';
+import { Link } from '../../messaging/link.ts';
+import { type AmqpConnection, type AmqpSettings, closeChannel, connect } from './connection.ts';
+import { AmqpErrors, type Fallback, type Publication } from './message.ts';
+import { Publisher } from './publisher.ts';
+
+/** For each message that a flow works on at once, unless the app sets a prefetch count. */
+const USUAL_PREFETCH = 16;
+const MOST_PREFETCH = 0xffff;
+
+export interface Subscribing {
+  readonly queue: string;
+  /** Whether to declare the queue for this consumer alone, to go when it closes. */
+  readonly isTemporary?: boolean;
+  readonly fallback?: Fallback | undefined;
+  readonly consumerTag?: string | undefined;
+  readonly exclusive?: boolean | undefined;
+  readonly noLocal?: boolean | undefined;
+  readonly prefetchCount?: number | undefined;
+  /** Takes only the reply with this correlation id. Others go back to the queue. */
+  readonly correlationId?: string | undefined;
+}
+
+export class AmqpBroker implements Broker<Publication, Message> {
+  private readonly publishing: Link<Publisher>;
+  private readonly consuming: Link<AmqpConnection>;
+
+  constructor(settings: AmqpSettings, reconnection: Reconnection | undefined, runtime: Runtime) {
+    this.publishing = new Link(
+      async () => new Publisher(await connect(settings), runtime.log),
+      reconnection,
+      runtime,
+    );
+    this.consuming = new Link(() => connect(settings), undefined, runtime);
+  }
+
+  async send(publication: Publication): Promise<void> {
+    await (await this.publishing.get()).publish(publication);
+  }
+
+  /** Not atomic: nothing is acknowledged until all is confirmed, so a failure between the two repeats work. */
+  async commit(
+    publications: readonly Publication[],
+    deliveries: readonly Delivery<Message>[],
+  ): Promise<void> {
+    for (const publication of publications) await this.send(publication);
+    for (const delivery of deliveries) await delivery.ack();
+  }
+
+  feed(subscribing: Subscribing): Feed<Message> {
+    return async (watcher) => {
+      const connection = await this.consuming.get();
+      if (!subscribing.isTemporary) await connection.ensure('queue', subscribing.queue, subscribing.fallback);
+      const channel = await connection.channel((model) => model.createChannel());
+      try {
+        return await new AmqpConsumer(connection, channel, watcher).subscribe(subscribing);
+      } catch (error) {
+        await closeChannel(channel);
+        throw connection.failure(error, AmqpErrors.CONSUMING);
+      }
+    };
+  }
+}
+
+/** How long somebody else's reply is held, so that the queue offers the ones behind it. */
+const PASS_OVER_MS = 20;
+const REPLY_PREFETCH = 1000;
+
+class AmqpConsumer implements Consumer<Message> {
+  private readonly connection: AmqpConnection;
+  private readonly channel: Channel;
+  private readonly watcher: Watcher;
+  private readonly waiting: Message[] = [];
+  private isOpen = true;
+
+  constructor(connection: AmqpConnection, channel: Channel, watcher: Watcher) {
+    this.connection = connection;
+    this.channel = channel;
+    this.watcher = watcher;
+    // The connection's own error is known a moment after its channels have closed.
+    channel.on('close', () =>
+      queueMicrotask(() =>
+        this.end(connection.failure('the broker closed the channel', AmqpErrors.CONNECTIVITY)),
+      ),
+    );
+  }
+
+  async subscribe({
+    queue,
+    isTemporary,
+    correlationId,
+    prefetchCount,
+    consumerTag,
+    exclusive,
+    noLocal,
+  }: Subscribing): Promise<this> {
+    const { channel, watcher } = this;
+    const wanted =
+      correlationId === undefined
+        ? Math.max((prefetchCount || USUAL_PREFETCH) * watcher.appetite, 1)
+        : REPLY_PREFETCH;
+    if (isTemporary) await channel.assertQueue(queue, { exclusive: true, autoDelete: true, durable: false });
+    await channel.prefetch(Math.min(wanted, MOST_PREFETCH));
+    const receive = (message: Message | null): void => {
+      if (!message)
+        this.end(
+          new MuleError(AmqpErrors.CONNECTIVITY, `The broker has cancelled the consumer of "${queue}"`),
+        );
+      else if (correlationId !== undefined && message.properties.correlationId !== correlationId)
+        this.passOver(message);
+      else {
+        // One message is all that is wanted, and the next must not be marked as redelivered.
+        if (watcher.appetite === 0 && !isTemporary)
+          channel.cancel(message.fields.consumerTag!).catch(() => {});
+        this.waiting.push(message);
+        watcher.ready();
+      }
+    };
+    await channel.consume(queue, receive, { consumerTag, exclusive, noLocal });
+    return this;
+  }
+
+  take(): Delivery<Message> | undefined {
+    const message = this.isOpen ? this.waiting.shift() : undefined;
+    if (!message) return undefined;
+    const earlier =
+      Number(message.properties.headers?.['x-delivery-count']) || Number(message.fields.redelivered);
+    return {
+      message,
+      count: earlier + 1,
+      ack: () => this.settle(() => this.channel.ack(message)),
+      reject: () => this.settle(() => this.channel.reject(message, false)),
+      // Closing the channel gives back, in order, all that is unacknowledged.
+      release: () => {},
+    };
+  }
+
+  async close(): Promise<void> {
+    this.isOpen = false;
+    await closeChannel(this.channel);
+  }
+
+  private passOver(message: Message): void {
+    setTimeout(() => {
+      try {
+        this.channel.reject(message, true);
+      } catch {
+        // The channel has closed, which gives the message back too.
+      }
+    }, PASS_OVER_MS).unref();
+  }
+
+  private settle(verdict: () => void): void {
+    try {
+      verdict();
+    } catch (error) {
+      throw this.connection.failure(error, AmqpErrors.CONNECTIVITY);
+    }
+  }
+
+  private end(error: MuleError): void {
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    this.watcher.lost(error);
+  }
+}

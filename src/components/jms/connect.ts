@@ -1,0 +1,41 @@
+import type { Runtime } from '../../engine/runtime.ts';
+import type { Redelivery } from '../../messaging/listener-options.ts';
+import { MemoryBroker } from './memory-broker.ts';
+import type { JmsBroker } from './message.ts';
+import { ActiveMq, type ActiveMqSettings } from './openwire/active-mq.ts';
+
+const USUAL_REDELIVERY_DELAY_MS = 1000;
+
+export interface JmsConnection {
+  readonly broker: JmsBroker;
+  readonly redelivery: Redelivery;
+}
+
+export interface RedeliverySettings {
+  /** -1 for no limit. */
+  readonly maxRedelivery?: number | undefined;
+  readonly initialRedeliveryDelay?: number | undefined;
+  readonly redeliveryDelay?: number | undefined;
+}
+
+export function connectionTo(
+  settings: ActiveMqSettings & RedeliverySettings,
+  runtime: Runtime,
+): JmsConnection {
+  const { addresses, options } = settings.url;
+  const most = settings.maxRedelivery ?? options['jms.redeliveryPolicy.maximumRedeliveries'];
+  const first = settings.initialRedeliveryDelay ?? options['jms.redeliveryPolicy.initialRedeliveryDelay'];
+  const later = settings.redeliveryDelay ?? options['jms.redeliveryPolicy.redeliveryDelay'];
+  return {
+    broker: addresses.length === 0 ? runtime.service(MemoryBroker) : new ActiveMq(settings, runtime),
+    redelivery: {
+      limit: redeliveryLimit(most),
+      usualLimit: 0,
+      delay: (failures) => (failures === 1 ? first : later) ?? USUAL_REDELIVERY_DELAY_MS,
+    },
+  };
+}
+
+export function redeliveryLimit(maxRedelivery: number | undefined): number | undefined {
+  return maxRedelivery === -1 ? Number.POSITIVE_INFINITY : maxRedelivery;
+}

@@ -1,0 +1,289 @@
+import type { MuleEvent } from '../../engine/event.ts';
+import { constant } from '../../engine/expression.ts';
+import { MuleError } from '../../engine/mule-error.ts';
+import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
+import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
+import { defineOperation, type Operation } from '../../engine/spec/operation.ts';
+import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
+import { SOURCE } from '../../engine/spec/roles.ts';
+import { dynamic, integer, integerFrom, oneOf, ref, text, timeUnit } from '../../engine/spec/types.ts';
+import { OPERATION_ACTIONS } from '../../engine/transaction.ts';
+import { correlationMode } from '../../messaging/correlation.ts';
+import { listener } from '../../messaging/listener.ts';
+import { LISTENER_FIELDS } from '../../messaging/listener-options.ts';
+import { settling } from '../../messaging/receipts.ts';
+import { accept } from '../../messaging/receive.ts';
+import { joinBroker, publish } from '../../messaging/transactions.ts';
+import { contentType, header } from '../../messaging/values.ts';
+import { then } from '../../values/maybe-promise.ts';
+import { exchange, REPLY_PATTERNS, receiveFrom } from './exchange.ts';
+import { describeDestination, groupOf, JmsErrors, type JmsMessage, type Selection } from './message.ts';
+import {
+  CONFIG,
+  type ConsumerType,
+  config,
+  consumerType,
+  type JmsConfig,
+  listenerAckMode,
+} from './mule4-config.ts';
+import { arrivalOf } from './mule4-incoming.ts';
+import { composer, isTopicType, MESSAGE_FIELDS, messageElement, PRODUCER_FIELDS } from './mule4-outgoing.ts';
+
+const errors = Object.values(JmsErrors);
+const configRef = required(ref(CONFIG));
+const transactionalAction = withDefault(oneOf(OPERATION_ACTIONS), 'JOIN_IF_POSSIBLE');
+const requestReplyPattern = withDefault(oneOf(REPLY_PATTERNS), 'CORRELATION_ID');
+const USUAL_WAIT_MS = 10_000;
+
+const SEND_FIELDS = {
+  'config-ref': configRef,
+  destination: required(dynamic(text)),
+  sendCorrelationId: optional(correlationMode),
+  message: child(messageElement),
+};
+const WAIT_FIELDS = {
+  ackMode: optional(oneOf(['IMMEDIATE', 'MANUAL'])),
+  maximumWait: withDefault(dynamic(integer), String(USUAL_WAIT_MS)),
+  maximumWaitUnit: withDefault(timeUnit, 'MILLISECONDS'),
+};
+
+function using({ reconnect }: JmsConfig, operation: Operation): Operation {
+  return Object.assign(operation, { reconnect });
+}
+
+function withBody(message: JmsMessage): JmsMessage {
+  if (message.body === null)
+    throw new MuleError(JmsErrors.ILLEGAL_BODY, 'The body of a message cannot be null');
+  return message;
+}
+
+function selectionOf(
+  name: string,
+  type: ConsumerType | undefined,
+  selector: string | undefined,
+  { consumer }: JmsConfig,
+): Selection {
+  const { isTopic = false, ...subscription } = type ?? consumer?.consumerType ?? {};
+  return {
+    destination: { name, isTopic },
+    selector: (selector ?? consumer?.selector)?.trim(),
+    ...subscription,
+  };
+}
+
+const publishOperation = defineOperation({
+  name: 'jms:publish',
+  summary: 'Sends a message to a queue or topic. It is persistent unless the app says otherwise.',
+  fields: {
+    ...SEND_FIELDS,
+    destinationType: withDefault(dynamic(isTopicType), 'QUEUE'),
+    ...PRODUCER_FIELDS,
+    transactionalAction,
+  },
+  errors,
+  create(settings, { runtime }) {
+    const { 'config-ref': jms, destination, destinationType: isTopic, message } = settings;
+    const correlation = settings.sendCorrelationId ?? jms.sendCorrelationId;
+    const compose = composer(
+      { destination, isTopic, message, producer: settings, usual: jms.producer, correlation },
+      runtime,
+    );
+    return using(jms, (event) =>
+      then(compose(event), (outgoing) =>
+        publish(jms.broker, withBody(outgoing), event, settings.transactionalAction),
+      ),
+    );
+  },
+});
+
+const consume = defineOperation({
+  name: 'jms:consume',
+  summary: 'Takes one message from a queue or topic.',
+  fields: {
+    'config-ref': configRef,
+    destination: required(dynamic(text)),
+    selector: optional(header(text)),
+    contentType: optional(header(contentType)),
+    encoding: optional(header(text)),
+    ...WAIT_FIELDS,
+    transactionalAction,
+    consumerType: child(consumerType),
+  },
+  errors,
+  create(settings, { runtime }) {
+    const { 'config-ref': jms, consumerType: type, destination } = settings;
+    const isManual = (settings.ackMode ?? jms.consumer?.ackMode) === 'MANUAL';
+    // In the app's own broker, this makes a durable subscription collect messages from the start.
+    const known = selectionOf(destination.constant ?? '', type, settings.selector?.constant, jms);
+    if (known.durableName && destination.constant) jms.broker.feed(known);
+    return using(jms, async (event) => {
+      const selection = selectionOf(await destination(event), type, await settings.selector?.(event), jms);
+      const timeout = (await settings.maximumWait(event)) * settings.maximumWaitUnit;
+      const labels = {
+        type: await settings.contentType?.(event),
+        encoding: await settings.encoding?.(event),
+      };
+      const transaction = await joinBroker(jms.broker, event, settings.transactionalAction);
+      const received = await receiveFrom(jms.broker, selection, { timeout }, runtime);
+      const ackId = await accept(received, transaction, isManual, runtime);
+      return arrivalOf(received.delivery.message, received.delivery.count, ackId, labels, jms.labels);
+    });
+  },
+});
+
+const publishConsume = defineOperation({
+  name: 'jms:publish-consume',
+  summary: 'Sends a message, outside any transaction, and waits for its reply.',
+  fields: {
+    ...SEND_FIELDS,
+    requestReplyPattern,
+    producer: child(
+      defineElement({
+        name: 'jms:publish-configuration',
+        summary: 'How a request is sent.',
+        fields: PRODUCER_FIELDS,
+        create: (settings) => settings,
+      }),
+    ),
+    wait: child(
+      defineElement({
+        name: 'jms:consume-configuration',
+        summary: 'How a reply is waited for.',
+        fields: {
+          ...WAIT_FIELDS,
+          inboundContentType: optional(contentType),
+          inboundEncoding: optional(text),
+        },
+        create: (settings) => settings,
+      }),
+    ),
+  },
+  errors,
+  create(settings, { runtime }) {
+    const {
+      'config-ref': jms,
+      destination,
+      message,
+      producer,
+      wait,
+      requestReplyPattern: pattern,
+    } = settings;
+    const correlation = settings.sendCorrelationId ?? jms.sendCorrelationId;
+    const compose = composer({ destination, message, producer, usual: jms.producer, correlation }, runtime);
+    const labels = { type: wait?.inboundContentType, encoding: wait?.inboundEncoding };
+    return using(jms, async (event) => {
+      const timeout = wait ? (await wait.maximumWait(event)) * wait.maximumWaitUnit : USUAL_WAIT_MS;
+      return exchange(
+        jms.broker,
+        withBody(await compose(event)),
+        { pattern, timeout },
+        runtime,
+        async (reply) => {
+          const ackId = await accept(reply, undefined, wait?.ackMode === 'MANUAL', runtime);
+          return arrivalOf(reply.delivery.message, reply.delivery.count, ackId, labels, jms.labels);
+        },
+      );
+    });
+  },
+});
+
+const response = defineElement({
+  name: 'jms:response',
+  summary: 'The reply to a message that asks for one.',
+  fields: {
+    ...MESSAGE_FIELDS,
+    ...PRODUCER_FIELDS,
+    sendCorrelationId: optional(correlationMode),
+    requestReplyPattern,
+  },
+  create: (settings) => settings,
+});
+
+const jmsListener = defineElement({
+  name: 'jms:listener',
+  summary: 'Runs its flow for each message of a queue or topic, and replies if the message asks for it.',
+  role: SOURCE,
+  fields: {
+    'config-ref': configRef,
+    destination: required(text),
+    ackMode: optional(listenerAckMode),
+    selector: optional(text),
+    inboundContentType: optional(contentType),
+    inboundEncoding: optional(text),
+    numberOfConsumers: withDefault(integerFrom(1), '4'),
+    ...LISTENER_FIELDS,
+    reconnect: child(RECONNECT_STRATEGIES),
+    consumerType: child(consumerType),
+    response: child(response),
+  },
+  create(settings, { runtime, site }) {
+    const { 'config-ref': jms, response: reply } = settings;
+    const selection = selectionOf(settings.destination, settings.consumerType, settings.selector, jms);
+    const ackMode = settings.ackMode ?? jms.consumer?.ackMode ?? 'AUTO';
+    const labels = { type: settings.inboundContentType, encoding: settings.inboundEncoding };
+    const correlation = reply?.sendCorrelationId ?? jms.sendCorrelationId;
+    const compose = composer(
+      { destination: constant(''), message: reply, producer: reply, usual: jms.producer, correlation },
+      runtime,
+    );
+
+    async function answer(request: JmsMessage, event: MuleEvent): Promise<void> {
+      const message = await compose(event);
+      const byMessageId = reply?.requestReplyPattern === 'MESSAGE_ID';
+      const matching = byMessageId ? request.id : (request.correlationId ?? request.id);
+      const isOwn =
+        reply?.correlationId !== undefined ||
+        reply?.requestReplyPattern === 'NONE' ||
+        correlation === 'NEVER';
+      await jms.broker.send({
+        ...message,
+        destination: request.replyTo!,
+        correlationId: isOwn ? message.correlationId : matching,
+      });
+    }
+
+    return listener<JmsMessage>(
+      {
+        label: describeDestination(selection.destination),
+        feed: jms.broker.feed(selection, site.owner),
+        isRemote: jms.broker.isRemote,
+        // A topic has one subscriber, which sees its messages in order.
+        concurrency: selection.destination.isTopic ? 1 : settings.numberOfConsumers,
+        ackMode: ackMode === 'DUPS_OK' ? 'AUTO' : ackMode,
+        isCumulative: true,
+        transactsOn: settings.transactionalAction === 'ALWAYS_BEGIN' ? jms.broker : undefined,
+        redelivery: jms.redelivery,
+        groupOf,
+        read: (message, count, ackId) => arrivalOf(message, count, ackId, labels, jms.labels),
+        respond: (request, event) => request.replyTo && answer(request, event),
+      },
+      runtime,
+    );
+  },
+});
+
+const ack = defineOperation({
+  name: 'jms:ack',
+  summary: 'Acknowledges a message, and those before it that its listener has finished with.',
+  fields: { ackId: required(dynamic(text)) },
+  errors,
+  create: ({ ackId }, { runtime }) => settling(ackId, 'ack', undefined, runtime),
+});
+
+const recoverSession = defineOperation({
+  name: 'jms:recover-session',
+  summary: 'Has the messages that are not yet acknowledged delivered again.',
+  fields: { ackId: required(dynamic(text)) },
+  errors,
+  create: ({ ackId }, { runtime }) => settling(ackId, 'release', undefined, runtime),
+});
+
+export const elements: readonly ElementSpec<unknown>[] = [
+  config,
+  publishOperation,
+  consume,
+  publishConsume,
+  jmsListener,
+  ack,
+  recoverSession,
+];

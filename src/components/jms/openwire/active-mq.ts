@@ -1,0 +1,125 @@
+import { backOffDelay } from '../../../engine/back-off.ts';
+import { MuleError, toMuleError } from '../../../engine/mule-error.ts';
+import type { Runtime } from '../../../engine/runtime.ts';
+import { ConfigError } from '../../../engine/spec/element.ts';
+import type { Reconnection } from '../../../engine/spec/reconnection.ts';
+import type { Delivery, Feed } from '../../../messaging/broker.ts';
+import { Link } from '../../../messaging/link.ts';
+import { attempt, type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import type { BrokerUrl } from '../broker-url.ts';
+import {
+  type JmsBroker,
+  JmsErrors,
+  type JmsMessage,
+  type Selection,
+  type TemporaryQueue,
+} from '../message.ts';
+import { type Login, WireConnection } from './connection.ts';
+import type { WireDelivery } from './consumer.ts';
+
+/** How long a send under `failover:` waits for a broker, unless the URL has a `timeout`. */
+const FAILOVER_TIMEOUT_MS = 60_000;
+const LONGEST_FAILOVER_DELAY_MS = 2000;
+
+export interface ActiveMqSettings extends Login {
+  readonly url: BrokerUrl;
+  readonly reconnection?: Reconnection | undefined;
+}
+
+/** ActiveMQ, over OpenWire. */
+export class ActiveMq implements JmsBroker {
+  readonly isRemote = true;
+  private readonly url: BrokerUrl;
+  private readonly login: Login;
+  private readonly runtime: Runtime;
+  private readonly link: Link<WireConnection>;
+
+  constructor({ url, reconnection, username, password, clientId, tls }: ActiveMqSettings, runtime: Runtime) {
+    const { options, addresses } = url;
+    if (tls && addresses.some(({ isTls }) => !isTls)) {
+      throw new ConfigError('The connection has a TLS context, so its broker URL must be ssl://');
+    }
+    this.url = url;
+    this.runtime = runtime;
+    this.login = {
+      username: username ?? options['jms.userName'],
+      password: password ?? options['jms.password'],
+      clientId: clientId ?? options['jms.clientID'],
+      tls,
+    };
+    this.link = new Link(() => this.connect(), reconnection, runtime);
+  }
+
+  send(message: JmsMessage): MaybePromise<void> {
+    return this.use((connection) => connection.send(message));
+  }
+
+  async commit(messages: readonly JmsMessage[], deliveries: readonly Delivery<JmsMessage>[]): Promise<void> {
+    const commit = (connection: WireConnection): Promise<void> =>
+      connection.commit(messages, deliveries as WireDelivery[]);
+    if (deliveries.length > 0) await commit(await this.link.get());
+    else if (messages.length > 0) await this.use(commit);
+  }
+
+  feed(selection: Selection): Feed<JmsMessage> {
+    if (selection.durableName !== undefined && this.login.clientId === undefined) {
+      throw new ConfigError('A durable subscription needs a "clientId" on its connection');
+    }
+    if (selection.destination.name.includes('?')) {
+      throw new ConfigError(
+        "Options after a destination's name are not supported. Set them in the broker URL, or in the broker's policy",
+      );
+    }
+    // A listener reconnects by itself.
+    return async (watcher) =>
+      watcher.appetite > 0
+        ? (await this.link.get()).consume(selection, watcher)
+        : this.use((connection) => connection.consume(selection, watcher));
+  }
+
+  async temporaryQueue(): Promise<TemporaryQueue> {
+    return this.use((connection) => connection.temporaryQueue());
+  }
+
+  /** Under `failover:`, work that loses its broker waits for one and is done again. */
+  private use<T>(work: (connection: WireConnection) => MaybePromise<T>): MaybePromise<T> {
+    const run = (): MaybePromise<T> => then(this.link.get(), work);
+    return this.url.isFailover ? attempt(run, (error) => this.failOver(run, toMuleError(error))) : run();
+  }
+
+  private async failOver<T>(run: () => MaybePromise<T>, first: MuleError): Promise<T> {
+    const { clock, stopping, once } = this.runtime;
+    const { timeout = -1, maxReconnectAttempts = -1 } = this.url.options;
+    const deadline = clock.now() + (timeout < 0 ? FAILOVER_TIMEOUT_MS : timeout);
+    const attempts = maxReconnectAttempts >= 0 ? maxReconnectAttempts : once ? 2 : Number.POSITIVE_INFINITY;
+    let failure = first;
+    for (
+      let tries = 1;
+      tries <= attempts && failure.isConnectivity && clock.now() < deadline && !stopping.aborted;
+      tries++
+    ) {
+      await clock.sleep(Math.min(backOffDelay(tries), LONGEST_FAILOVER_DELAY_MS), stopping);
+      try {
+        return await run();
+      } catch (error) {
+        failure = toMuleError(error);
+      }
+    }
+    throw failure;
+  }
+
+  private async connect(): Promise<WireConnection> {
+    const { addresses, options } = this.url;
+    const first = options.randomize === 'false' ? 0 : Math.floor(Math.random() * addresses.length);
+    const failures: string[] = [];
+    for (const address of [...addresses.slice(first), ...addresses.slice(0, first)]) {
+      try {
+        return await new WireConnection(address, options, this.login.tls, this.runtime).logIn(this.login);
+      } catch (error) {
+        failures.push(toMuleError(error).message);
+      }
+    }
+    // A refused login counts too: it is no fault of any one message, and every source should wait for its repair.
+    throw new MuleError(JmsErrors.CONNECTIVITY, failures.join('. '), { javaClass: 'javax.jms.JMSException' });
+  }
+}

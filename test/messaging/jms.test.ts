@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { checkTestApp, startTestApp } from '../support/app.ts';
+import { TEXT } from './contract.ts';
+import { jmsConfig, jmsContract, to } from './jms-contract.ts';
+import { FAIL, failedItems, log, sees } from './support.ts';
+
+const site = { url: 'vm://localhost?broker.persistent=false' };
+
+jmsContract(() => site, false);
+
+test('a higher priority goes first', async () => {
+  const running = await startTestApp(`${jmsConfig(site)}
+    <flow name="send"><foreach><jms:publish ${to('q')} priority="#[payload]"/></foreach></flow>
+    <flow name="in" initialState="stopped"><jms:listener ${to('q')} numberOfConsumers="1"/>${log(TEXT)}</flow>`);
+  await running.app.trigger('send', { payload: ['1', '4', '9', '4', '7'] });
+  await running.app.resume('in');
+  await sees(running, ['9', '7', '4', '4', '1']);
+});
+
+test('an app that listens to the dead-letter queue gets its failed messages there', async () => {
+  const running = await startTestApp(`${jmsConfig(site)}<flow name="send"><jms:publish ${to('q')}/></flow>
+    <flow name="in"><jms:listener ${to('q')}/>${FAIL}</flow><flow name="dead"><jms:listener ${to('ActiveMQ.DLQ')}/>${log(TEXT)}</flow>`);
+  await running.app.trigger('send', { payload: 'x' });
+  await sees(running, ['x']);
+  expect(await failedItems(running)).toEqual([]);
+});
+
+test.each([
+  [jmsConfig({ url: 'http://localhost:8161' }), 'A broker URL is written as'],
+  [jmsConfig({ url: 'tcp://localhost?connectionTimeout=soon' }), 'must be a whole number'],
+  [jmsConfig({ url: 'failover:(tcp://a,tcp://b)?backup=true' }), '"backup" has no effect'],
+  [jmsConfig({ url: 'tcp://localhost' }, '<tls:context/>'), 'must be ssl://'],
+  [
+    `${jmsConfig(site)}<flow name="f"><jms:listener ${to('q')} selector="a = "/><logger/></flow>`,
+    'it ends where a name or a value should be',
+  ],
+  [`${jmsConfig(site)}<flow name="f"><jms:listener ${to('orders.*')}/><logger/></flow>`, 'wildcards'],
+  ['<jms:config name="jms"><jms:generic-connection/></jms:config>', 'use <jms:active-mq-connection>'],
+])('a setting that cannot work is reported at load: %#', async (xml, message) => {
+  expect((await checkTestApp(xml)).diagnostics).toMatchObject([
+    { message: expect.stringContaining(message) },
+  ]);
+});

@@ -1,0 +1,98 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startTestApp } from '../support/app.ts';
+import { startRabbitMq } from '../support/servers/rabbitmq.mjs';
+import { brokerContract, TEXT, unique } from './contract.ts';
+import { eventually, FAIL, hasFailed, log, numbers, seen, sees } from './support.ts';
+
+let broker: Awaited<ReturnType<typeof startRabbitMq>>;
+beforeAll(async () => {
+  broker = await startRabbitMq();
+});
+afterAll(() => broker?.stop());
+
+const config = (attributes = '') =>
+  `<amqp:config name="amqp"><amqp:connection host="${broker.host}" port="${broker.port}" ${attributes}/></amqp:config>`;
+const from = (queue: string) => `config-ref="amqp" queueName="${queue}"`;
+const keys = (...values: string[]) =>
+  `<amqp:routing-keys>${values.map((value) => `<amqp:routing-key value="${value}"/>`).join('')}</amqp:routing-keys>`;
+const publish = (queue: string) => `<amqp:publish config-ref="amqp">${keys(queue)}</amqp:publish>`;
+const declare = (names: string[], options = {}) =>
+  broker.withChannel((channel) => Promise.all(names.map((name) => channel.assertQueue(name, options))));
+const failsWith = (identifier: string) => ({ type: { identifier } });
+
+describe('the contract', () =>
+  brokerContract({
+    config,
+    declare,
+    publish,
+    consume: (queue, attributes = '') => `<amqp:consume ${from(queue)} ${attributes}/>`,
+    listener: (queue, attributes = '') => `<amqp:listener ${from(queue)} ${attributes}/>`,
+    ask: (queue, replies) => `<amqp:publish-consume config-ref="amqp" exchangeName="" routingKey="${queue}">
+      <amqp:message>${replies ? `<amqp:properties replyTo="${replies}"/>` : ''}</amqp:message></amqp:publish-consume>`,
+    ack: '<amqp:ack ackId="#[attributes.ackId]"/>',
+    giveBack: '<amqp:reject ackId="#[attributes.ackId]" requeue="true"/>',
+    redelivered: 'attributes.envelope.redeliver',
+    attempts: 6,
+  }));
+
+test('declares what is missing, routes by key, and carries properties and headers', async () => {
+  const name = unique();
+  const { app, logs } = await startTestApp(`${config()}<amqp:exchange-definition name="topic" type="TOPIC"/>
+    <flow name="send"><amqp:publish config-ref="amqp" exchangeName="${name}" fallbackExchangeDefinition="topic">${keys('a.1', 'b.1')}
+      <amqp:message><amqp:properties messageId="m" priority="3"/><amqp:headers>#[{n: 1, nested: {list: [true, 'é']}}]</amqp:headers></amqp:message></amqp:publish></flow>
+    <flow name="take"><amqp:consume ${from(name)} maximumWait="#[payload]">
+      <amqp:fallback-queue-definition exchangeToBind="${name}" bindingRoutingKey="b.*"/></amqp:consume></flow>`);
+  await app.trigger('send', { payload: 'unheard' });
+  expect(logs.join()).toContain('reached no queue');
+  await expect(app.trigger('take', { payload: 1 })).rejects.toMatchObject(failsWith('TIMEOUT'));
+  await app.trigger('send', { payload: { id: 1 } });
+  const { payload, attributes } = await app.trigger('take', { payload: 15_000 });
+  expect(payload).toEqual({ id: 1 });
+  expect(attributes).toMatchObject({
+    envelope: { exchange: name, routingKey: 'b.1' },
+    properties: { messageId: 'm', priority: 3, deliveryMode: 'PERSISTENT' },
+    headers: { n: 1, nested: { list: [true, 'é'] } },
+  });
+});
+
+test('what the broker refuses is an error of its own type', async () => {
+  const full = unique();
+  await declare([full], { maxLength: 0, overflow: 'reject-publish' });
+  const { app } = await startTestApp(`${config()}
+    <flow name="EXCHANGE_NOT_FOUND"><amqp:publish config-ref="amqp" exchangeName="none"/></flow>
+    <flow name="UNROUTABLE_MESSAGE"><amqp:publish config-ref="amqp" mandatory="true">${keys('none')}</amqp:publish></flow>
+    <flow name="QUEUE_NOT_FOUND"><amqp:consume ${from('none')}/></flow>
+    <flow name="PUBLISHING">${publish(full)}</flow>`);
+  for (const flow of app.flowNames)
+    await expect(app.trigger(flow, { payload: 'x' })).rejects.toMatchObject(failsWith(flow));
+  const stranger = await startTestApp(
+    `${config('password="wrong"')}<flow name="send">${publish(full)}</flow>`,
+  );
+  await expect(stranger.app.trigger('send', { payload: 'x' })).rejects.toThrow('ACCESS-REFUSED');
+});
+
+test("a failed message is listed, and reaches the queue's dead-letter exchange", async () => {
+  const [queue, dead] = [unique(), unique()];
+  await declare([dead]);
+  await declare([queue], { deadLetterExchange: '', deadLetterRoutingKey: dead });
+  const running = await startTestApp(`${config()}<flow name="send">${publish(queue)}</flow>
+    <flow name="in"><amqp:listener ${from(queue)}/>${FAIL}</flow>
+    <flow name="dead"><amqp:listener ${from(dead)}/>${log("output java --- attributes.headers['x-death'][0].reason")}</flow>`);
+  await running.app.trigger('send', { payload: 'x' });
+  await hasFailed(running, 1);
+  await sees(running, ['rejected']);
+});
+
+test('a broker that is killed under load loses nothing', async () => {
+  const queue = unique();
+  await declare([queue]);
+  const running =
+    await startTestApp(`${config()}<flow name="in"><amqp:listener ${from(queue)}/>${log(TEXT)}</flow>
+    <flow name="send"><foreach><amqp:publish config-ref="amqp"><reconnect-forever frequency="200"/>${keys(queue)}</amqp:publish></foreach></flow>`);
+  const restarted = new Promise((resolve) =>
+    running.app.events.once('flow-end', () => resolve(broker.restart('SIGKILL'))),
+  );
+  await Promise.all([running.app.trigger('send', { payload: numbers(200) }), restarted]);
+  await eventually(() => expect(new Set(seen(running)).size).toBe(200), 60_000);
+  expect(running.logs.join()).toContain(`Listening to the queue ${queue} again`);
+});
