@@ -1,10 +1,11 @@
-// File-to-file transforms through `hinny dw`, beside hand-written JavaScript.
+// File-to-file transforms through `hinny dw`, beside hand-written JavaScript and the peers that are installed.
 import { deepStrictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
-import { createReadStream, createWriteStream, readFileSync } from 'node:fs';
+import { createReadStream, createWriteStream, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { BASELINES, CLI, measureNode, report } from './measure.mjs';
+import { peersFor } from './support/peers.mjs';
 
 const MAX_STREAMING_MIB = 128;
 
@@ -16,25 +17,27 @@ function summaries(orders, id) {
 
 const WORKLOADS = [
   {
-    name: 'CSV to JSON: filter, map',
-    input: 'orders.csv',
+    name: 'A: CSV to JSON: filter, map',
+    format: 'csv',
     script: summaries('payload', '$.id as Number'),
     ceiling: ['csv-to-json.mjs'],
     target: 3,
+    peerTarget: 0.5,
   },
   {
-    name: 'JSON to JSON: filter, map, group',
-    input: 'orders.json',
+    name: 'B: JSON to JSON: filter, map, group',
+    format: 'json',
     script: `${summaries('payload', '$.id')} groupBy $.country`,
     ceiling: ['json-map.mjs', 'group'],
     target: 1.5,
   },
   {
-    name: 'XML to JSON: filter, map',
-    input: 'orders.xml',
+    name: 'C: XML to JSON: filter, map',
+    format: 'xml',
     script: summaries('payload.orders.*order', '$.@id as Number'),
     ceiling: ['json-map.mjs', 'xml'],
     target: 4,
+    peerTarget: 0.5,
   },
 ];
 
@@ -47,18 +50,28 @@ export async function run({ folder, quick }) {
       { runs },
     );
 
+  const checkOutput = () => deepStrictEqual(readJson(output), readJson(expected));
+
   for (const {
     name,
-    input,
+    format,
     script,
     ceiling: [program, ...mode],
     target,
+    peerTarget,
   } of WORKLOADS) {
-    const hinny = await transform(script, join(folder, input));
-    const ceiling = await measureNode([join(BASELINES, program), ...mode, join(folder, input), expected]);
-    deepStrictEqual(JSON.parse(readFileSync(output, 'utf8')), JSON.parse(readFileSync(expected, 'utf8')));
+    const input = join(folder, `orders.${format}`);
+    const hinny = await transform(script, input);
+    const ceiling = await measureNode([join(BASELINES, program), ...mode, input, expected]);
+    checkOutput();
     const note = `${Math.round(hinny.rss)} MiB against ${Math.round(ceiling.rss)}`;
     report(name, { hinny: hinny.cpu, ceiling: ceiling.cpu, unit: 's CPU', target, note });
+    for (const [peer, measure] of peersFor(format)) {
+      rmSync(output);
+      const cpu = await measure({ folder, input, output });
+      checkOutput();
+      report(`   beside ${peer}`, { hinny: hinny.cpu, ceiling: cpu, unit: 's CPU', target: peerTarget });
+    }
   }
 
   const large = join(folder, 'large.csv');
@@ -78,4 +91,8 @@ async function* repeatRows(path, times) {
   const headerLength = readFileSync(path).indexOf('\n') + 1;
   for (let time = 0; time < times; time++)
     yield* createReadStream(path, { start: time === 0 ? 0 : headerLength });
+}
+
+function readJson(path) {
+  return JSON.parse(readFileSync(path, 'utf8'));
 }
