@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { LogEntry, LogLevel } from '../engine/log.ts';
+import { LOG_LEVELS, type LogEntry, type LogLevel } from '../engine/log.ts';
 
 const COLOURS: Partial<Record<LogLevel, Parameters<typeof styleText>[0]>> = {
   TRACE: 'gray',
@@ -8,6 +8,10 @@ const COLOURS: Partial<Record<LogLevel, Parameters<typeof styleText>[0]>> = {
   ERROR: 'red',
   FATAL: 'red',
 };
+const LABELS = Object.fromEntries(LOG_LEVELS.map((level) => [level, level.padEnd(5)])) as Record<
+  LogLevel,
+  string
+>;
 const FLUSH_AT_CHARACTERS = 1 << 15;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is there to find
 const CONTROL_CHARACTERS = /\r?\n|[\0-\x08\x0b-\x1f\x7f-\x9f]/g;
@@ -42,7 +46,7 @@ export class LogPrinter {
 
   private asText({ time, level, flow, message }: LogEntry): string {
     const colour = this.inColour ? COLOURS[level] : undefined;
-    const label = colour ? styleText(colour, level.padEnd(5)) : level.padEnd(5);
+    const label = colour ? styleText(colour, LABELS[level]) : LABELS[level];
     return `${this.timeText(time)} ${label} ${flow === undefined ? '' : `[${flow}] `}${asPlainText(message)}`;
   }
 
@@ -54,6 +58,7 @@ export class LogPrinter {
 
 /** Data cannot pose as a log line of its own, or drive the terminal. */
 export function asPlainText(text: string): string {
+  if (text.search(CONTROL_CHARACTERS) < 0) return text;
   return text.replace(CONTROL_CHARACTERS, (found) =>
     found.endsWith('\n') ? '\n  ' : `\\x${found.charCodeAt(0).toString(16).padStart(2, '0')}`,
   );

@@ -96,13 +96,21 @@ export class Runtime {
   logger(category: string): Logger {
     let logger = this.loggers.get(category);
     if (!logger) {
-      logger = new Logger(category, this.logLevels.of(category), (entry) => {
-        this.events.emit('log', {
-          ...entry,
-          time: this.clock.now(),
-          message: this.secrets.mask(entry.message),
-        });
-      });
+      logger = new Logger(
+        category,
+        this.logLevels.of(category),
+        ({ level, message, flow, correlationId }) => {
+          const time = this.clock.now();
+          this.events.emit('log', {
+            time,
+            level,
+            category,
+            message: this.secrets.mask(message),
+            flow,
+            correlationId,
+          });
+        },
+      );
       this.loggers.set(category, logger);
     }
     return logger;

@@ -24,7 +24,15 @@ const MAY_USE_APP_NAME = new RegExp(`\\b(${APP_NAMES.join('|')})\\b`);
 export function dataWeaveExpressions(runtime: Runtime, project: ProjectFiles): ExpressionCompiler {
   const host = scriptHost(runtime, project);
 
+  const compiled = new Map<string, Expression>();
+
+  /** Apps repeat their expressions, and a script keeps nothing between runs. */
   function compile(source: string): Expression {
+    if (!compiled.has(source)) compiled.set(source, compileAnew(source));
+    return compiled.get(source)!;
+  }
+
+  function compileAnew(source: string): Expression {
     const script = compileScript(source, { names: NAMES, host });
     if (!MAY_USE_APP_NAME.test(source)) return script;
     return {
