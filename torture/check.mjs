@@ -32,7 +32,7 @@ export async function check(ordeal) {
   for (const [life, { end, endedAsTold }] of lives.entries()) {
     if (endedAsTold === false) problems.push(`life ${life} did not end as ${end} should end it`);
   }
-  problems.push(...(await checkCounts(ordeal)));
+  problems.push(...(await (scenario.check ?? checkCounts)(ordeal)));
 
   const count = (test) => lives.filter(test).length;
   const sum = (rows) => rows.reduce((total, row) => total + row.repeats, 0);

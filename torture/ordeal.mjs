@@ -84,7 +84,7 @@ export class Ordeal {
   async #suffer(mishap, child) {
     await this.#feed();
     if (mishap === 'database restart') {
-      await this.database.restart('SIGQUIT');
+      await (this.scenario.crashServer?.() ?? this.database.restart('SIGQUIT'));
     } else {
       // With a size limit of zero, every write to a file fails, as on a full disk, and no root is needed.
       const limitFiles = (size) => execFileSync('prlimit', [`--pid=${child.pid}`, `--fsize=${size}:`]);
