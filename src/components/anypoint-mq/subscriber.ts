@@ -56,10 +56,7 @@ export class Subscriber implements Consumer<MqMessage> {
         .catch((error) => runtime.log.warn(`Some messages may come again: ${messageOf(error)}`));
     }, queue.lockTime / RENEWALS_PER_LOCK).unref();
     if (schedule && runtime.once) return this;
-    const tick = async (): Promise<void> => void (await this.fetch(0));
-    const polling = schedule
-      ? follow(schedule, runtime.clock, closed.signal, tick, () => {})
-      : this.pollForEver();
+    const polling = schedule ? this.pollOn(schedule) : this.pollForEver();
     this.polling = polling.catch((error) => {
       if (!closed.signal.aborted) setImmediate(() => this.watcher.lost(toMuleError(error)));
     });
@@ -77,6 +74,14 @@ export class Subscriber implements Consumer<MqMessage> {
     clearInterval(this.renewal);
     await this.polling;
     await this.giveBack();
+  }
+
+  private async pollOn(schedule: Schedule): Promise<void> {
+    const { clock } = this.runtime;
+    const due = schedule.first(clock.now());
+    const poll = async (): Promise<void> => void (await this.fetch(0));
+    if (due !== undefined)
+      await follow(schedule, { due, number: 1 }, clock, this.closed.signal, poll, () => {});
   }
 
   private async pollForEver(): Promise<void> {
