@@ -19,7 +19,7 @@ function appFor({ user, loginUrl }, processors) {
 }
 
 export async function run({ folder, quick }) {
-  const rows = quick ? 20_000 : 200_000;
+  const rows = quick ? 10_000 : 100_000;
   const [app, file] = [join(folder, 'app.xml'), join(folder, 'accounts.json')];
   const org = await startSalesforceFake();
   const options = { runs: quick ? 1 : 3, before: () => org.requests.splice(0) };

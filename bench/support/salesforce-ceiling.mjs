@@ -1,9 +1,17 @@
 // The Salesforce benchmark's two jobs, written by hand. Numbers are rounded to doubles.
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { request } from 'undici';
 
 const { origin, clientId, clientSecret, soql, file } = JSON.parse(process.argv[3]);
-const call = async (path, options) => (await request(origin + path, options)).body.json();
+
+async function call(path, options) {
+  const { body } = await request(origin + path, {
+    ...options,
+    headers: { ...options.headers, 'accept-encoding': 'gzip' },
+  });
+  return JSON.parse(gunzipSync(await body.bytes()));
+}
 
 const form = new URLSearchParams({
   grant_type: 'client_credentials',
@@ -24,13 +32,11 @@ if (process.argv[2] === 'query') {
 } else {
   const accounts = JSON.parse(readFileSync(file, 'utf8'));
   for (let start = 0; start < accounts.length; start += 200) {
-    const records = accounts
-      .slice(start, start + 200)
-      .map(({ Name, BillingCity }) => ({
-        attributes: { type: 'Lead' },
-        LastName: Name,
-        Company: BillingCity,
-      }));
+    const records = accounts.slice(start, start + 200).map(({ Name, BillingCity }) => ({
+      attributes: { type: 'Lead' },
+      LastName: Name,
+      Company: BillingCity,
+    }));
     await call('/services/data/v60.0/composite/sobjects', {
       method: 'POST',
       headers,

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { advance, seenText } from '../../src/components/salesforce/listener/window.ts';
-import { loadFolder, projectFolder } from '../support/app.ts';
+import { hinny, loadFolder, projectFolder } from '../support/app.ts';
 import { config4, fakeOrg } from './support.ts';
 
 const START = Date.parse('2024-01-01T00:00:00Z');
@@ -15,12 +15,13 @@ function listening(org, kind, since = SINCE) {
     </salesforce:${kind}-object-listener>
     <logger message="#['got ' ++ payload.Name]"/>
   </flow>`);
-  return async () => {
+  const poll = async () => {
     const { app, logs } = await loadFolder(folder);
     await app.runOnce();
     await app.stop();
     return logs.flatMap((line) => (line.startsWith('got ') ? line.slice(4) : [])).sort();
   };
+  return Object.assign(poll, { folder });
 }
 
 async function orgWithStoppedClock() {
@@ -58,6 +59,16 @@ test('a second change within the same second is not missed, and nothing repeats'
   expect(await poll()).toEqual([]);
   // A login and one query.
   expect(org.requests.length - before).toBe(2);
+});
+
+test('watermark set makes it read again from that time', async () => {
+  const { org } = await orgWithStoppedClock();
+  const poll = listening(org, 'new');
+  org.insert('Account', { Name: 'a' }, START);
+  org.insert('Account', { Name: 'b' }, START + 30_000);
+  expect(await poll()).toEqual(['a', 'b']);
+  expect((await hinny(['watermark', 'set', poll.folder, 'main', '2024-01-01T00:00:10Z'])).status).toBe(0);
+  expect(await poll()).toEqual(['b']);
 });
 
 test('deleted records arrive once', async () => {

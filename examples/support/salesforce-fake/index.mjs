@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { batchRoutes, ingestRoutes } from './bulk-api.mjs';
 import { Data } from './data.mjs';
 import { Logins } from './logins.mjs';
@@ -100,8 +101,11 @@ class SalesforceFake {
     this.requests.push(request);
     await this.beforeAnswer(request);
     const { status = 200, type = 'application/json;charset=UTF-8', json, body } = this.#answer(request);
+    const content = body ?? jsonText(json);
+    const zipped = content.length > 0 && headers['accept-encoding']?.includes('gzip');
+    if (zipped) response.setHeader('content-encoding', 'gzip');
     response.writeHead(status, { 'content-type': type, date: new Date(this.now()).toUTCString() });
-    response.end(body ?? jsonText(json));
+    response.end(zipped ? gzipSync(content, { level: 1 }) : content);
   }
 
   #answer(request, isInner = false) {

@@ -8,12 +8,14 @@ import type { DwArray } from '../../../values/value.ts';
 import { connectionFailed, invalidInput } from '../errors.ts';
 import type { CallOptions } from './call-options.ts';
 import type { Call, Org } from './org.ts';
-import { idOf, lengthOf, recordOf } from './records.ts';
+import { fieldsOf, idOf, lengthOf } from './records.ts';
 import { plainJson } from './responses.ts';
 import type { SaveResult } from './save.ts';
 import { apiName } from './schema.ts';
 
 const RECORDS_PER_BATCH = 10_000;
+/** This API takes the form of its answer from the request's, even where there is no body. */
+const JSON_HEADERS = { 'content-type': 'application/json; charset=UTF-8' };
 
 export const BULK_OPERATIONS = ['insert', 'update', 'upsert', 'delete', 'hardDelete'] as const;
 
@@ -65,7 +67,7 @@ export class BulkApi {
       throw invalidInput(`A Bulk API batch holds ${RECORDS_PER_BATCH} records at most. Send them in groups.`);
     const deletes = operation === 'delete' || operation === 'hardDelete';
     const json = await this.org.schema.converting((typeOf) =>
-      itemsOf(items).map((item) => (deletes ? objectOf({ Id: idOf(item) }) : recordOf(item, object, typeOf))),
+      itemsOf(items).map((item) => (deletes ? objectOf({ Id: idOf(item) }) : fieldsOf(item, object, typeOf))),
     );
     return this.call([id, 'batch'], { method: 'POST', json });
   }
@@ -94,7 +96,7 @@ export class BulkApi {
 
   private async call<T>(parts: string[], call: Call = { method: 'GET' }): Promise<T> {
     const path = [this.org.bulk, 'job', ...parts.map(apiName)].join('/');
-    return plainJson<T>(await this.org.call(path, { ...this.options, ...call }));
+    return plainJson<T>(await this.org.call(path, { ...this.options, ...call, headers: JSON_HEADERS }));
   }
 }
 

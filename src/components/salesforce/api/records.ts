@@ -79,10 +79,13 @@ export function objectIn(item: Value): DwObject {
  * As with Mule, which uses the SOAP API, a null or empty value leaves its field alone, and `fieldsToNull`
  * clears fields. In the REST API a null would clear it.
  */
-export function recordOf(item: Value, type: string | undefined, typeOf: FieldType): DwObject {
+export function fieldsOf(
+  item: Value,
+  type: string | undefined,
+  typeOf: FieldType,
+  record = new ObjectBuilder(),
+): DwObject {
   const source = objectIn(item);
-  const record = new ObjectBuilder();
-  if (type) record.add('attributes', objectOf({ type }));
   const cleared = itemsOf(listOf(source.get('fieldsToNull') ?? [], 'fields to null'))
     .filter((name) => name !== null)
     .map((name) => scalarText(name, 'A name in fieldsToNull'));
@@ -95,6 +98,13 @@ export function recordOf(item: Value, type: string | undefined, typeOf: FieldTyp
     record.add(name, sendable(value, type, name, typeOf));
   });
   return record.build();
+}
+
+/** The same, with the name of its object, as the REST API wants. */
+export function recordOf(item: Value, type: string | undefined, typeOf: FieldType): DwObject {
+  const record = new ObjectBuilder();
+  if (type) record.add('attributes', objectOf({ type }));
+  return fieldsOf(item, type, typeOf, record);
 }
 
 function sendable(value: Value, object: string | undefined, field: string, typeOf: FieldType): Value {

@@ -1,4 +1,5 @@
-import { Readable } from 'node:stream';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { MuleError, messageOf } from '../../../engine/mule-error.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
@@ -62,13 +63,17 @@ export class Transport {
         origin: url.origin,
         path: url.pathname + url.search,
         method,
-        headers: body instanceof Binary ? { ...headers, 'content-length': `${body.length}` } : headers,
+        headers: {
+          ...headers,
+          'accept-encoding': 'gzip',
+          ...(body instanceof Binary && { 'content-length': `${body.length}` }),
+        },
         body: body instanceof Binary ? sendable(body) : body,
         headersTimeout: silence,
         bodyTimeout: silence,
       });
       const time = Date.parse(`${response.headers.date}`) || undefined;
-      return { status: response.statusCode, time, body: await Binary.from(response.body) };
+      return { status: response.statusCode, time, body: await Binary.from(decoded(response)) };
     } catch (cause) {
       if (!TIMEOUT_CODES.includes((cause as NodeJS.ErrnoException).code ?? ''))
         throw connectionFailed(`Salesforce cannot be reached at ${url.origin}: ${messageOf(cause)}`, cause);
@@ -86,6 +91,11 @@ export class Transport {
     const token = username ? `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` : undefined;
     return new (undici().ProxyAgent)({ ...pool, uri: `http://${host}:${port}`, token, requestTls: connect });
   }
+}
+
+function decoded({ headers, body }: Dispatcher.ResponseData): Readable {
+  // A failure of either stream reaches whoever reads the last.
+  return headers['content-encoding'] === 'gzip' ? pipeline(body, createGunzip(), () => {}) : body;
 }
 
 function sendable(body: Binary): Readable | Buffer {
