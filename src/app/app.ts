@@ -32,6 +32,7 @@ export class App {
   private starting: Promise<void> | undefined = undefined;
   private stopping: Promise<boolean> | undefined = undefined;
   private state: StateStore | undefined = undefined;
+  private hasStarted = false;
 
   constructor(runtime: Runtime, project: Project, openState: () => Promise<StateStore>) {
     this.name = project.layout.name;
@@ -46,12 +47,18 @@ export class App {
     return [...this.runtime.flows.keys()];
   }
 
+  get phase(): 'starting' | 'running' | 'stopping' {
+    if (this.stopping) return 'stopping';
+    return this.hasStarted ? 'running' : 'starting';
+  }
+
   /** If it fails, whatever had started is stopped again. */
   async start({ sources = true }: StartOptions = {}): Promise<void> {
     if (this.starting || this.stopping) throw new Error('An app starts once: load it again');
     this.starting = this.open(sources);
     try {
       await this.starting;
+      this.hasStarted = true;
     } catch (error) {
       await this.stop();
       throw error;
@@ -133,7 +140,12 @@ export class App {
     const { source } = flow.definition;
     if (!source || this.runningSources.has(flow.name)) return;
     this.runningSources.set(flow.name, source);
-    await source.start(flow);
+    try {
+      await source.start(flow);
+    } catch (error) {
+      await this.logFailure(() => this.pause(flow.name));
+      throw error;
+    }
   }
 
   private async close(): Promise<boolean> {

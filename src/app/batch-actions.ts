@@ -6,6 +6,7 @@ import {
   type Instance,
   type InstanceStatus,
   instanceOf,
+  isOpen,
   isResumable,
   readCounts,
   saveInstance,
@@ -47,6 +48,23 @@ export async function listBatches(
   const reports: BatchInstanceReport[] = [];
   for (const instance of await select(state, selection)) {
     reports.push(reportOf(instance, await readCounts(state, instance)));
+  }
+  return reports;
+}
+
+/** Each job's latest instances, and all that are unfinished. Newest first. */
+export async function currentBatches(
+  state: StateStore,
+  latestOfEach: number,
+): Promise<BatchInstanceReport[]> {
+  const reports: BatchInstanceReport[] = [];
+  const seen = new Map<string, number>();
+  for (const instance of (await select(state, {})).reverse()) {
+    const age = seen.get(instance.job) ?? 0;
+    seen.set(instance.job, age + 1);
+    if (age >= latestOfEach && instance.status === 'SUCCESSFUL') continue;
+    const report = reportOf(instance, await readCounts(state, instance));
+    if (age < latestOfEach || isOpen(instance) || report.resumable) reports.push(report);
   }
   return reports;
 }

@@ -29,11 +29,16 @@ ${APP_OPTIONS}
   --state DIR|postgres://…     Where marks, queues and failed items are kept (default: APP/.hinny)
   --once                       Fires every scheduler and poll once, waits for all work, and exits
   --watch                      Reloads the app, with its state, whenever one of its files is saved
+  --console [HOST:]PORT        Serves the web console, /metrics, /healthz and /readyz (default HOST: 127.0.0.1)
+  --console-host NAME          Another host name that the console answers to
   --log-level LEVEL            trace, debug, info, warn, error or off
   --log-format text|json
 
+Beyond loopback, the console needs a token in HINNY_CONSOLE_TOKEN.
+OTEL_EXPORTER_OTLP_ENDPOINT sends traces to an OpenTelemetry collector.
+
 Examples:
-  hinny run orders-sync -D env=prod
+  hinny run orders-sync -D env=prod --console 8080
   hinny run orders-sync --once --set Database_Config.host=localhost`,
     },
   ],
@@ -197,6 +202,23 @@ postgres:// URL, and FROM may be an app. The app must be stopped, and TO must be
 Examples:
   hinny state copy orders-sync postgres://hinny@db.example.com/hinny
   hinny state copy postgres://hinny@db.example.com/hinny orders-sync/.hinny --app orders-sync`,
+    },
+  ],
+  [
+    'status',
+    {
+      summary: 'See whether an app is running, how far it has got, and what failed',
+      load: async () => (await import('./status.ts')).status,
+      help: `Usage: hinny status APP [options]
+
+Sums up an app's state: its nodes, watermarks, batch jobs, failed items, queues and object stores.
+It works whether or not the app is running, and needs none of its properties.
+
+${STATE_OPTIONS}
+
+Examples:
+  hinny status orders-sync
+  hinny status orders-sync --json`,
     },
   ],
   [

@@ -10,6 +10,7 @@ import {
   type ShownFailure,
   showFailed,
 } from '../app/state-actions/failed.ts';
+import { placeOfFailure } from '../app/state-actions/status.ts';
 import type { StateStore } from '../state/store.ts';
 import { asPlainText } from './log-printer.ts';
 import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
@@ -71,7 +72,7 @@ function listing(items: readonly ListedFailure[]): string {
   const rows = items.map((item) => [
     item.id,
     item.failedAt,
-    item.job ? `${item.job} / ${item.step}` : item.flow,
+    placeOfFailure(item),
     item.retrying ? `${item.kind} (retrying)` : item.kind,
     item.label,
     `${item.error.type}: ${item.error.message}`,

@@ -71,6 +71,8 @@ export class MuleEvent implements Message, Bindings {
   depth = 0;
   /** The flow, other than a sub-flow, that a reference has taken it into. */
   calledFlow: string | undefined = undefined;
+  /** The span that it is in, while traces are on. */
+  span: unknown = undefined;
   readonly run: Run;
 
   constructor(run: Run, payload: Data = null, attributes: Data = null) {
@@ -85,6 +87,7 @@ export class MuleEvent implements Message, Bindings {
     copy.adopt(this);
     copy.error = this.error;
     copy.depth = this.depth;
+    copy.span = this.span;
     copy.calledFlow = this.calledFlow;
     if (run === this.run) {
       copy.transaction = this.transaction;

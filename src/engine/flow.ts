@@ -63,6 +63,7 @@ export class Flow {
    */
   process(event: MuleEvent, transaction?: Transaction): MaybePromise<void> {
     this.runtime.work.begin();
+    this.runtime.events.emit('flow-start', event);
     let result: MaybePromise<void>;
     try {
       result = this.execute(event, transaction);

@@ -25,12 +25,16 @@ export interface ScheduleStatus {
 /** Everything that an app tells the outside world. Logs, summaries and metrics are all listeners. */
 export interface LifeCycleEvents {
   log: [LogEntry];
+  /** A source, or a trigger, begins a run. The same event comes with its `flow-end`. */
+  'flow-start': [MuleEvent];
   'flow-end': [{ readonly flow: string; readonly event: MuleEvent; readonly error: MuleError | undefined }];
   /** An on-error-continue dealt with an error, so its flow went on as a success. */
   'error-handled': [{ readonly flow: string; readonly error: MuleError }];
   /** Work that no flow stands for has failed: a poll, a connection, an `async` scope, an on-complete phase. */
   fault: [{ readonly flow: string; readonly error: MuleError }];
   'schedule-status': [ScheduleStatus];
+  /** A listener has lost its broker or, with no error, has reached it. */
+  'listener-status': [{ readonly flow: string; readonly error: MuleError | undefined }];
   'item-failed': [FailedItemSummary];
   'batch-progress': [BatchCounts];
   'batch-end': [BatchCounts & { readonly status: string; readonly elapsedMs: number }];

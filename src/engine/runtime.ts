@@ -31,6 +31,8 @@ export class Runtime {
   /** Functions for DataWeave besides Mule's own, by their full names. MUnit adds its matchers here. */
   readonly scriptFunctions = new Map<string, HostFunction>();
   readonly failed: FailedList = new FailedList(this);
+  /** The queues that may hold messages in memory, by their names in the state. */
+  readonly localQueues = new Map<string, { depth(): Promise<number> }>();
   /** Run in order, before any source starts. */
   readonly startHooks: Hook[] = [];
   /** Run in reverse order, after the work in flight has ended: the place to close connections. */

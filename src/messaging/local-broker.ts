@@ -42,6 +42,7 @@ export class LocalBroker<M> implements Broker<Posting<M>, M> {
     if (!queue) {
       queue = new LocalQueue(`${this.prefix}/${name}`, this.kind, this.runtime);
       this.queues.set(name, queue);
+      this.runtime.localQueues.set(queue.name!, queue);
     }
     return queue;
   }

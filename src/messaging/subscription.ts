@@ -1,5 +1,5 @@
 import { backOff, backOffDelay } from '../engine/back-off.ts';
-import { messageOf } from '../engine/mule-error.ts';
+import { messageOf, toMuleError } from '../engine/mule-error.ts';
 import { type Listening, Session } from './session.ts';
 
 /** Timers and sockets get a turn after this many messages. */
@@ -71,6 +71,7 @@ export class Subscription<M> {
       session = new Session(this.listening, consumer, this);
       openedAt = runtime.clock.now();
       this.open = session;
+      runtime.events.emit('listener-status', { flow: flow.name, error: undefined });
       if (this.failures > 0) runtime.log.info(`Listening to ${options.label} again`, flow.name);
       this.wake();
     } catch (error) {
@@ -82,6 +83,7 @@ export class Subscription<M> {
     const { options, runtime, flow } = this.listening;
     if (this.stopped.signal.aborted) return;
     const delay = backOffDelay(++this.failures);
+    runtime.events.emit('listener-status', { flow: flow.name, error: toMuleError(error) });
     if (this.failures === 1) runtime.reportFault(error, flow.name);
     else runtime.log.warn(`Trying ${options.label} again in ${delay} ms: ${messageOf(error)}`, flow.name);
     if (runtime.once) return;

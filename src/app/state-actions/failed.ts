@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { type FailedContent, readFailedContent } from '../../engine/failed-content.ts';
 import {
   FAILED_SPACE,
@@ -16,6 +17,7 @@ import { JSON_TYPE } from '../../values/media-type.ts';
 import { plainOf } from './shown-data.ts';
 
 const ITEMS_PER_SYNC = 1000;
+const ITEMS_PER_TURN = 1000;
 
 export interface ListedFailure extends Omit<FailedItemSummary, 'fingerprint'> {
   /** Whether it is waiting for the app to run it again. */
@@ -34,23 +36,36 @@ export interface FailedSelection {
   readonly ids?: readonly string[] | undefined;
   /** The name of a flow or of a batch job. */
   readonly flow?: string | undefined;
+  readonly where?: ((item: ListedFailure) => boolean) | undefined;
 }
 
 /** Oldest first. An id that is not on the list is an error. */
 export async function listFailed(
   state: StateStore,
-  { ids = [], flow }: FailedSelection = {},
+  selection: FailedSelection = {},
 ): Promise<ListedFailure[]> {
+  const items: ListedFailure[] = [];
+  for await (const item of eachFailed(state, selection)) items.push(item);
+  return items;
+}
+
+/** The same, one at a time. */
+export async function* eachFailed(
+  state: StateStore,
+  { ids = [], flow, where }: FailedSelection = {},
+): AsyncGenerator<ListedFailure> {
   const retrying = new Set<string>();
   for await (const { key } of entriesOf(state, RETRYING_SPACE)) retrying.add(key);
   const entries = ids.length === 0 ? entriesOf(state, FAILED_SPACE) : entriesFor(state, ids);
-  const items: ListedFailure[] = [];
+  let count = 0;
   for await (const entry of entries) {
+    // SQLite answers at once, so a long list would hold up the flows of this process.
+    if (++count % ITEMS_PER_TURN === 0) await setImmediate();
     const { fingerprint: _, ...summary } = summaryOf(entry);
     if (flow !== undefined && summary.flow !== flow && summary.job !== flow) continue;
-    items.push({ ...summary, retrying: retrying.has(summary.id) });
+    const item = { ...summary, retrying: retrying.has(summary.id) };
+    if (!where || where(item)) yield item;
   }
-  return items;
 }
 
 async function* entriesFor(state: StateStore, ids: readonly string[]): ReturnType<typeof entriesOf> {

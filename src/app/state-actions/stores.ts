@@ -2,7 +2,7 @@ import { STORE_PREFIX } from '../../engine/stores/backing.ts';
 import { DEFAULT_STORE } from '../../engine/stores/store-registry.ts';
 import { type EntryAddress, stampingEdit } from '../../engine/stores/stored-marks.ts';
 import { decodeData, encodeData, mediaTypeOf } from '../../formats/index.ts';
-import { type Entry, entriesOf, type StateStore } from '../../state/store.ts';
+import { type Entry, entriesOf, type ScanOptions, type StateStore } from '../../state/store.ts';
 import { DataError } from '../../values/data-error.ts';
 import { didYouMean } from '../../values/did-you-mean.ts';
 import type { MediaType } from '../../values/media-type.ts';
@@ -25,6 +25,19 @@ export async function listEntries(state: StateStore, only?: string): Promise<Sto
     for await (const entry of entriesOf(state, STORE_PREFIX + store)) entries.push(described(store, entry));
   }
   return entries;
+}
+
+export async function pageOfEntries(
+  state: StateStore,
+  store: string,
+  page: ScanOptions,
+): Promise<StoreEntry[]> {
+  return (await state.scan(STORE_PREFIX + store, page)).map((entry) => described(store, entry));
+}
+
+export async function storeSizes(state: StateStore): Promise<{ name: string; entries: number }[]> {
+  const names = await storeNames(state);
+  return Promise.all(names.map(async (name) => ({ name, entries: await state.count(STORE_PREFIX + name) })));
 }
 
 /** Given no store, it is the one that has the key, or else the default store. */
