@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { defineConfig } from 'rolldown';
 
@@ -32,14 +33,15 @@ const SHARED_CHUNKS = [
 ];
 
 // Bundling keeps start-up short. Dynamic imports stay separate chunks, so an app loads only what it uses.
-export default defineConfig({
+const runtime = defineConfig({
   input: {
     cli: 'src/cli/main.ts',
     index: 'src/app/index.ts',
     dataweave: 'src/dataweave/index.ts',
   },
   platform: 'node',
-  external: (source) => source !== JODA && /^[\w@]/.test(source),
+  external: (source) => source !== JODA && !source.startsWith('@opentelemetry/') && /^[\w@]/.test(source),
+  resolve: { mainFields: ['module', 'main'], conditionNames: ['module', 'node', 'import', 'default'] },
   plugins: [requireJoda],
   output: {
     dir: 'dist',
@@ -51,3 +53,33 @@ export default defineConfig({
     codeSplitting: { groups: SHARED_CHUNKS },
   },
 });
+
+const PAGE = 'src/console/page';
+const textOf = (path) => readFileSync(path, 'utf8');
+
+const pageAssets = {
+  name: 'page-assets',
+  generateBundle() {
+    const styles = readdirSync(`${PAGE}/styles`).sort();
+    const assets = {
+      'index.html': textOf(`${PAGE}/index.html`),
+      'icon.svg': textOf(`${PAGE}/icon.svg`),
+      'page.css': styles.map((name) => textOf(`${PAGE}/styles/${name}`)).join(''),
+      'preact.LICENSE': textOf('node_modules/preact/LICENSE'),
+      'opentelemetry.LICENSE': textOf('node_modules/@opentelemetry/api/LICENSE'),
+    };
+    for (const [fileName, source] of Object.entries(assets))
+      this.emitFile({ type: 'asset', fileName, source });
+  },
+};
+
+const consolePage = defineConfig({
+  input: { page: `${PAGE}/main.tsx` },
+  platform: 'browser',
+  tsconfig: `${PAGE}/tsconfig.json`,
+  plugins: [pageAssets],
+  output: { dir: 'dist/console', format: 'esm', minify: true },
+});
+
+// In this order, since the first empties dist/.
+export default [runtime, consolePage];

@@ -32,7 +32,7 @@ function violation(file, imported) {
   return insideComponent && component !== targetComponent ? 'components do not import each other' : undefined;
 }
 
-for (const file of readdirSync(root, { recursive: true }).filter((name) => name.endsWith('.ts'))) {
+for (const file of readdirSync(root, { recursive: true }).filter((name) => /\.tsx?$/.test(name))) {
   for (const [, specifier] of readFileSync(join(root, file), 'utf8').matchAll(RELATIVE_IMPORT)) {
     const problem = violation(file, relative(root, join(root, dirname(file), specifier)));
     if (problem) {

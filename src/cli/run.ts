@@ -3,6 +3,7 @@ import type { App } from '../app/app.ts';
 import { type AppOptions, loadApp } from '../app/load.ts';
 import { Supervisor } from '../app/supervisor.ts';
 import { APP_OPTIONS, logLevelOf, onlyApp, projectOptionsOf } from './app-options.ts';
+import { consoleFor, tracesFor } from './observers.ts';
 import { RunOutput } from './run-output.ts';
 import { formatSummary } from './run-summary.ts';
 import { UsageError } from './usage-error.ts';
@@ -11,6 +12,8 @@ const OPTIONS = {
   ...APP_OPTIONS,
   watch: { type: 'boolean' },
   once: { type: 'boolean' },
+  console: { type: 'string' },
+  'console-host': { type: 'string', multiple: true },
   'log-level': { type: 'string' },
   'log-format': { type: 'string', default: 'text' },
 } as const;
@@ -20,7 +23,12 @@ export async function run(args: string[]): Promise<number> {
   const path = onlyApp(positionals);
   const format = values['log-format'];
   if (format !== 'text' && format !== 'json') throw new UsageError('--log-format is text or json');
+  const server = await consoleFor(values.console, values['console-host']);
+  const warnings: string[] = [];
+  const traces = await tracesFor(process.env, (warning) => warnings.push(warning));
+  const observers = [server, traces].filter((observer) => observer !== undefined);
   const options: AppOptions = {
+    interceptors: observers.map(({ intercept }) => intercept),
     ...(await projectOptionsOf(values)),
     state: values.state,
     logLevel: logLevelOf(values['log-level']),
@@ -33,6 +41,10 @@ export async function run(args: string[]): Promise<number> {
   const supervisor = new Supervisor(await load(), load);
   const output = new RunOutput(format);
   supervisor.follow((app) => output.attach(app));
+  for (const observer of observers) supervisor.follow((app) => observer.watch(app));
+  const { log } = supervisor.app.runtime;
+  for (const warning of warnings) log.warn(warning);
+  if (server) log.info(`The console is at ${await server.listen()}`);
   const endWatch = values.watch
     ? (await import('../app/watch.ts')).reloadOnChange(supervisor, path, sources)
     : undefined;
@@ -44,6 +56,7 @@ export async function run(args: string[]): Promise<number> {
     return summary.ok ? 0 : 1;
   } finally {
     endWatch?.();
+    for (const observer of observers) await observer.close();
     output.close();
   }
 }
