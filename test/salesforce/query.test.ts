@@ -148,11 +148,12 @@ test('a query that is too long for a URL works, and its errors come through', as
   );
 });
 
-test('query-single gives a row or null, and query-all finds what was deleted', async () => {
+test('query-single gives a row, or else an empty object (null in Mule 3), and query-all finds what was deleted', async () => {
   const org = await fakeOrg();
   org.remove(org.insert('Account', { Name: 'gone' }));
   const soql = 'SELECT Name FROM Account';
-  expect((await run4(org, query4(soql, undefined, 'query-single'))).payload).toBeNull();
+  expect((await run4(org, query4(soql, undefined, 'query-single'))).payload).toEqual({});
+  expect((await run3(org, `<sfdc:query-single query="${soql}"/>`)).payload).toBeNull();
   expect((await run4(org, query4(soql, undefined, 'query-all'))).payload).toMatchObject([{ Name: 'gone' }]);
   org.insert('Account', { Name: 'here' });
   expect((await run3(org, `<sfdc:query-single query="${soql}"/>`)).payload).toMatchObject({ Name: 'here' });

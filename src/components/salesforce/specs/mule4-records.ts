@@ -4,7 +4,7 @@ import type { Expression } from '../../../engine/expression.ts';
 import { ConfigError, type ElementSpec } from '../../../engine/spec/element.ts';
 import { optional, required } from '../../../engine/spec/fields.ts';
 import { expression } from '../../../engine/spec/types.ts';
-import { objectOf } from '../../../values/object.ts';
+import { EMPTY_OBJECT, objectOf } from '../../../values/object.ts';
 import { get, type QueryKind, query, queryFirst, retrieve, search } from '../api/read.ts';
 import { fieldOf, listOf } from '../api/records.ts';
 import { SINGLE_RESULT } from '../results.ts';
@@ -36,12 +36,12 @@ function queryElement(element: string, kind: QueryKind, summary: string): Elemen
 
 const querySingle = operation(
   'query-single',
-  'Gives the first row of a SOQL query, or null.',
+  'Gives the first row of a SOQL query, or an empty object.',
   QUERY_FIELDS,
   ({ salesforceQuery, parameters }, context) => {
     noteVersion9(context);
     return async ({ event, org, options }) =>
-      queryFirst(org, await filledIn(salesforceQuery, parameters, event), options);
+      (await queryFirst(org, await filledIn(salesforceQuery, parameters, event), options)) ?? EMPTY_OBJECT;
   },
 );
 
