@@ -53,13 +53,20 @@ export class Cluster {
     return Promise.all(this.nodes.map((node) => this.remove(node, 'SIGKILL')));
   }
 
-  /** The nodes that the state database knows, the one that holds most leases of flows first. */
+  /** The nodes that the state database knows: whether each runs the job's source, and has blocks in hand. */
   async members() {
     const schema = `"hinny_${basename(this.folder)}"`;
     const rows = await this.stateServer.query(`
-      SELECT pid FROM ${schema}.sessions LEFT JOIN ${schema}.leases ON session = id AND name LIKE 'flow/%'
-      WHERE runs GROUP BY pid ORDER BY count(name) DESC`);
-    return rows.flatMap(({ pid }) => this.nodes.filter(({ child }) => child.pid === pid));
+      SELECT pid,
+        EXISTS (SELECT FROM ${schema}.leases WHERE session = sessions.id AND name LIKE 'flow/%'
+          AND name NOT LIKE 'flow/side-%') AS leads,
+        EXISTS (SELECT FROM ${schema}.queue_items WHERE session = sessions.id AND queue LIKE 'batch/%') AS works
+      FROM ${schema}.sessions WHERE runs`);
+    const members = rows.map((row) => ({
+      ...row,
+      node: this.nodes.find(({ child }) => child.pid === row.pid),
+    }));
+    return members.filter(({ node }) => node);
   }
 
   /** Runs a command on the app's state, and returns its JSON. */

@@ -1,4 +1,5 @@
-// `strike` does the damage to the busiest node. `heal` runs once the others have caught up without it.
+// `strike` does the damage to the node that runs the job's source, while it has blocks in hand.
+// `heal` runs once the others have caught up without it.
 // `interrupts` is how many nodes may have to repeat their work in flight.
 import { setTimeout as sleep } from 'node:timers/promises';
 

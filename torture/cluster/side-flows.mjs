@@ -9,7 +9,7 @@ const IN_FLIGHT = 100;
 const TICK = `INSERT INTO ticks VALUES ('NAME', extract(epoch FROM now()))`;
 const CRON = `0/${CRON_SECONDS} * * * * ?`;
 
-const tick4 = (name, strategy) => `<flow name="${name}">
+const tick4 = (name, strategy) => `<flow name="side-${name}">
   <scheduler><scheduling-strategy>${strategy}</scheduling-strategy></scheduler>
   <db:insert config-ref="db"><db:sql>${TICK.replace('NAME', name)}</db:sql></db:insert>
 </flow>`;
@@ -18,11 +18,11 @@ const MULE_4 = `
 ${tick4('daily', '<fixed-frequency frequency="1" timeUnit="DAYS"/>')}
 ${tick4('cron', `<cron expression="${CRON}"/>`)}
 <vm:config name="vm"><vm:queues><vm:queue queueName="events" queueType="PERSISTENT"/></vm:queues></vm:config>
-<flow name="publish">
+<flow name="side-publish">
   <db:listener config-ref="db" table="events" watermarkColumn="n" idColumn="n">${OFTEN}</db:listener>
   <vm:publish config-ref="vm" queueName="events"/>
 </flow>
-<flow name="consume">
+<flow name="side-consume">
   <vm:listener config-ref="vm" queueName="events"/>
   <db:insert config-ref="db">
     <db:sql>INSERT INTO messages VALUES (:n, \${life})</db:sql>
@@ -30,7 +30,7 @@ ${tick4('cron', `<cron expression="${CRON}"/>`)}
   </db:insert>
 </flow>`;
 
-const tick3 = (name, strategy) => `<flow name="${name}">
+const tick3 = (name, strategy) => `<flow name="side-${name}">
   <poll>${strategy}
     <db:insert config-ref="db"><db:parameterized-query>${TICK.replace('NAME', name)}</db:parameterized-query></db:insert>
   </poll>

@@ -6,11 +6,14 @@ import { CRON_SECONDS } from './side-flows.mjs';
 const TAKE_OVER_SECONDS = 15;
 const GIVE_UP_MS = 60_000;
 const FEED_EVERY_MS = 300;
-const MOST_RECORDS_PER_FEED = 600;
+const MOST_RECORDS_PER_FEED = 300;
+const MOST_BURSTS = 30;
+const BURST_MS = 2000;
 
 export class Trial {
   figures = [];
   problems = [];
+  #isBurstDue = false;
   #fed = { records: 0, messages: 0 };
 
   constructor(settings) {
@@ -26,8 +29,7 @@ export class Trial {
     })();
     let seconds;
     try {
-      await sleep(FEED_EVERY_MS * (1 + 2 * Math.random()));
-      const [victim] = await cluster.members();
+      const victim = await this.#busyLeader();
       cluster.log(`=== ${name}\n`);
       await strike(cluster, victim);
       const struckAt = performance.now();
@@ -75,11 +77,25 @@ export class Trial {
     return `${records} records, ${messages} messages, ${lost} lost; ${daily + cron} ticks, ${twice} fired twice`;
   }
 
+  /** Feeds bursts until the node is caught at work: one at a time, so that no backlog builds up. */
+  async #busyLeader() {
+    for (let burst = 0; burst < MOST_BURSTS; burst++) {
+      await this.#arrivalOf({ ...this.#fed }, 'a burst');
+      this.#isBurstDue = true;
+      for (const end = Date.now() + BURST_MS; Date.now() < end; await sleep(20)) {
+        const leader = (await this.cluster.members()).find(({ leads, works }) => leads && works);
+        if (leader && !this.#isBurstDue) return leader.node;
+      }
+    }
+    throw new Error('The leader never had work in hand');
+  }
+
   async #feed() {
     const feeds = [
-      ['records', this.scenario, MOST_RECORDS_PER_FEED],
+      ['records', this.scenario, this.#isBurstDue ? this.scenario.mostPerFeed : MOST_RECORDS_PER_FEED],
       ['messages', this.side, this.side.mostPerFeed],
     ];
+    this.#isBurstDue = false;
     for (const [kind, source, most] of feeds) {
       const count = Math.ceil(Math.random() * most);
       await source.feed(this.#fed[kind] + 1, this.#fed[kind] + count);
