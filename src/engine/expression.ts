@@ -1,5 +1,7 @@
 import type { TypedValue } from '../dataweave/script.ts';
-import type { MaybePromise } from '../values/maybe-promise.ts';
+import { findFormat, readContent, toText } from '../formats/index.ts';
+import { Content } from '../values/content.ts';
+import { type MaybePromise, then } from '../values/maybe-promise.ts';
 import type { Data, Value } from '../values/value.ts';
 import type { MuleEvent } from './event.ts';
 
@@ -24,4 +26,17 @@ export interface Dynamic<T> {
 
 export function constant<T>(value: T): Dynamic<T> {
   return Object.assign(() => value, { constant: value });
+}
+
+/**
+ * The result as the text of a setting, such as a path or a name. `#[payload.file]` on a JSON payload gives
+ * a JSON string, whose quotes and escapes are no part of the text.
+ */
+export function runForText(expression: Expression, event: MuleEvent): MaybePromise<string | null> {
+  return then(expression.run(event), (data) => {
+    if (data === null) return null;
+    const text = toText(data);
+    const isJson = data instanceof Content && findFormat(data.mediaType)?.id === 'json';
+    return isJson && /^\s*"/.test(text) ? toText(readContent(data)) : text;
+  });
 }

@@ -62,3 +62,10 @@ export function mockedType(name: string): ErrorType {
   const isOfAbsentConnector = type.identifier === 'CONNECTIVITY' && !type.isA(CoreErrors.CONNECTIVITY);
   return isOfAbsentConnector ? new ErrorType(type.namespace, type.identifier, CoreErrors.CONNECTIVITY) : type;
 }
+
+/** It would come again on every try, so nothing may take it for an outage and wait for its end. */
+export class MockedError extends MuleError {
+  override get isConnectivity(): boolean {
+    return false;
+  }
+}

@@ -166,11 +166,12 @@ class TestRun {
 
   private noteUnloaded({ project, runtime }: App): void {
     for (const found of project.diagnostics) {
-      // A property is named once, and not at each of its uses.
-      const matters =
-        found.severity === 'error' ? found.code !== 'unfilled-property' : found.code.startsWith('missing-');
+      const { severity, code, file, line } = found;
+      if (code === 'unread-property' || (severity === 'warning' && !code.startsWith('missing-'))) continue;
       const message = runtime.secrets.mask(found.message);
-      if (matters) this.unloaded.set(`${found.file}:${found.line}:${message}`, { ...found, message });
+      // A property is named once, and not at each of its uses.
+      const key = code === 'missing-property' ? message : `${file}:${line}:${message}`;
+      if (!this.unloaded.has(key)) this.unloaded.set(key, { ...found, message });
     }
   }
 

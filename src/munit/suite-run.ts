@@ -25,6 +25,8 @@ export class SuiteRun {
   private readonly session: Session;
   private readonly start: Location;
   private beforeSuite: TestRecord | undefined = undefined;
+  /** A batch job that has lost a connection tries again later, when its mocks would be gone. */
+  private awaitsOutage = false;
   private log: LogEntry[] = [];
 
   constructor(app: App, file: SuiteFile) {
@@ -36,11 +38,14 @@ export class SuiteRun {
     app.events.on('log', (entry) => {
       if (this.log.push(entry) > MOST_LOG_ENTRIES) this.log.shift();
     });
-    app.events.on('fault', ({ error }) => this.noteIfAssertion(error));
+    app.events.on('fault', ({ error }) => {
+      this.noteIfAssertion(error);
+      this.awaitsOutage ||= error.isConnectivity;
+    });
     app.events.on('flow-end', ({ error }) => this.noteIfAssertion(error));
   }
 
-  /** After a time-out the app may still be at work, so the next test needs a fresh one. */
+  /** After a time-out or an outage the app may still be at work, so the next test needs a fresh one. */
   get isSpoilt(): boolean {
     return this.session.admitted !== undefined;
   }
@@ -87,6 +92,7 @@ export class SuiteRun {
     const afterEvent = event.fork(this.newEvent(name).run);
     const later = await this.guarded(location, test.timeOut, () => this.runHooks('after-test', afterEvent));
     record.ending.abort();
+    if (this.awaitsOutage) this.session.admitted = new Set();
     return this.outcome(problem ? withUnusedMocks(problem, record) : later);
   }
 

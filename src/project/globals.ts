@@ -1,3 +1,5 @@
+import { CoreErrors } from '../engine/error-type.ts';
+import { MuleError } from '../engine/mule-error.ts';
 import { ConfigError, type ElementSpec, type Role } from '../engine/spec/element.ts';
 import { FLOW } from '../engine/spec/roles.ts';
 import { didYouMean } from '../values/did-you-mean.ts';
@@ -46,7 +48,12 @@ export class Globals {
 
   late<T>(role: Role<T>, name: string): () => T {
     const global = this.find(role, name);
-    return () => global.value as T;
+    return () => {
+      // Only a test runs an app that has errors.
+      if (global.status === 'failed')
+        throw new MuleError(CoreErrors.CRITICAL, `"${name}" could not be loaded`);
+      return global.value as T;
+    };
   }
 
   ofRole<T>(role: Role<T>): T[] {

@@ -37,6 +37,10 @@ const ADVICE: Readonly<Record<string, string>> = {
   jersey: `Java classes cannot run without a JVM. ${REWRITE}`,
   spring: `Spring beans cannot run without a JVM. Move the settings to the connector's own configuration.`,
   'spring-security': GATEWAY,
+  dbserver:
+    'The H2 server of MUnit needs a JVM. Mock the operations, or point the test at SQLite with --set.',
+  ftpserver:
+    'The FTP server of MUnit needs a JVM. Mock the operations, or point the test at a server with --set.',
   'data-mapper': 'DataMapper is not supported. Rewrite the mapping in DataWeave.',
   'api-gateway': GATEWAY,
   'api-platform-gw': GATEWAY,

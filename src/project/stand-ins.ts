@@ -64,7 +64,8 @@ export class StandIns {
     const remedy = this.propertiesFault
       ? `A file of properties was not read: ${this.propertiesFault.message}`
       : `Give it with -D ${name}=VALUE, or in the environment.`;
-    this.diagnostics.error('unfilled-property', location, `The property "${name}" has no value. ${remedy}`);
+    const code = this.propertiesFault ? 'unread-property' : 'missing-property';
+    this.diagnostics.error(code, location, `The property "${name}" has no value. ${remedy}`);
     throw new AlreadyReported();
   }
 

@@ -1,3 +1,4 @@
+import { runForText } from '../../engine/expression.ts';
 import { Flow, type FlowDefinition } from '../../engine/flow.ts';
 import { callFlow, flowNamed } from '../../engine/flow-call.ts';
 import type { Processor } from '../../engine/processor.ts';
@@ -7,7 +8,6 @@ import { child, inert, optional, processors, required, withDefault } from '../..
 import { ERROR_HANDLER, FLOW, PROCESSOR, SOURCE } from '../../engine/spec/roles.ts';
 import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
 import { integerFrom, oneOf, text, type ValueType } from '../../engine/spec/types.ts';
-import { toText } from '../../formats/index.ts';
 import { then } from '../../values/maybe-promise.ts';
 
 export const TRACKING_FIELDS = {
@@ -60,7 +60,7 @@ export const calledFlow: ValueType<Processor> = {
     const name = context.template(value);
     if (name.literal === undefined) {
       return (event) =>
-        then(name.run(event), (data) => callFlow(flowNamed(context.runtime, toText(data)), event));
+        then(runForText(name, event), (called) => callFlow(flowNamed(context.runtime, `${called}`), event));
     }
     const called = context.lateGlobal(FLOW, name.literal);
     return (event) => callFlow(called(), event);

@@ -1,6 +1,6 @@
 import { CoreErrors, ErrorType } from '../../engine/error-type.ts';
 import type { MuleEvent } from '../../engine/event.ts';
-import type { Expression } from '../../engine/expression.ts';
+import { type Expression, runForText } from '../../engine/expression.ts';
 import { MuleError, toMuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import {
@@ -13,7 +13,6 @@ import {
 import { optional } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { expression, ref } from '../../engine/spec/types.ts';
-import { toText } from '../../formats/index.ts';
 import type { Check } from './checks.ts';
 
 const CONFIG = defineRole<true>('validation configuration');
@@ -45,7 +44,7 @@ export function validating(
   return async (event) => {
     const complaint = await check.complaint(settings, event);
     if (complaint === undefined) return undefined;
-    throw new MuleError(type, message ? toText(await message.run(event)) : complaint, { javaClass });
+    throw new MuleError(type, message ? `${await runForText(message, event)}` : complaint, { javaClass });
   };
 }
 

@@ -4,7 +4,7 @@ import { then } from '../../values/maybe-promise.ts';
 import { MediaType } from '../../values/media-type.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
-import { constant, type Dynamic, type Expression } from '../expression.ts';
+import { constant, type Dynamic, type Expression, runForText } from '../expression.ts';
 import type { TextContext } from './context.ts';
 import { ConfigError, type Role } from './element.ts';
 
@@ -142,9 +142,9 @@ export function dynamic<T>(type: ValueType<T>): ValueType<Dynamic<T>> {
       if (compiled.literal !== undefined) return constant(type.parse(compiled.literal, context));
       const name = value.trim();
       return (event) =>
-        then(compiled.run(event), (result) => {
+        then(runForText(compiled, event), (result) => {
           if (result === null) throw new DataError(`${name} is null, where a value is needed`);
-          return type.parse(toText(result), context);
+          return type.parse(result, context);
         });
     },
   };

@@ -127,7 +127,7 @@ export const setEvent: ElementSpec<Processor> = defineElement({
     async (event) => {
       const parts = await evaluateParts(settings, event);
       if (!settings.cloneOriginalEvent) {
-        event.payload = null;
+        event.payload = '';
         event.attributes = null;
         event.vars = Variables.NONE;
         event.error = undefined;

@@ -157,10 +157,9 @@ const MATCHERS: Functions = {
   isEmpty: () => onValue('an empty collection', (value) => sizeOf(value) === 0),
 };
 
-/** A document need not be parsed, or even be sound, to tell that it is there. */
+/** To MUnit a document is a stream, and so not null, even if it spells `null`. */
 function isNull(data: Data): boolean {
-  const text = textOf(data);
-  return (text === undefined || text.trim() === 'null') && parsed(data) === null;
+  return data === null;
 }
 
 function tools({ project, runtime }: AppContext): Functions {

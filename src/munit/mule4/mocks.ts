@@ -1,11 +1,11 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import { callFlow, flowNamed } from '../../engine/flow-call.ts';
-import { MuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, inert, required } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, expression, text } from '../../engine/spec/types.ts';
+import { MockedError } from '../errors.ts';
 import { COUNT_FIELDS, listElement, mocking, scopeElement, spying, verifying } from '../mocking.ts';
 import { type AttributeCondition, processorPattern } from '../selection.ts';
 import { evaluateParts, eventFields } from './event.ts';
@@ -40,7 +40,7 @@ const thenReturn: ElementSpec<Answer> = defineElement({
         if (!newError) return;
         const { type, message, details } = newError();
         const errorMessage = { payload: event.payload, attributes: event.attributes };
-        throw new MuleError(
+        throw new MockedError(
           type,
           message,
           settings.payload || settings.attributes ? { ...details, errorMessage } : details,

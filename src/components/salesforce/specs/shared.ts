@@ -1,7 +1,7 @@
 // The parts of operations that both Mule versions have.
 import { splitTemplate, type TemplatePart } from '../../../dataweave/template.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
-import type { Dynamic, Expression } from '../../../engine/expression.ts';
+import { type Dynamic, type Expression, runForText } from '../../../engine/expression.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import { dynamic, mapped, text, type ValueType } from '../../../engine/spec/types.ts';
 import { readData, toText } from '../../../formats/index.ts';
@@ -37,7 +37,7 @@ export const queryText: ValueType<Query> = {
       const query = new QueryText(keepEscapes);
       for (const [index, piece] of pieces.entries()) {
         if (typeof piece === 'string') query.write(piece, parameters);
-        else if (pieces.length === 1) query.write(toText(await piece.run(event)), parameters);
+        else if (pieces.length === 1) query.write(`${await runForText(piece, event)}`, parameters);
         else query.insert(await piece.evaluate(event), `#[${parts[index]!.text}]`);
       }
       return query.toString();

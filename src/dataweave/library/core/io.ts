@@ -12,6 +12,7 @@ import {
 import { Binary } from '../../../values/binary.ts';
 import { decodeText } from '../../../values/charset.ts';
 import { Content } from '../../../values/content.ts';
+import { DataError } from '../../../values/data-error.ts';
 import type { MaybePromise } from '../../../values/maybe-promise.ts';
 import { MediaType } from '../../../values/media-type.ts';
 import type { DwObject } from '../../../values/object.ts';
@@ -113,6 +114,23 @@ export function withUrlBytes(
   });
 }
 
+function isOwnScript(url: string, type = DEFAULT_TYPE): boolean {
+  return CLASSPATH.test(url) && url.endsWith('.dwl') && findFormat(mediaTypeNamed(type))?.id === 'dw';
+}
+
+/** A `.dwl` file of the app is code, not data, so it may hold more than literals. It has no inputs. */
+function readScript(context: CallContext, bytes: Binary, url: string): MaybePromise<Value> {
+  try {
+    return read(bytes, DEFAULT_TYPE, undefined, url);
+  } catch (error) {
+    if (!(error instanceof DataError && context.compile && context.host)) throw error;
+    // The writer's options do not matter to a value, and recorded test data names some that only Mule has.
+    const source = decodeText(bytes.bytes(), undefined).replace(/^(output\s+application\/dw)\b.*$/m, '$1');
+    const script = context.compile(source, { names: [], host: context.host });
+    return script.evaluate({ binding: () => null, variable: () => undefined });
+  }
+}
+
 export const IO: NativeModule = {
   read: native(
     overload(['String', 'String?', 'Object?'], read),
@@ -120,7 +138,11 @@ export const IO: NativeModule = {
   ),
   readUrl: native(
     waiting(['String', 'String?', 'Object?'], (context, url, type, properties) =>
-      withUrlBytes(context, url, (bytes) => read(bytes, type, properties, shownUrl(url))),
+      withUrlBytes(context, url, (bytes) =>
+        isOwnScript(url, type)
+          ? readScript(context, bytes, url)
+          : read(bytes, type, properties, shownUrl(url)),
+      ),
     ),
   ),
   write: native(overload(['Raw', 'String?', 'Object?'], write)),
