@@ -7,10 +7,10 @@ import { startPostgres } from '../test/support/servers/postgres.mjs';
 import { BASELINES, CLI, measureNode, report } from './measure.mjs';
 
 const ROOT = join(import.meta.dirname, '..');
-const TABLES = `CREATE TABLE source (id int, customer text, qty int, price numeric(10, 2));
+export const TABLES = `CREATE TABLE source (id int, customer text, qty int, price numeric(10, 2));
   CREATE TABLE target (id int, name text, total numeric(12, 2))`;
 
-const MULE_4 = `
+export const MULE_4 = `
 <db:config name="db"><db:generic-connection url="\${url}"/></db:config>
 <flow name="copy">
   <scheduler><scheduling-strategy><fixed-frequency/></scheduling-strategy></scheduler>
@@ -97,7 +97,7 @@ function copyWithHinny(server, version, { folder, runs }) {
 }
 
 /** Times a script, and checks that it has copied every row. */
-async function copy(server, args, { runs, clean }) {
+export async function copy(server, args, { runs, clean }) {
   async function before() {
     clean?.();
     await server.query('TRUNCATE target');

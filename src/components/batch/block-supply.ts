@@ -4,6 +4,8 @@ import { type InstanceRef, partOf } from './instance.ts';
 
 /** Few enough to leave blocks for other nodes. */
 const CLAIMED_AHEAD = 8;
+/** Slower blocks are claimed one by one, since an idle node could run those that waited here. */
+const QUICK_BLOCK_MS = 250;
 /** Blocks are put back in any order, so they are claimed together and sorted. */
 const BEGUN_AT_ONCE = 64;
 
@@ -14,6 +16,7 @@ export class BlockSupply {
   private ahead: Claim[] = [];
   private begun: Claim[] = [];
   private mayHaveBegun = true;
+  private appetite = 1;
 
   constructor(state: StateStore, instance: InstanceRef) {
     this.state = state;
@@ -29,9 +32,13 @@ export class BlockSupply {
     }
     if (this.begun.length > 0) return this.begun.shift();
     if (this.ahead.length === 0) {
-      this.ahead = await this.state.claim(partOf(this.instance, 'blocks'), CLAIMED_AHEAD);
+      this.ahead = await this.state.claim(partOf(this.instance, 'blocks'), this.appetite);
     }
     return this.ahead.shift();
+  }
+
+  noteDuration(milliseconds: number): void {
+    this.appetite = milliseconds < QUICK_BLOCK_MS ? CLAIMED_AHEAD : 1;
   }
 
   noteBegun(): void {

@@ -147,7 +147,9 @@ export class Execution {
     }
     this.open.set(block, { claim, tasks: 1 });
     task.add(block);
+    const begunAt = performance.now();
     await this.advance(block.records, 0, task);
+    this.supply.noteDuration(performance.now() - begunAt);
   }
 
   private async advance(records: readonly BatchRecord[], from: number, task: Task): Promise<void> {
