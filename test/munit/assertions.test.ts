@@ -7,7 +7,7 @@ const FILES = { 'src/test/resources/a.txt': 'one', 'src/test/resources/a.json': 
 /** A matcher, a value that satisfies it, and one that does not. */
 const MATCHERS = [
   ['nullValue()', 'null', "''"],
-  ['notNullValue()', 'output json --- null', 'null'],
+  ['notNullValue()', '0', 'output json --- null'],
   ['equalTo(1)', '1.0', "'1'"],
   ['equalTo({a: 1, b: [2]})', 'output json --- {a: 1, b: [2]}', '{b: [2], a: 1}'],
   ["equalTo(getResourceAsString('a.txt'))", "MunitTools::getResourceAsStream('a.txt')", "'two'"],

@@ -157,9 +157,10 @@ const MATCHERS: Functions = {
   isEmpty: () => onValue('an empty collection', (value) => sizeOf(value) === 0),
 };
 
-/** To MUnit a document is a stream, and so not null, even if it spells `null`. */
+/** A document need not be parsed, or even be sound, to tell that it is there. */
 function isNull(data: Data): boolean {
-  return data === null;
+  const text = textOf(data);
+  return (text === undefined || text.trim() === 'null') && parsed(data) === null;
 }
 
 function tools({ project, runtime }: AppContext): Functions {

@@ -4,7 +4,7 @@ import type { MuleEvent } from '../../../engine/event.ts';
 import { type Dynamic, type Expression, runForText } from '../../../engine/expression.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import { dynamic, mapped, text, type ValueType } from '../../../engine/spec/types.ts';
-import { readData, toText } from '../../../formats/index.ts';
+import { readData } from '../../../formats/index.ts';
 import { kindOf } from '../../../formats/scalar-text.ts';
 import { topOf } from '../../../polling/clock-marks.ts';
 import { DwObject, EMPTY_OBJECT } from '../../../values/object.ts';
