@@ -159,6 +159,13 @@ test('query-single gives a row, or else an empty object (null in Mule 3), and qu
   expect((await run3(org, `<sfdc:query-single query="${soql}"/>`)).payload).toMatchObject({ Name: 'here' });
 });
 
+test('COUNT() is read as the size of the result', async () => {
+  const org = await fakeOrg();
+  for (const Name of ['a', 'b', 'c']) org.insert('Account', { Name });
+  const count = query4("SELECT COUNT() FROM Account WHERE Name != 'b'");
+  expect((await run4(org, `${count}<set-payload value="#[sizeOf(payload)]"/>`)).payload).toBe(2);
+});
+
 test('a search term cannot leave its braces', async () => {
   const org = await fakeOrg();
   const term = '555-01} RETURNING Lead';

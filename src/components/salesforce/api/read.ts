@@ -1,7 +1,7 @@
 // Queries, searches and retrievals.
 import { fromJs, toJs } from '../../../formats/index.ts';
-import type { DwObject } from '../../../values/object.ts';
-import { itemsOf } from '../../../values/sequence.ts';
+import { type DwObject, EMPTY_OBJECT } from '../../../values/object.ts';
+import { type Cursor, itemsOf, Sequence } from '../../../values/sequence.ts';
 import { SpoolBuilder } from '../../../values/spool.ts';
 import type { DwArray, Value } from '../../../values/value.ts';
 import { type CallOptions, merged, pageSize } from './call-options.ts';
@@ -13,9 +13,33 @@ import { pagesFrom, recordsIn, rowsOf } from './rows.ts';
 /** Salesforce takes 16,384 bytes of URI and headers together. */
 const LONGEST_PATH = 12_000;
 const IDS_PER_RETRIEVAL = 2000;
+const COUNT_QUERY = /^SELECT\s+COUNT\s*\(\s*\)/i;
 
 /** `queryAll` also finds deleted and archived records. */
 export type QueryKind = 'query' | 'queryAll';
+
+function firstPage(org: Org, kind: QueryKind, soql: string, options: CallOptions): Promise<DwObject> {
+  return get(org, `${org.rest}/${kind}?q=${encodeURIComponent(soql)}`, options);
+}
+
+/** Salesforce answers `COUNT()` with a total and no rows, and apps read that total as the result's size. */
+class CountedRows extends Sequence {
+  private readonly count: number;
+
+  constructor(count: number) {
+    super();
+    this.count = count;
+  }
+
+  override get knownLength(): number {
+    return this.count;
+  }
+
+  protected start(): Cursor {
+    let left = this.count;
+    return { next: () => (left-- > 0 ? EMPTY_OBJECT : undefined) };
+  }
+}
 
 /** A page is fetched when the one before it has been taken. */
 export async function* queryPages(
@@ -24,7 +48,7 @@ export async function* queryPages(
   soql: string,
   options: CallOptions = {},
 ): AsyncGenerator<DwObject[], void> {
-  const first = await get(org, `${org.rest}/${kind}?q=${encodeURIComponent(soql)}`, options);
+  const first = await firstPage(org, kind, soql, options);
   for await (const page of pagesFrom(first, (path) => get(org, path, options))) {
     yield await rowsOf(org, recordsIn(page));
   }
@@ -32,6 +56,8 @@ export async function* queryPages(
 
 /** Every row, in bounded memory: past the first 2,000 they go to a spill file, page by page. */
 export async function query(org: Org, kind: QueryKind, soql: string, options: CallOptions): Promise<DwArray> {
+  if (COUNT_QUERY.test(soql))
+    return new CountedRows(Number((await firstPage(org, kind, soql, options)).get('totalSize')));
   const rows = new SpoolBuilder();
   for await (const page of queryPages(org, kind, soql, options)) for (const row of page) rows.add(row);
   return rows.build();
