@@ -22,6 +22,7 @@ const Type = {
   newDecimal: 246,
 } as const;
 
+const QUOTE = 0x27;
 const BINARY_CHARSET = 63;
 /** The blobs, and the binary strings. */
 const BYTE_TYPES = [249, 250, 251, 252, 253, 254, 15];
@@ -59,6 +60,7 @@ export class MysqlValues {
     for (let index = 1; index < parts.length; index++) {
       const value = values[index - 1]!;
       if (typeof value === 'number') writeNumber(output, value);
+      else if (typeof value === 'string' && !NEEDS_ESCAPING.test(value)) writeQuoted(output, value);
       else output.text(this.literal(value));
       output.text(parts[index]!);
     }
@@ -93,6 +95,12 @@ export class MysqlValues {
       }
     }
   }
+}
+
+function writeQuoted(output: Output, text: string): void {
+  output.byte(QUOTE);
+  output.text(text);
+  output.byte(QUOTE);
 }
 
 /** The driver gives shapes and vectors as JavaScript objects. */
