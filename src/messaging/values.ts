@@ -1,9 +1,9 @@
 // Settings and bodies as every messaging connector reads them.
 import type { MuleEvent } from '../engine/event.ts';
-import { constant, type Dynamic, type Expression } from '../engine/expression.ts';
+import { constant, type Dynamic, type Expression, runForText } from '../engine/expression.ts';
 import { relabel } from '../engine/spec/output-type.ts';
 import { mediaType, type ValueType } from '../engine/spec/types.ts';
-import { asJsonContent, toText } from '../formats/index.ts';
+import { asJsonContent } from '../formats/index.ts';
 import { Binary } from '../values/binary.ts';
 import { checkCharset } from '../values/charset.ts';
 import { Content } from '../values/content.ts';
@@ -26,8 +26,8 @@ export function header<T>(type: ValueType<T>): ValueType<Dynamic<T | undefined>>
       const compiled = context.template(value);
       if (compiled.literal !== undefined) return constant(type.parse(compiled.literal, context));
       return (event) =>
-        then(compiled.run(event), (result) =>
-          result === null ? undefined : type.parse(toText(result), context),
+        then(runForText(compiled, event), (result) =>
+          result === null ? undefined : type.parse(result, context),
         );
     },
   };

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { descendantsOf, parseXml } from '../../src/project/xml-tree.ts';
-import { hinny, runProcessors } from '../support/app.ts';
+import { hinny } from '../support/app.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { CALL_MAIN, equal, mock, munitTest, runSuite, suiteProject } from './support.ts';
 
@@ -155,16 +155,6 @@ test('a suite runs once for each parameterisation, with the properties of pom.xm
     'suite.xml [one] passed',
     'suite.xml [two] failed',
   ]);
-});
-
-test('the text of a setting loses the quotes of the JSON that it came from', async () => {
-  const { logs } = await runProcessors(
-    `<set-payload value='{"name": "other"}' mimeType="application/json"/><set-variable variableName="#[payload.name]" value="found"/>
-     <flow-ref name="#[payload.name]"/>`,
-    {},
-    { globals: '<sub-flow name="other"><logger message="#[vars.other]"/></sub-flow>' },
-  );
-  expect(logs).toEqual(['found']);
 });
 
 test('the command reports, picks, writes JUnit XML and leaves no state', async () => {

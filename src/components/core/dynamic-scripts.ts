@@ -1,6 +1,7 @@
 import { compileScript } from '../../dataweave/compile.ts';
 import type { Bindings } from '../../dataweave/script.ts';
 import { EVENT_NAMES, type MuleEvent } from '../../engine/event.ts';
+import { runForText } from '../../engine/expression.ts';
 import { scriptHost } from '../../engine/host-functions.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { TextContext } from '../../engine/spec/context.ts';
@@ -59,11 +60,14 @@ export const dynamicEvaluate: ElementSpec<Processor> = defineElement({
   create(settings, { runtime, project }) {
     const host = scriptHost(runtime, project);
     const evaluate = settingPayload((event) =>
-      then(all([settings.expression.run(event), settings.parameters?.evaluate(event)]), ([source, given]) => {
-        const parameters = given instanceof DwObject ? given : EMPTY_OBJECT;
-        const names = [...new Set([...EVENT_NAMES, ...parameters.shape.names])];
-        return compileScript(toText(source), { names, host }).run(withParameters(event, parameters));
-      }),
+      then(
+        all([runForText(settings.expression, event), settings.parameters?.evaluate(event)]),
+        ([source, given]) => {
+          const parameters = given instanceof DwObject ? given : EMPTY_OBJECT;
+          const names = [...new Set([...EVENT_NAMES, ...parameters.shape.names])];
+          return compileScript(`${source}`, { names, host }).run(withParameters(event, parameters));
+        },
+      ),
     );
     return withTarget(evaluate, settings);
   },

@@ -1,5 +1,6 @@
 import { type ErrorHandler, runGuarded, runInTransaction } from '../../engine/error-handler.ts';
 import { CoreErrors, ErrorType } from '../../engine/error-type.ts';
+import { runForText } from '../../engine/expression.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
@@ -7,7 +8,6 @@ import { child, optional, processors, refused, required, withDefault } from '../
 import { ERROR_HANDLER, PROCESSOR } from '../../engine/spec/roles.ts';
 import { expression, oneOf, text } from '../../engine/spec/types.ts';
 import { Transaction } from '../../engine/transaction.ts';
-import { toText } from '../../formats/index.ts';
 import { then } from '../../values/maybe-promise.ts';
 
 const SCOPE_ACTIONS = ['INDIFFERENT', 'ALWAYS_BEGIN', 'BEGIN_OR_JOIN'] as const;
@@ -55,8 +55,8 @@ export const raiseError: ElementSpec<Processor> = defineElement({
   create(settings) {
     const type = ErrorType.parse(settings.type);
     return (event) =>
-      then(settings.description?.run(event) ?? 'An error occurred.', (description) => {
-        throw new MuleError(type, toText(description));
+      then(settings.description ? runForText(settings.description, event) : null, (description) => {
+        throw new MuleError(type, description ?? 'An error occurred.');
       });
   },
 });

@@ -1,12 +1,12 @@
 import type { TLSSocket } from 'node:tls';
 import type { MuleEvent } from '../../engine/event.ts';
+import { runForText } from '../../engine/expression.ts';
 import { defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
 import { child, inert, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
 import { relabel } from '../../engine/spec/output-type.ts';
 import { RECONNECT_STRATEGIES, RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import { expression, mediaType, ref, text } from '../../engine/spec/types.ts';
-import { toText } from '../../formats/index.ts';
 import { all, type MaybePromise, then } from '../../values/maybe-promise.ts';
 import { DwObject, objectOf } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
@@ -81,14 +81,14 @@ function replyOf(
   if (!settings) return { status, headers: [], body };
   const { statusCode, reasonPhrase, headers } = settings;
   const parts = all([
-    statusCode?.run(event),
-    reasonPhrase?.run(event),
+    statusCode && runForText(statusCode, event),
+    reasonPhrase && runForText(reasonPhrase, event),
     headers?.(event),
     settings.body ? settings.body.run(event) : body,
   ]);
   return then(parts, ([code, reason, pairs = [], data]) => ({
     status: statusOf(code, status),
-    reason: reason ? toText(reason) : undefined,
+    reason: reason || undefined,
     headers: pairs,
     body: data,
   }));

@@ -1,5 +1,5 @@
 // What the request elements of both versions of Mule share.
-import { constant, type Dynamic } from '../../engine/expression.ts';
+import { constant, type Dynamic, runForText } from '../../engine/expression.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import {
@@ -24,7 +24,6 @@ import {
   type ValueType,
 } from '../../engine/spec/types.ts';
 import { TLS_CONTEXT } from '../../engine/tls.ts';
-import { toText } from '../../formats/index.ts';
 import { all, then } from '../../values/maybe-promise.ts';
 import type { Authentication } from './authentication.ts';
 import { basicAuthorization, HttpClient, type HttpProxy } from './client.ts';
@@ -151,8 +150,9 @@ export function pairElement(name: string, nameAttribute: string): ElementSpec<Dy
     create:
       (settings): Dynamic<Pairs> =>
       (event) =>
-        then(all([settings[nameAttribute]!.run(event), settings.value.run(event)]), ([key, value]) =>
-          value === null ? [] : [[toText(key), toText(value)]],
+        then(
+          all([runForText(settings[nameAttribute]!, event), runForText(settings.value, event)]),
+          ([key, value]) => (value === null ? [] : [[`${key}`, value]]),
         ),
   });
 }
