@@ -100,7 +100,9 @@ function Sidebar({ current, live }: { current: View; live: Live<Overview> }): VN
               {alerts ? (
                 <span class="count">{compact(alerts)}</span>
               ) : (
-                <span class="key" aria-hidden="true">{index + 1}</span>
+                <span class="key" aria-hidden="true">
+                  {index + 1}
+                </span>
               )}
             </a>
           );

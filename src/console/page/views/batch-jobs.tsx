@@ -155,7 +155,7 @@ function Instances({ instances }: { instances: readonly BatchInstanceReport[] })
       keyOf={({ id }) => id}
       columns={[
         ['Instance', name, 'lead'],
-        ['Status', (instance) => <Status instance={instance} />],
+        ['Status', (instance) => <Status instance={instance} />, 'wide'],
         ['Began', ({ createdAt }) => <Time at={createdAt} />, 'time'],
         ['Ran for', ({ elapsedMs }) => (elapsedMs > 0 ? duration(elapsedMs) : '–'), 'number'],
         ['Successful', ({ successful }) => grouped(successful), 'number'],

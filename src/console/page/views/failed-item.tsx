@@ -69,10 +69,10 @@ function Details({ item }: { item: FailureView }): VNode {
         </span>
         <ItemActions item={item} isMain />
       </div>
-      <p class="banner bad whole">
+      <p class="banner bad">
         <strong>{error.type}</strong>
         <br />
-        {error.message}
+        <samp>{error.message}</samp>
       </p>
       {excerpt && <SourceLines excerpt={excerpt} />}
       <Data title={`Payload · ${item.mimeType}`} value={item.payload} />

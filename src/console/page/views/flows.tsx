@@ -64,15 +64,16 @@ function FlowCard({ flow: { name, root, health, location } }: { flow: FlowView }
 
 /** `runs` are the measures of the whole flow, which its source shows. */
 function Contents({ nodes, runs }: { nodes: readonly DiagramNode[]; runs: Measures | undefined }): VNode {
-  const steps = nodes.filter(({ kind }) => kind !== 'lane');
-  const lanes = nodes.filter(({ kind }) => kind === 'lane');
+  const parts = nodes.flatMap((node) => (WRAPPER.test(node.element) ? node.children : node));
+  const steps = parts.filter(isInSequence);
+  const lanes = parts.filter((node) => !isInSequence(node));
   return (
     <>
       {steps.length > 0 && (
         <ol class="chain">
           {steps.map((node) => (
             <li key={node.id}>
-              <Step node={node} runs={runs} />
+              {node.kind === 'lane' ? <Lane node={node} runs={runs} /> : <Step node={node} runs={runs} />}
             </li>
           ))}
         </ol>
@@ -84,9 +85,13 @@ function Contents({ nodes, runs }: { nodes: readonly DiagramNode[]; runs: Measur
   );
 }
 
+/** The phases of a batch job follow each other. Other lanes are alternatives. */
+function isInSequence({ kind, element }: DiagramNode): boolean {
+  return kind !== 'lane' || element.startsWith('batch:');
+}
+
 function Lane({ node, runs }: { node: DiagramNode; runs: Measures | undefined }): VNode {
   const { element, detail, children } = node;
-  if (WRAPPER.test(element)) return <Contents nodes={children} runs={runs} />;
   const handlesErrors = ERROR_HANDLER.test(element) || element.startsWith('on-error');
   return (
     <div class={handlesErrors ? 'lane handler' : 'lane'}>

@@ -45,7 +45,7 @@ function Watermarks({ marks }: { marks: readonly WatermarkReport[] }): VNode {
           keyOf={({ name, store }) => `${store}/${name}`}
           columns={[
             ['Name', name, 'lead'],
-            ['Flow', ({ flow }) => flow],
+            ['Flow', ({ flow }) => flow, 'wide'],
             ['Value', (mark) => <MarkValue mark={mark} />, 'mark'],
             ['Moved', ({ updatedAt }) => <Time at={updatedAt} />, 'time'],
             ['', (mark) => <MarkActions mark={mark} />, 'actions'],
@@ -136,9 +136,9 @@ function Queues({ queues }: Pick<StateView, 'queues'>): VNode {
 
 function Nodes({ state: { nodes, thisNode } }: { state: StateView }): VNode {
   const host = ({ id, host }: StateView['nodes'][number]): VNode => (
-    <>
-      <strong>{host}</strong> {id === thisNode && <Badge tone="good">This node</Badge>}
-    </>
+    <span class="row">
+      {host} {id === thisNode && <Badge tone="good">This node</Badge>}
+    </span>
   );
   return (
     <Card title="Nodes">
@@ -149,7 +149,7 @@ function Nodes({ state: { nodes, thisNode } }: { state: StateView }): VNode {
           ['Host', host, 'lead'],
           ['Process', ({ pid }) => pid],
           ['Started', ({ startedAt }) => <Time at={startedAt} />, 'time'],
-          ['Runs the schedules of', ({ schedules }) => schedules.join(', ') || '–'],
+          ['Runs the schedules of', ({ schedules }) => schedules.join(', ') || '–', 'wide'],
         ]}
       />
     </Card>
