@@ -13,10 +13,10 @@ const CONSUMERS = 4;
 const WORK = '<set-variable variableName="size" value="#[sizeOf(payload)]"/>';
 
 const ACTIVEMQ_CASES = [
-  { persistent: true, senders: 1, bytes: 200, count: 1600 },
-  { persistent: true, senders: 16, bytes: 200, count: 8000 },
-  { persistent: false, senders: 1, bytes: 200, count: 32_000 },
-  { persistent: false, senders: 1, bytes: 50_000, count: 1600 },
+  { persistent: true, senders: 1, bytes: 200, count: 400 },
+  { persistent: true, senders: 16, bytes: 200, count: 1600 },
+  { persistent: false, senders: 1, bytes: 200, count: 16_000 },
+  { persistent: false, senders: 1, bytes: 50_000, count: 800 },
 ];
 
 async function startApp(folder, name, xml) {
@@ -92,7 +92,7 @@ function jmsApp({ url, username, password }) {
   return `<jms:config name="jms"><jms:active-mq-connection username="${username}" password="${password}">
       <jms:factory-configuration brokerUrl="${url}"/></jms:active-mq-connection></jms:config>
     ${[true, false].map((persistent) => sendingFlow(`send-${persistent}`, publish(persistent))).join('')}
-    <flow name="flush"><jms:publish config-ref="jms" destination="nobody" destinationType="TOPIC"/></flow>
+    <flow name="flush"><jms:publish config-ref="jms" destination="#[uuid()]" destinationType="TOPIC" persistentDelivery="#[payload]"/></flow>
     <flow name="receive" initialState="stopped">
       <jms:listener config-ref="jms" destination="hinny" numberOfConsumers="${CONSUMERS}"/>${WORK}</flow>`;
 }
@@ -107,16 +107,18 @@ async function activeMq(folder, quick) {
   }
   try {
     const app = await startApp(folder, 'jms', jmsApp(broker));
-    // The broker answers a persistent send only after all that went before.
-    const flush = () => app.trigger('flush', { payload: 'x' });
     for (const load of ACTIVEMQ_CASES) {
+      // The first message to a destination is confirmed, and only after all that went before on its connection.
+      const flush = (persistent) => () => app.trigger('flush', { payload: persistent });
       const rounds = [];
-      for (let round = 0; round <= (quick ? 1 : 5); round++) {
+      for (let round = 0; round <= (quick ? 3 : 7); round++) {
         const javaSend = await java('send', load.senders, load);
         const javaReceive = await java('receive', CONSUMERS, load);
-        const hinnySend = await seconds(() => send(app, `send-${load.persistent}`, load).then(flush));
+        const hinnySend = await seconds(() =>
+          send(app, `send-${load.persistent}`, load).then(flush(load.persistent)),
+        );
         const hinnyReceive = await seconds(() =>
-          Promise.all([receive(app, load.count), app.resume('receive')]).then(flush),
+          Promise.all([receive(app, load.count), app.resume('receive')]).then(flush(true)),
         );
         await app.pause('receive');
         await app.idle();

@@ -223,7 +223,8 @@ export class LocalQueue<M> {
 
   /** With no consumer here, claims go back, so that another node can have them. */
   private async leave(watcher: Watcher): Promise<void> {
-    if (!this.watchers.delete(watcher) || this.hasConsumers || this.kind.priorityOf) return;
+    const keepsWindow = this.kind.priorityOf && !this.runtime.state.isShared;
+    if (!this.watchers.delete(watcher) || this.hasConsumers || keepsWindow) return;
     await this.loading;
     if (this.hasConsumers) return;
     this.unwatch?.();

@@ -74,7 +74,7 @@ export class ReplyRoutes {
   }
 }
 
-export function replyAddress(event: MuleEvent, scope: 'inbound' | 'outbound'): string | undefined {
-  const address = getProperty(event, scope, REPLY_TO) ?? null;
+export function replyAddress(event: MuleEvent): string | undefined {
+  const address = getProperty(event, 'outbound', REPLY_TO) ?? null;
   return address === null ? undefined : toText(address);
 }

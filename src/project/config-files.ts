@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { messageOf } from '../engine/mule-error.ts';
 import { readPropertiesFile } from '../engine/property-files.ts';
+import { withBrokerBeanAsElement } from './broker-beans.ts';
 import type { ClassPath, Resource } from './class-path.ts';
 import type { Diagnostics } from './diagnostics.ts';
 import { isXml, type Layout } from './layout.ts';
@@ -92,7 +93,7 @@ function isMuleFile({ bytes }: Resource): boolean {
 
 function unwrapped(wrapper: XmlNode): XmlNode[] {
   return wrapper.children.flatMap((node) =>
-    node.name === 'spring:beans' ? unwrapped(node) : [withStoreBeanAsElement(node)],
+    node.name === 'spring:beans' ? unwrapped(node) : [withBrokerBeanAsElement(withStoreBeanAsElement(node))],
   );
 }
 

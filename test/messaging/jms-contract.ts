@@ -92,7 +92,7 @@ export function jmsContract(site: () => JmsSite, keepsDeadLetters: boolean) {
     ["n BETWEEN 2 AND 3 AND JMSType = 'T'", '23'],
     ["name LIKE 'a\\_%' ESCAPE '\\' OR name IN ('it''s')", '14'],
     ['NOT (name IS NULL) AND n * 2 - 1 > 2.5', '24'],
-    ["NOT name LIKE '_b%'", '14'],
+    ["NOT (name LIKE '_b%')", '14'],
   ])('the selector %s', async (selector, expected) => {
     const running = await start(
       (queue) => `

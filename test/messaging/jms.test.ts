@@ -25,6 +25,24 @@ test('an app that listens to the dead-letter queue gets its failed messages ther
   expect(await failedItems(running)).toEqual([]);
 });
 
+test("a Mule 3 connector takes its settings from ActiveMQ's Spring beans", async () => {
+  const bean = (id: string, name: string, properties: string[]) =>
+    `<spring:bean id="${id}" class="${name}">${properties.map((each) => `<spring:property ${each}/>`).join('')}</spring:bean>`;
+  const running = await startTestApp(
+    `<spring:beans>
+      ${bean('policy', 'org.apache.activemq.RedeliveryPolicy', ['name="maximumRedeliveries" value="2"', 'name="initialRedeliveryDelay" value="1"', 'name="useExponentialBackOff" value="true"'])}
+      ${bean('factory', 'org.apache.activemq.ActiveMQConnectionFactory', ['name="brokerURL" value="vm://localhost"', 'name="redeliveryPolicy" ref="policy"'])}
+      ${bean('cached', 'org.springframework.jms.connection.CachingConnectionFactory', ['name="targetConnectionFactory" ref="factory"'])}
+    </spring:beans><jms:activemq-connector name="amq" connectionFactory-ref="cached"/>
+    <flow name="send"><jms:outbound-endpoint queue="q"/></flow>
+    <flow name="in"><jms:inbound-endpoint queue="q"/>${log('message.inboundProperties.JMSXDeliveryCount')}${log('Integer.parseInt(payload)')}</flow>`,
+    { mule: 3 },
+  );
+  await running.app.trigger('send', { payload: 'x' });
+  await running.app.idle();
+  await sees(running, ['1', '2', '3']);
+});
+
 test.each([
   [jmsConfig({ url: 'http://localhost:8161' }), 'A broker URL is written as'],
   [jmsConfig({ url: 'tcp://localhost?connectionTimeout=soon' }), 'must be a whole number'],

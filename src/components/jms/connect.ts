@@ -16,6 +16,9 @@ export interface RedeliverySettings {
   readonly maxRedelivery?: number | undefined;
   readonly initialRedeliveryDelay?: number | undefined;
   readonly redeliveryDelay?: number | undefined;
+  /** Each delay is so many times the one before, up to `longestDelay`. */
+  readonly backOffMultiplier?: number | undefined;
+  readonly longestDelay?: number | undefined;
 }
 
 export function connectionTo(
@@ -31,7 +34,14 @@ export function connectionTo(
     redelivery: {
       limit: redeliveryLimit(most),
       usualLimit: 0,
-      delay: (failures) => (failures === 1 ? first : later) ?? USUAL_REDELIVERY_DELAY_MS,
+      delay(failures) {
+        const { backOffMultiplier, longestDelay = Number.POSITIVE_INFINITY } = settings;
+        if (!backOffMultiplier) return (failures === 1 ? first : later) ?? USUAL_REDELIVERY_DELAY_MS;
+        return Math.min(
+          (first || USUAL_REDELIVERY_DELAY_MS) * backOffMultiplier ** (failures - 1),
+          longestDelay,
+        );
+      },
     },
   };
 }

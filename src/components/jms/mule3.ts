@@ -30,6 +30,7 @@ import { brokerUrl, IN_MEMORY } from './broker-url.ts';
 import { connectionTo, type JmsConnection } from './connect.ts';
 import { exchange } from './exchange.ts';
 import { type Destination, describeDestination, groupOf, JmsErrors, type JmsMessage } from './message.ts';
+import { beans, CONNECTION_FACTORY } from './mule3-beans.ts';
 import { addressOf, destinationAt, fromJms, toJms } from './mule3-message.ts';
 
 interface Connector extends JmsConnection {
@@ -60,6 +61,7 @@ const connectors = ['jms:activemq-connector', 'jms:activemq-xa-connector'].map((
     fields: {
       name: required(text),
       brokerURL: optional(brokerUrl),
+      'connectionFactory-ref': optional(ref(CONNECTION_FACTORY)),
       username: optional(text),
       password: optional(secret),
       clientId: optional(text),
@@ -84,16 +86,21 @@ const connectors = ['jms:activemq-connector', 'jms:activemq-xa-connector'].map((
         inert('A connector keeps one connection open, and makes it again when it is lost.'),
       ),
       ...each(
-        'connectionFactory-ref redeliveryHandlerFactory-ref connectionFactoryJndiName jndiInitialFactory jndiProviderUrl',
+        'redeliveryHandlerFactory-ref connectionFactoryJndiName jndiInitialFactory jndiProviderUrl',
         refused(NO_JVM),
       ),
       reconnect: child(RECONNECT_STRATEGIES),
     },
-    create: (settings, { runtime }): Connector => ({
-      ...settings,
-      ...connectionTo({ ...settings, url: settings.brokerURL ?? IN_MEMORY }, runtime),
-      numberOfConsumers: settings.numberOfConsumers ?? settings.numberOfConcurrentTransactedReceivers,
-    }),
+    create(settings, { runtime }): Connector {
+      const factory = settings['connectionFactory-ref'];
+      const own = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+      const merged = { ...settings, ...factory, ...own };
+      return {
+        ...settings,
+        ...connectionTo({ ...merged, url: factory?.url ?? settings.brokerURL ?? IN_MEMORY }, runtime),
+        numberOfConsumers: settings.numberOfConsumers ?? settings.numberOfConcurrentTransactedReceivers,
+      };
+    },
   }),
 );
 
@@ -254,6 +261,7 @@ const transformers = ['jms:jmsmessage-to-object-transformer', 'jms:object-to-jms
 
 export const elements: readonly ElementSpec<unknown>[] = [
   ...connectors,
+  ...beans,
   ...endpoints,
   ...transformers,
   ...['connector', 'custom-connector', 'weblogic-connector', 'websphere-connector'].map((name) =>

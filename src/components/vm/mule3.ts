@@ -13,7 +13,7 @@ import { child, inert, optional, required, withDefault } from '../../engine/spec
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { dynamic, integerFrom, ref, text, type ValueType } from '../../engine/spec/types.ts';
 import { listener } from '../../messaging/listener.ts';
-import { begins, joining, ReplyRoutes, transactionChild } from '../../messaging/mule3.ts';
+import { begins, joining, ReplyRoutes, replyAddress, transactionChild } from '../../messaging/mule3.ts';
 import { publish } from '../../messaging/transactions.ts';
 import { DataError } from '../../values/data-error.ts';
 import { then } from '../../values/maybe-promise.ts';
@@ -36,6 +36,8 @@ const SCHEME = 'vm://';
 /** The flows that request-response endpoints call, by path. A path whose flow is not running has none. */
 class Receivers {
   readonly byPath = new Map<string, { flow?: Flow | undefined; readonly answers: boolean }>();
+  /** The addresses at which a `request-reply` waits. Its messages stay in the process where it does. */
+  readonly awaited = new Set<string>();
 }
 
 const queueStores = Object.entries({
@@ -141,14 +143,15 @@ const endpoints = defineTransport({
         flow: undefined as Flow | undefined,
         answers: settings['exchange-pattern'] === 'request-response',
       };
-      runtime.service(Receivers).byPath.set(path, receiver);
+      const { byPath, awaited } = runtime.service(Receivers);
+      byPath.set(path, receiver);
       routes.byScheme.set(
         'vm',
         (target) => (reply) =>
           broker.send({
             queue: broker.queue(pathIn(target)),
             message: queued(reply, runtime),
-            keeping: 'overflow',
+            keeping: awaited.has(target) ? 'memory' : 'durable',
           }),
       );
       const source = listener<VmMessage>(
@@ -178,6 +181,7 @@ const endpoints = defineTransport({
         address: source.address,
         start(flow) {
           receiver.flow = flow;
+          if (!runtime.flows.has(flow.name)) awaited.add(SCHEME + path);
           return source.start(flow);
         },
         stop() {
@@ -199,14 +203,14 @@ const endpoints = defineTransport({
       }
       const broker = runtime.service(VmBroker);
       const { queueTimeout, ...profile } = connectorOf(settings['connector-ref'], context);
+      const { awaited } = runtime.service(Receivers);
       const action = joining(settings.transaction);
       return (event) =>
         then(path(event), (name) => {
           const target = { name, queue: broker.queue(name), ...profile };
-          const posting = postingTo(
-            target,
-            queued(departingMessage(event), runtime, event.run.correlationId),
-          );
+          const message = queued(departingMessage(event), runtime, event.run.correlationId);
+          const isAwaited = awaited.has(replyAddress(event) ?? '');
+          const posting = { ...postingTo(target, message), ...(isAwaited && { keeping: 'memory' as const }) };
           const room = target.capacity > 0 ? roomIn(target, queueTimeout, runtime) : undefined;
           return then(room, () => publish(broker, posting, event, action));
         });

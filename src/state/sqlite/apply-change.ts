@@ -1,13 +1,50 @@
 import { conflictOver } from '../conflicts.ts';
 import type { Change } from '../store.ts';
-import { type Blob, bufferOf, type Connection } from './connection.ts';
+import { type Blob, bufferOf, type Connection, type Parameter } from './connection.ts';
 
 /** Whether the change can refuse its commit. */
 export function isConditional(change: Change): boolean {
   return change.kind === 'ack' || change.kind === 'expect' || change.kind === 'hold';
 }
 
-export function applyChange(connection: Connection, change: Change, now: number): void {
+type QueueChange = Extract<Change, { kind: 'enqueue' | 'ack' }>;
+
+/** Each length of a run has a prepared statement of its own. */
+const LONGEST_RUN = 32;
+
+/** A call to the driver costs more than a row does, so a run of changes to queues shares one statement. */
+export function applyChanges(connection: Connection, changes: readonly Change[], now: number): void {
+  for (let start = 0, end = 1; start < changes.length; start = end++) {
+    const change = changes[start]!;
+    if (change.kind === 'enqueue' || change.kind === 'ack') {
+      while (end - start < LONGEST_RUN && changes[end]?.kind === change.kind) end++;
+      applyRun(connection, changes.slice(start, end) as QueueChange[]);
+    } else applyChange(connection, change, now);
+  }
+}
+
+function applyRun(connection: Connection, run: readonly QueueChange[]): void {
+  const first = run[0]!;
+  const parameters: Parameter[] = [];
+  for (const change of run) {
+    if (change.kind === 'ack') parameters.push(change.claim.id);
+    else parameters.push(change.queue, bufferOf(change.value));
+  }
+  if (first.kind === 'enqueue') {
+    connection.run(
+      `INSERT INTO queue_items (queue, value) VALUES (?, ?)${', (?, ?)'.repeat(run.length - 1)}`,
+      ...parameters,
+    );
+    return;
+  }
+  const removed = connection.run(
+    `DELETE FROM queue_items WHERE id IN (?${', ?'.repeat(run.length - 1)})`,
+    ...parameters,
+  );
+  if (removed < run.length) throw conflictOver(first);
+}
+
+function applyChange(connection: Connection, change: Exclude<Change, QueueChange>, now: number): void {
   switch (change.kind) {
     case 'put':
       connection.run(
@@ -40,19 +77,9 @@ export function applyChange(connection: Connection, change: Change, now: number)
     case 'clear-counters':
       connection.run('DELETE FROM counters WHERE counter_group = ?', change.group);
       return;
-    case 'enqueue':
-      connection.run(
-        'INSERT INTO queue_items (queue, value) VALUES (?, ?)',
-        change.queue,
-        bufferOf(change.value),
-      );
-      return;
     case 'purge':
       connection.run('DELETE FROM queue_items WHERE queue = ?', change.queue);
       return;
-    case 'ack':
-      if (connection.run('DELETE FROM queue_items WHERE id = ?', change.claim.id) > 0) return;
-      throw conflictOver(change);
     case 'expect':
       if (holdsValue(connection, change.space, change.key, change.value)) return;
       throw conflictOver(change);

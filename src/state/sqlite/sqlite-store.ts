@@ -13,7 +13,7 @@ import {
   type StateStore,
   StateUnavailable,
 } from '../store.ts';
-import { applyChange, isConditional } from './apply-change.ts';
+import { applyChanges, isConditional } from './apply-change.ts';
 import { Claims, itemsAfter } from './claims.ts';
 import { type Blob, bufferOf, type Connection } from './connection.ts';
 import type { Owner } from './owner.ts';
@@ -200,7 +200,7 @@ export class SqliteStore implements StateStore {
     const mayConflict = changes.some(isConditional);
     if (mayConflict) this.connection.exec('SAVEPOINT changes');
     try {
-      for (const change of changes) applyChange(this.connection, change, now);
+      applyChanges(this.connection, changes, now);
     } catch (error) {
       if (!(error instanceof StateConflict)) throw error;
       this.connection.exec('ROLLBACK TO changes; RELEASE changes');

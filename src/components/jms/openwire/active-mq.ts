@@ -33,6 +33,8 @@ export class ActiveMq implements JmsBroker {
   private readonly login: Login;
   private readonly runtime: Runtime;
   private readonly link: Link<WireConnection>;
+  /** A full queue blocks the connection of a sender who does not wait, so acknowledgements must go by another. */
+  private streamingLink: Link<WireConnection> | undefined;
 
   constructor({ url, reconnection, username, password, clientId, tls }: ActiveMqSettings, runtime: Runtime) {
     const { options, addresses } = url;
@@ -47,11 +49,18 @@ export class ActiveMq implements JmsBroker {
       clientId: clientId ?? options['jms.clientID'],
       tls,
     };
-    this.link = new Link(() => this.connect(), reconnection, runtime);
+    this.link = new Link(() => this.connect(this.login), reconnection, runtime);
+    this.streamingLink = new Link(
+      () => this.connect({ ...this.login, clientId: undefined }),
+      undefined,
+      runtime,
+    );
   }
 
   send(message: JmsMessage): MaybePromise<void> {
-    return this.use((connection) => connection.send(message));
+    if (message.isPersistent || !this.streamingLink)
+      return this.use((connection) => connection.send(message));
+    return this.use((connection) => connection.stream(message), this.streamingLink);
   }
 
   async commit(messages: readonly JmsMessage[], deliveries: readonly Delivery<JmsMessage>[]): Promise<void> {
@@ -70,6 +79,8 @@ export class ActiveMq implements JmsBroker {
         "Options after a destination's name are not supported. Set them in the broker URL, or in the broker's policy",
       );
     }
+    // The broker knows an app's own messages by their connection.
+    if (selection.noLocal) this.streamingLink = undefined;
     // A listener reconnects by itself.
     return async (watcher) =>
       watcher.appetite > 0
@@ -82,8 +93,8 @@ export class ActiveMq implements JmsBroker {
   }
 
   /** Under `failover:`, work that loses its broker waits for one and is done again. */
-  private use<T>(work: (connection: WireConnection) => MaybePromise<T>): MaybePromise<T> {
-    const run = (): MaybePromise<T> => then(this.link.get(), work);
+  private use<T>(work: (connection: WireConnection) => MaybePromise<T>, link = this.link): MaybePromise<T> {
+    const run = (): MaybePromise<T> => then(link.get(), work);
     return this.url.isFailover ? attempt(run, (error) => this.failOver(run, toMuleError(error))) : run();
   }
 
@@ -108,13 +119,13 @@ export class ActiveMq implements JmsBroker {
     throw failure;
   }
 
-  private async connect(): Promise<WireConnection> {
+  private async connect(login: Login): Promise<WireConnection> {
     const { addresses, options } = this.url;
     const first = options.randomize === 'false' ? 0 : Math.floor(Math.random() * addresses.length);
     const failures: string[] = [];
     for (const address of [...addresses.slice(first), ...addresses.slice(0, first)]) {
       try {
-        return await new WireConnection(address, options, this.login.tls, this.runtime).logIn(this.login);
+        return await new WireConnection(address, options, login.tls, this.runtime).logIn(login);
       } catch (error) {
         failures.push(toMuleError(error).message);
       }

@@ -4,6 +4,7 @@ import type { Runtime } from '../../../engine/runtime.ts';
 import type { TlsContext } from '../../../engine/tls.ts';
 import type { Watcher } from '../../../messaging/broker.ts';
 import type { Connection } from '../../../messaging/link.ts';
+import { roughSize } from '../../../messaging/local-broker.ts';
 import { DataError } from '../../../values/data-error.ts';
 import type { MaybePromise } from '../../../values/maybe-promise.ts';
 import type { Address, UrlOptions } from '../broker-url.ts';
@@ -11,12 +12,14 @@ import { JmsErrors, type JmsMessage, type Selection, type TemporaryQueue } from 
 import { AckType, type Read, type Structure, TransactionStep } from './commands.ts';
 import { type ConsumerHost, WireConsumer, type WireDelivery } from './consumer.ts';
 import { idText, toWire, wireDestination } from './messages.ts';
+import { SendGroups } from './send-groups.ts';
 import { Transport } from './transport.ts';
 
 const SESSION = 1;
-/** The sender of a non-persistent message waits only when this much is unconfirmed. */
-const MAX_UNCONFIRMED_MESSAGES = 500;
-const MAX_UNCONFIRMED_BYTES = 8 << 20;
+/** Of the non-persistent messages, one in so many is confirmed, which keeps a sender from running far ahead. */
+const MESSAGES_PER_CONFIRM = 250;
+const BYTES_PER_CONFIRM = 1 << 20;
+const MAX_KNOWN_DESTINATIONS = 1000;
 const GOODBYE_MS = 5000;
 
 export interface Login {
@@ -42,7 +45,11 @@ export class WireConnection implements Connection, ConsumerHost {
   private readonly consumers = new Map<number, WireConsumer>();
   private lastId = 0;
   private lastMessage = 0;
-  private unconfirmedBytes = 0;
+  private readonly groups = new SendGroups(this);
+  /** Those that the broker has taken a message for. */
+  private readonly knownDestinations = new Set<string>();
+  private unconfirmed = { messages: 0, bytes: 0 };
+  private lastConfirm: Promise<void> | undefined = undefined;
 
   constructor(address: Address, options: UrlOptions, tls: TlsContext | undefined, runtime: Runtime) {
     this.options = options;
@@ -50,6 +57,7 @@ export class WireConnection implements Connection, ConsumerHost {
     this.transport = new Transport(address, options, tls, {
       command: (command) => this.handle(command),
       lost: (error) => {
+        if (this.unconfirmed.messages > 0) this.warnOfLoss(error);
         for (const { watcher } of this.consumers.values())
           watcher.lost(new MuleError(error.type, error.message));
       },
@@ -76,22 +84,34 @@ export class WireConnection implements Connection, ConsumerHost {
     }
   }
 
-  send(message: JmsMessage): MaybePromise<void> {
-    if (message.isPersistent) return this.transmit(message, undefined).confirmed;
-    const { confirmed, bytes } = this.transmit(message, undefined);
-    if (this.transport.unanswered > MAX_UNCONFIRMED_MESSAGES || this.unconfirmedBytes > MAX_UNCONFIRMED_BYTES)
-      return confirmed;
-    this.unconfirmedBytes += bytes;
-    confirmed.then(
-      () => {
-        this.unconfirmedBytes -= bytes;
-      },
-      (error) => {
-        this.unconfirmedBytes -= bytes;
-        this.runtime.reportFault(error, message.destination.name);
-      },
-    );
-    return undefined;
+  send(message: JmsMessage): Promise<void> {
+    return this.groups.send(message);
+  }
+
+  async sendConfirmed(message: JmsMessage): Promise<void> {
+    await this.transmit(message, undefined, true);
+  }
+
+  /** Sends without waiting for the broker, once that has shown that it takes messages for the destination. */
+  stream(message: JmsMessage): MaybePromise<void> {
+    const { name, isTopic, isTemporary } = message.destination;
+    const key = isTopic ? `topic ${name}` : name;
+    if (!this.knownDestinations.has(key)) {
+      return this.sendConfirmed(message).then(() => {
+        if (!isTemporary && this.knownDestinations.size < MAX_KNOWN_DESTINATIONS)
+          this.knownDestinations.add(key);
+      });
+    }
+    const { unconfirmed, lastConfirm } = this;
+    unconfirmed.bytes += roughSize(message.body);
+    if (++unconfirmed.messages < MESSAGES_PER_CONFIRM && unconfirmed.bytes < BYTES_PER_CONFIRM) {
+      return this.transmit(message, undefined, false);
+    }
+    this.unconfirmed = { messages: 0, bytes: 0 };
+    this.lastConfirm = this.transmit(message, undefined, true)?.catch((error) => this.warnOfLoss(error));
+    this.transport.flush();
+    // Waiting for the confirm before this one leaves the broker with work in hand.
+    return lastConfirm;
   }
 
   async commit(messages: readonly JmsMessage[], deliveries: readonly WireDelivery[]): Promise<void> {
@@ -108,7 +128,7 @@ export class WireConnection implements Connection, ConsumerHost {
     });
     transport.write(step(TransactionStep.begin));
     try {
-      await Promise.all(messages.map(async (message) => this.transmit(message, transactionId).confirmed));
+      await Promise.all(messages.map(async (message) => this.transmit(message, transactionId, true)));
     } catch (error) {
       if (this.isOpen) transport.write(step(TransactionStep.rollback));
       throw error;
@@ -151,6 +171,7 @@ export class WireConnection implements Connection, ConsumerHost {
     const timer = setTimeout(() => transport.fail('it did not answer'), GOODBYE_MS);
     try {
       await transport.request({ kind: 'remove', objectId: this.connectionId }, JmsErrors.CONNECTIVITY);
+      this.unconfirmed.messages = 0;
       transport.write({ kind: 'shutdown' });
       transport.flush();
     } finally {
@@ -172,10 +193,17 @@ export class WireConnection implements Connection, ConsumerHost {
     this.consumers.delete(id.value);
   }
 
+  private warnOfLoss(error: unknown): void {
+    this.runtime.log.warn(
+      `Some non-persistent messages may not have reached the broker: ${messageOf(error)}`,
+    );
+  }
+
   private transmit(
     message: JmsMessage,
     transactionId: Structure | undefined,
-  ): { confirmed: Promise<void>; bytes: number } {
+    confirms: boolean,
+  ): Promise<void> | undefined {
     const messageId: Structure = {
       kind: 'messageId',
       producerId: this.producerId,
@@ -184,8 +212,9 @@ export class WireConnection implements Connection, ConsumerHost {
     message.id = idText(messageId);
     try {
       const wire = toWire(message, messageId, transactionId);
-      const bytes = (wire.content as Buffer | undefined)?.length ?? 0;
-      return { confirmed: this.transport.request(wire, JmsErrors.PUBLISHING), bytes };
+      if (confirms) return this.transport.request(wire, JmsErrors.PUBLISHING);
+      this.transport.write(wire);
+      return undefined;
     } catch (error) {
       throw error instanceof DataError ? new MuleError(JmsErrors.ILLEGAL_BODY, error.message) : error;
     }

@@ -130,10 +130,7 @@ function bodyOf(wire: Read<'message'>): Body {
   let { content } = wire;
   if (!content)
     return kind === 'bytesMessage' ? Binary.of(Buffer.alloc(0)) : kind === 'mapMessage' ? EMPTY_OBJECT : null;
-  if (wire.compressed) {
-    const deflated = kind === 'bytesMessage' ? content.subarray(LENGTH_BYTES) : content;
-    content = inflateSync(deflated, { maxOutputLength: MAX_MESSAGE_BYTES });
-  }
+  if (wire.compressed) content = inflated(content, kind === 'bytesMessage');
   const reader = new Reader(content);
   if (kind === 'mapMessage') return readMap(reader);
   if (kind === 'textMessage') {
@@ -145,6 +142,14 @@ function bodyOf(wire: Read<'message'>): Body {
   const items: Value[] = [];
   while (reader.remaining > 0) items.push(readPrimitive(reader));
   return items;
+}
+
+/** A bytes message starts with its true length, and Java compresses some padding along with it. */
+function inflated(content: Buffer, hasLength: boolean): Buffer {
+  const bytes = inflateSync(content.subarray(hasLength ? LENGTH_BYTES : 0), {
+    maxOutputLength: MAX_MESSAGE_BYTES,
+  });
+  return hasLength ? new Reader(bytes).bytes(content.readInt32BE()) : bytes;
 }
 
 /** JMS shows these as properties, and OpenWire carries them as fields. */

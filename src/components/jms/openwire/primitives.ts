@@ -140,9 +140,6 @@ export function writePrimitive(writer: Writer, tagged: Value): void {
     writer.byte(Tag.list);
     writer.int(items.length);
     for (const item of items) writePrimitive(writer, item);
-  } else if (javaType === 'Character' && typeof value === 'string' && value.length === 1) {
-    writer.byte(Tag.char);
-    writer.short(value.charCodeAt(0));
   } else writeText(writer, typeof value === 'string' ? value : toText(tagged));
 }
 

@@ -74,10 +74,6 @@ export class Transport {
     this.write({ kind: 'wireFormatInfo', magic: MAGIC, version: VERSION, properties: this.offer() });
   }
 
-  get unanswered(): number {
-    return this.pending.size;
-  }
-
   /** Sends a command that has no response. Commands of one turn go out in one write. */
   write(command: Structure): void {
     if (this.failure) throw this.failure;
