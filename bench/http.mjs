@@ -13,7 +13,7 @@ const REQUEST = `POST /orders HTTP/1.1\r\nHost: localhost\r\nContent-Type: appli
 const CONNECTIONS = 32;
 const TICKS_PER_SECOND = 100;
 
-const APP = muleXml(`
+export const APP = muleXml(`
   <http:listener-config name="in"><http:listener-connection host="127.0.0.1" port="\${PORT}"/></http:listener-config>
   <flow name="orders">
     <http:listener config-ref="in" path="/orders"/>

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { defineConnector } from '../../src/app/index.ts';
@@ -100,6 +102,18 @@ describe('a source', () => {
     await post('store/set', { store: 'default', key: 'needed', value: 'here' });
     await app.fire('tick');
     expect(await sourceOf(get)).toMatchObject({ health: 'waiting', runs: 2, failures: 1 });
+  });
+
+  test('is failing while its broker hangs up', async () => {
+    const broker = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+    await once(broker, 'listening');
+    onTestFinished(() => void broker.close());
+    const { get } = await startConsole(`
+      <amqp:config name="amqp"><amqp:connection host="127.0.0.1" port="${broker.address().port}"/></amqp:config>
+      <flow name="in"><amqp:listener config-ref="amqp" queueName="orders"/><logger/></flow>`);
+    await expect
+      .poll(() => sourceOf(get), PATIENTLY)
+      .toMatchObject({ health: 'failing', isScheduled: false });
   });
 
   test('is stalled when nothing has finished for two minutes, and says where', async () => {
