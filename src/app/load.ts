@@ -70,6 +70,7 @@ export async function loadApp(path: string, options: AppOptions = {}, mode: Load
         for (const hook of runtime.commitHooks) hook();
       },
       app: stateName(project.layout),
+      flows: [...runtime.flows.keys()],
       warn: (message) => runtime.log.warn(message),
     });
   });

@@ -35,6 +35,8 @@ export interface ListenerOptions<M> {
   readonly feed: Feed<M>;
   /** Whether messages come from outside the process, so that only silence shows that there are no more. */
   readonly isRemote: boolean;
+  /** Whether one node of a cluster listens to the remote broker, and the others stand by. */
+  readonly primaryNodeOnly?: boolean;
   readonly concurrency: number;
   readonly ackMode: AckMode;
   /** Whether a manual verdict also covers the earlier messages that still wait for one, as in a JMS session. */

@@ -1,4 +1,5 @@
 import type { Flow } from '../engine/flow.ts';
+import { onOneNode } from '../engine/one-node.ts';
 import type { QueueConsumer } from '../engine/queue-consumer.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Source } from '../engine/source.ts';
@@ -41,5 +42,8 @@ export function listener<M>(options: ListenerOptions<M>, runtime: Runtime): Sour
     },
   };
   runtime.onStop(() => subscription?.end());
+  if (options.primaryNodeOnly && options.isRemote) {
+    Object.assign(source, onOneNode({ ...source }, options.label, runtime));
+  }
   return source;
 }

@@ -3,13 +3,12 @@ import { backOffDelay } from '../engine/back-off.ts';
 import type { Flow } from '../engine/flow.ts';
 import type { ScheduleStatus } from '../engine/life-cycle.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
+import { STANDBY_CHECK_MS } from '../engine/one-node.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Source } from '../engine/source.ts';
 import { type Lease, StateConflict } from '../state/store.ts';
 import { follow, type Schedule, type Tick } from './schedule.ts';
 import { lastTick, leaseOfFlow, noteTick, tickAfter } from './tick-log.ts';
-
-const STANDBY_CHECK_MS = 1000;
 
 /** The time for which this process runs a source: until it is stopped, or its lease passes to another. */
 export interface Term {

@@ -83,6 +83,8 @@ export interface OpenOptions {
   readonly purpose: 'run' | 'admin' | 'alone';
   /** Keeps apps that share a database apart. */
   readonly app?: string | undefined;
+  /** The names of its flows, which tell two apps of the same name apart. */
+  readonly flows?: readonly string[] | undefined;
   /** Hears what an operator should know, such as that the database has gone or come back. */
   readonly warn?: ((message: string) => void) | undefined;
 }

@@ -1,4 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { onOneNode } from '../../src/engine/one-node.ts';
+import { defineElement } from '../../src/engine/spec/element.ts';
+import { SOURCE } from '../../src/engine/spec/roles.ts';
 import { probe } from '../polling/rig.ts';
 import { loadFolder, projectFolder } from '../support/app.ts';
 import { startPostgres } from '../support/servers/postgres.mjs';
@@ -22,7 +25,10 @@ function cluster(body, work = (_node, _event) => {}, options = {}) {
     const relay = await startRelay(server.port);
     onTestFinished(() => relay.stop());
     const state = `${server.url.replace(server.port, relay.port)}?timeout=3`;
-    const { app, logs } = await loadFolder(folder, { state, elements: probe((event) => work(name, event)) });
+    const { app, logs } = await loadFolder(folder, {
+      state,
+      elements: options.elements ?? probe((event) => work(name, event)),
+    });
     await app.start();
     return { app, logs, relay, name };
   };
@@ -142,6 +148,35 @@ describe('object stores', () => {
     );
     expect(new Set((await Promise.all(swaps)).map(({ payload }) => payload)).size).toBe(20);
   });
+});
+
+it('refuses a different app of the same name, until it is given a name of its own', async () => {
+  const files = { 'pom.xml': '<project><artifactId>template</artifactId></project>' };
+  async function start(flow, state) {
+    const folder = projectFolder(`<flow name="${flow}"><logger/></flow>`, { files });
+    await (await loadFolder(folder, { state })).app.start();
+  }
+  await start('orders', server.url);
+  await expect(start('invoices', server.url)).rejects.toThrow(/another app called "template"/);
+  await start('invoices', `${server.url}?app=invoices`);
+});
+
+it('runs a primary-node listener on one node at a time', async () => {
+  const listening = new Set();
+  const create = (_, { runtime }) => {
+    const control = { start: () => void listening.add(runtime), stop: () => void listening.delete(runtime) };
+    return onOneNode(control, 'the topic news', runtime);
+  };
+  const elements = [defineElement({ name: 'topic', summary: '', role: SOURCE, fields: {}, create })];
+  const start = cluster('<flow name="news"><topic/><logger/></flow>', undefined, { elements });
+  const [a, b] = [await start('a'), await start('b')];
+  const leaders = () => [a, b].filter(({ app }) => listening.has(app.runtime)).map(({ name }) => name);
+  expect(leaders()).toEqual(['a']);
+  a.relay.cut();
+  await eventually(() => expect(leaders()).toEqual(['b']));
+  a.relay.mend();
+  await b.app.stop();
+  await eventually(() => expect(leaders()).toEqual(['a']));
 });
 
 it.each(['PERSISTENT', 'TRANSIENT'])('spreads the messages of a %s VM queue over the nodes', async (type) => {

@@ -219,6 +219,7 @@ const amqpListener = defineElement({
     inboundContentType: optional(contentType),
     inboundEncoding: optional(text),
     ...LISTENER_FIELDS,
+    primaryNodeOnly: withDefault(flag, 'false'),
     reconnect: child(RECONNECT_STRATEGIES),
     qualityOfService: child(
       defineElement({
@@ -247,6 +248,7 @@ const amqpListener = defineElement({
         label: `the queue ${queueName}`,
         feed: amqp.broker.feed({ ...subscribing(queueName, settings), prefetchCount }),
         isRemote: true,
+        primaryNodeOnly: settings.primaryNodeOnly,
         concurrency: settings.numberOfConsumers ?? amqp.consumer?.numberOfConsumers ?? 4,
         ackMode: ackMode ?? 'AUTO',
         transactsOn: isTransacted ? amqp.broker : undefined,

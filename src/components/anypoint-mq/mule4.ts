@@ -19,7 +19,6 @@ import {
 } from '../../engine/spec/types.ts';
 import { asJsonContent, toBinary, toText } from '../../formats/index.ts';
 import { listener } from '../../messaging/listener.ts';
-import { LISTENER_FIELDS } from '../../messaging/listener-options.ts';
 import { Receipts, settling } from '../../messaging/receipts.ts';
 import { Received } from '../../messaging/receive.ts';
 import { bodyOf, contentType, fieldsOf, header, portable, together } from '../../messaging/values.ts';
@@ -214,7 +213,7 @@ const subscriber = defineElement({
     ...LOCK_FIELDS,
     outputMimeType: optional(contentType),
     outputEncoding: optional(text),
-    primaryNodeOnly: LISTENER_FIELDS.primaryNodeOnly,
+    primaryNodeOnly: withDefault(flag, 'false'),
     circuitBreaker: optional(ref(CIRCUIT_BREAKER)),
     ownBreaker: child(CIRCUIT_BREAKER),
     reconnect: child(RECONNECT_STRATEGIES),
@@ -233,6 +232,7 @@ const subscriber = defineElement({
         label: `the queue ${destination}`,
         feed: (watcher) => new Subscriber(queue, fetching, breaker, watcher, runtime).open(),
         isRemote: true,
+        primaryNodeOnly: settings.primaryNodeOnly,
         concurrency: fetching.most,
         ackMode: settings.acknowledgementMode,
         verdictTimeout: queue.lockTime,

@@ -172,6 +172,7 @@ const endpoints = defineTransport({
           address: addressOf(destination),
           feed: broker.feed({ destination, selector: settings.selector, durableName, noLocal }, site.owner),
           isRemote: broker.isRemote,
+          primaryNodeOnly: destination.isTopic,
           concurrency: destination.isTopic ? 1 : connector.numberOfConsumers,
           ackMode: 'AUTO',
           transactsOn: begins(settings.transaction) ? broker : undefined,

@@ -6,7 +6,7 @@ import { child, optional, required, withDefault } from '../../engine/spec/fields
 import { defineOperation, type Operation } from '../../engine/spec/operation.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
-import { dynamic, integer, integerFrom, oneOf, ref, text, timeUnit } from '../../engine/spec/types.ts';
+import { dynamic, flag, integer, integerFrom, oneOf, ref, text, timeUnit } from '../../engine/spec/types.ts';
 import { OPERATION_ACTIONS } from '../../engine/transaction.ts';
 import { correlationMode } from '../../messaging/correlation.ts';
 import { listener } from '../../messaging/listener.ts';
@@ -212,6 +212,7 @@ const jmsListener = defineElement({
     inboundEncoding: optional(text),
     numberOfConsumers: withDefault(integerFrom(1), '4'),
     ...LISTENER_FIELDS,
+    primaryNodeOnly: withDefault(flag, 'true'),
     reconnect: child(RECONNECT_STRATEGIES),
     consumerType: child(consumerType),
     response: child(response),
@@ -247,6 +248,7 @@ const jmsListener = defineElement({
         label: describeDestination(selection.destination),
         feed: jms.broker.feed(selection, site.owner),
         isRemote: jms.broker.isRemote,
+        primaryNodeOnly: settings.primaryNodeOnly,
         // A topic has one subscriber, which sees its messages in order.
         concurrency: selection.destination.isTopic ? 1 : settings.numberOfConsumers,
         ackMode: ackMode === 'DUPS_OK' ? 'AUTO' : ackMode,

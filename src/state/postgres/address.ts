@@ -20,8 +20,8 @@ export interface Address {
 
 export function parseAddress(location: string): Address {
   const url = URL.canParse(location) ? new URL(location) : undefined;
-  // An "@" further on means that a password has a bare "/" or "#" in it, and would be shown as the host.
-  if (!url || (!url.username && url.search.includes('@')) || `${url.pathname}${url.hash}`.includes('@')) {
+  // An "@" further on means that a password has a bare "/", "?" or "#" in it, and would be shown as the host.
+  if (!url || `${url.pathname || url.search}${url.hash}`.includes('@')) {
     throw new StateUnavailable(
       'The state URL is not valid. Write postgres://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode ' +
         'any "/", "?" or "#" in the password, or give it in PGPASSWORD',

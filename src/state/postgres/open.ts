@@ -3,7 +3,7 @@ import { type OpenOptions, type StateStore, StateUnavailable } from '../store.ts
 import { type Address, parseAddress } from './address.ts';
 import { Connections, unusable } from './connections.ts';
 import { PostgresStore } from './postgres-store.ts';
-import { appsIn, migrate } from './schema.ts';
+import { appsIn, migrate, noteFlows } from './schema.ts';
 
 export async function openPostgresStore(url: string, options: OpenOptions): Promise<StateStore> {
   const address = parseAddress(url);
@@ -23,6 +23,12 @@ async function prepareSchema(address: Address, options: OpenOptions): Promise<st
     const client = await connections.connect();
     const app = address.app ?? options.app ?? (await onlyApp(client, address));
     const isNew = await migrate(client, app, address.label);
+    if (options.flows && !(await noteFlows(client, app, options.flows, address.app !== undefined))) {
+      throw new StateUnavailable(
+        `${address.label} holds the state of another app called "${app}", which has none of this one's flows. ` +
+          `Add ?app=NAME to the URL: a new name to keep them apart, or "${app}" if it is the same app`,
+      );
+    }
     const others = isNew ? (await appsIn(client)).filter((name) => name !== app) : [];
     if (others.length > 0) {
       options.warn?.(

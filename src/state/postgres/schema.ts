@@ -9,7 +9,7 @@ const BUSY = 'WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_cos
 
 /** Names are bytes, so that neither the database's encoding nor its collation matters. */
 const TABLES = `
-  CREATE TABLE about (format int NOT NULL, app bytea NOT NULL);
+  CREATE TABLE about (format int NOT NULL, app bytea NOT NULL, flows bytea[] NOT NULL DEFAULT '{}');
   CREATE TABLE sessions (
     id bigint PRIMARY KEY, runs boolean NOT NULL,
     node text NOT NULL, host text NOT NULL, pid int NOT NULL, started_at bigint NOT NULL,
@@ -51,11 +51,25 @@ export async function migrate(client: Pg.Client, app: string, label: string): Pr
     if (rowCount === 0) await client.query(`CREATE SCHEMA ${quoted(schema)}`);
     await client.query(`SET LOCAL search_path = ${quoted(schema)}`);
     for (const migration of MIGRATIONS.slice(format)) await client.query(migration);
-    await client.query('DELETE FROM about');
-    await client.query('INSERT INTO about VALUES ($1, $2)', [MIGRATIONS.length, Buffer.from(app)]);
+    if (format === 0) await client.query('INSERT INTO about VALUES (0, $1)', [Buffer.from(app)]);
+    await client.query('UPDATE about SET format = $1', [MIGRATIONS.length]);
   }
   await client.query('COMMIT');
   return format === 0;
+}
+
+/** Notes an app's flows. Unless `force`, it resolves to false if none of them is one that it had before. */
+export async function noteFlows(
+  client: Pg.Client,
+  app: string,
+  flows: readonly string[],
+  force: boolean,
+): Promise<boolean> {
+  const { rowCount } = await client.query(
+    `UPDATE ${quoted(schemaOf(app))}.about SET flows = $1 WHERE $2 OR flows = '{}' OR flows && $1`,
+    [flows.map((flow) => Buffer.from(flow)), force],
+  );
+  return rowCount === 1;
 }
 
 /** The apps that keep their state in the database, and that this user may read. */

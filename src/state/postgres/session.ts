@@ -7,6 +7,9 @@ import { type Address, schemaOf } from './address.ts';
 import { Connections, type Query } from './connections.ts';
 
 const BEAT_MS = 200;
+/** A timer this late shows that the fault was not in the network. */
+const STALL_MS = 500;
+const STALL_ADVICE = 'if a step takes that long, add ?timeout=SECONDS to the URL';
 
 /** Trying for the lock is far cheaper than reading `pg_locks`, which `clear_sessions` then does. */
 const BEAT: Query = {
@@ -111,8 +114,14 @@ export class Session {
   private endAt(time: number): void {
     clearTimeout(this.deadline);
     if (this.ended.aborted) return;
-    const silence = `no contact for ${this.settings.address.timeoutMs / 1000} s`;
-    this.deadline = setTimeout(() => this.end(new Error(silence)), time - performance.now());
+    const giveUp = (): void => {
+      const silence = `no contact for ${this.settings.address.timeoutMs / 1000} s`;
+      const wasStalled = performance.now() - time > STALL_MS;
+      this.end(
+        new Error(wasStalled ? `${silence}, as this process was paused or busy (${STALL_ADVICE})` : silence),
+      );
+    };
+    this.deadline = setTimeout(giveUp, time - performance.now());
   }
 
   /** It may wait for a commit, so it must not hold up the beats. If it fails, the next beat tries again. */
