@@ -33,10 +33,12 @@ export function constant<T>(value: T): Dynamic<T> {
  * a JSON string, whose quotes and escapes are no part of the text.
  */
 export function runForText(expression: Expression, event: MuleEvent): MaybePromise<string | null> {
-  return then(expression.run(event), (data) => {
-    if (data === null) return null;
-    const text = toText(data);
-    const isJson = data instanceof Content && findFormat(data.mediaType)?.id === 'json';
-    return isJson && /^\s*"/.test(text) ? toText(readContent(data)) : text;
-  });
+  return then(expression.run(event), (data) => (data === null ? null : unquotedText(data)));
+}
+
+/** As `toText`, but a string that was selected from JSON loses the quotes that it is written with. */
+export function unquotedText(data: Data): string {
+  const text = toText(data);
+  const isJson = data instanceof Content && findFormat(data.mediaType)?.id === 'json';
+  return isJson && /^\s*".*"\s*$/s.test(text) ? toText(readContent(data)) : text;
 }

@@ -51,7 +51,7 @@ export class NodeReader<T> implements ElementReader {
       lateGlobal: (role, name) => binder.globals.late(role, name),
       globals: (role) => binder.globals.ofRole(role),
       warn: (code, message) => diagnostics.warn(code, node.location, message),
-      template: (text) => expressions.template(text),
+      template: (text, show) => expressions.template(text, show),
       script: (text, resource) => expressions.script(text, resource),
     };
   }

@@ -3,17 +3,16 @@ import { ScriptError, type ScriptPosition } from '../dataweave/script-error.ts';
 import { splitTemplate } from '../dataweave/template.ts';
 import { APP_NAMES, AppBindings } from '../engine/app-bindings.ts';
 import { EVENT_NAMES, type MuleEvent } from '../engine/event.ts';
-import type { Expression } from '../engine/expression.ts';
+import { type Expression, unquotedText } from '../engine/expression.ts';
 import { scriptHost } from '../engine/host-functions.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { ProjectFiles } from '../engine/spec/context.ts';
-import { toText } from '../formats/index.ts';
 import { all, type MaybePromise, then } from '../values/maybe-promise.ts';
 import type { Data } from '../values/value.ts';
 
 /** An app's expression language. */
 export interface ExpressionCompiler {
-  template(text: string): Expression;
+  template(text: string, show?: (data: Data) => string): Expression;
   script(text: string, resource?: string): Expression;
 }
 
@@ -42,7 +41,7 @@ export function dataWeaveExpressions(runtime: Runtime, project: ProjectFiles): E
   }
 
   return {
-    template: (text) => compileTemplate(text, compile),
+    template: (text, show = unquotedText) => compileTemplate(text, compile, show),
     script: (text, resource) => inResource(resource, () => compile(text)),
   };
 }
@@ -51,7 +50,7 @@ export function dataWeaveExpressions(runtime: Runtime, project: ProjectFiles): E
 export function compileTemplate(
   text: string,
   compile: (source: string) => Expression,
-  show: (data: Data) => string = toText,
+  show: (data: Data) => string,
 ): Expression {
   const parts = splitTemplate(text);
   const compilePart = (part: (typeof parts)[number]): Expression =>

@@ -26,6 +26,15 @@ test('text mixed with expressions is a template', async () => {
   expect(logs).toEqual(['1 and x in main']);
 });
 
+test('a string from JSON has no quotes in text, except in a parsed template', async () => {
+  const { logs, text } = await run(
+    `<logger message="#[payload.a]"/><logger message="out/#[payload.a].csv"/>
+     <parse-template><content>[#[payload.a]]</content></parse-template>`,
+    { payload: '{"a": "x"}', mimeType: 'application/json' },
+  );
+  expect([...logs, text]).toEqual(['x', 'out/x.csv', '["x"]']);
+});
+
 test('choice takes the first branch that holds', async () => {
   const choice = `<choice><when expression="#[payload > 10]">${set("'big'")}</when>
     <when expression="payload > 1">${set("'some'")}</when><otherwise>${set("'few'")}</otherwise></choice>`;

@@ -17,10 +17,13 @@ import { all, then } from '../../values/maybe-promise.ts';
 import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
 import { settingPayload } from './setters.ts';
 
+/** A string from JSON keeps its quotes here, since a template of JSON may count on them. */
+const templateText = mapped(text, (written, context) => context.template(written, toText));
+
 const templateFile = mapped(text, (path, context: TextContext) => ({
   path,
   compile: (encoding: string | undefined) =>
-    context.template(decodeText(Buffer.from(resource.parse(path, context)), encoding)),
+    templateText.parse(decodeText(Buffer.from(resource.parse(path, context)), encoding), context),
 }));
 
 export const parseTemplate: ElementSpec<Processor> = defineElement({
@@ -28,7 +31,7 @@ export const parseTemplate: ElementSpec<Processor> = defineElement({
   summary: 'Fills in the expressions of a text.',
   role: PROCESSOR,
   fields: {
-    content: optional(expression, { in: 'content' }),
+    content: optional(templateText, { in: 'content' }),
     location: optional(templateFile),
     encoding: optional(text),
     outputEncoding: optional(text),

@@ -1,10 +1,11 @@
 import type { MuleEvent } from '../../engine/event.ts';
+import { unquotedText } from '../../engine/expression.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { optional, withDefault } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { expression, oneOf, text } from '../../engine/spec/types.ts';
-import { mediaTypeOf, toText } from '../../formats/index.ts';
+import { mediaTypeOf } from '../../formats/index.ts';
 import { then } from '../../values/maybe-promise.ts';
 
 /** What `log4j2.xml` calls a logger that has no category. */
@@ -26,7 +27,7 @@ export const logger: ElementSpec<Processor> = defineElement({
     const log = runtime.logger(category || LOGGER_CATEGORIES[project.muleVersion]);
     if (!log.isEnabled(level)) return () => undefined;
     if (!message) return (event) => log.write(level, outline(event), event.run);
-    return (event) => then(message.run(event), (data) => log.write(level, toText(data), event.run));
+    return (event) => then(message.run(event), (data) => log.write(level, unquotedText(data), event.run));
   },
 });
 

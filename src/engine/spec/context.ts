@@ -1,3 +1,4 @@
+import type { Data } from '../../values/value.ts';
 import type { Expression } from '../expression.ts';
 import type { Location, Site } from '../location.ts';
 import type { Step } from '../processor.ts';
@@ -39,8 +40,8 @@ export interface RawText {
 }
 
 export interface TextContext extends BuildContext {
-  /** Compiles text that is literal, or holds `#[…]`, in the app's expression language. */
-  template(text: string): Expression;
+  /** Compiles text that is literal, or holds `#[…]`, in the app's expression language. `show` writes the parts of a mixture. */
+  template(text: string, show?: (data: Data) => string): Expression;
   /** Compiles a whole DataWeave script. `resource` is its path, if it is not written in place. */
   script(text: string, resource?: string): Expression;
 }
