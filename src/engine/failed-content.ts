@@ -23,8 +23,7 @@ export function largeBodyOf(payload: Data): Binary | undefined {
   return body instanceof Binary && body.length > IN_MEMORY_BYTES ? body : undefined;
 }
 
-export async function storePieces(state: StateStore, id: string, body: Binary): Promise<void> {
-  const space = PIECES_PREFIX + id;
+export async function storePieces(state: StateStore, space: string, body: Binary): Promise<void> {
   let number = 0;
   try {
     for (const value of body.chunks(IN_MEMORY_BYTES)) {
@@ -34,6 +33,12 @@ export async function storePieces(state: StateStore, id: string, body: Binary): 
     await state.commit([{ kind: 'clear', space }]);
     throw error;
   }
+}
+
+export async function readPieces(state: StateStore, space: string): Promise<Binary> {
+  const body = new BinaryBuilder();
+  for await (const { value } of entriesOf(state, space, 4)) body.append(value);
+  return body.build();
 }
 
 export function storingContent(id: string, content: FailedContent, inPieces: boolean): Change {
@@ -54,13 +59,12 @@ export async function readFailedContent(state: StateStore, id: string): Promise<
   if (!entry) return undefined;
   const [payload = null, attributes = null, vars = null, resume = null, inPieces] = decodeData(entry.value);
   if (!inPieces) return { payload, attributes, vars, resume };
-  const body = new BinaryBuilder();
-  for await (const { value } of entriesOf(state, PIECES_PREFIX + id, 4)) body.append(value);
+  const body = await readPieces(state, PIECES_PREFIX + id);
   // It may have been dropped while it was being read.
   if (!(await state.get(FAILED_CONTENT_SPACE, id))) return undefined;
-  return { payload: withBody(payload, body.build()), attributes, vars, resume };
+  return { payload: withBody(payload, body), attributes, vars, resume };
 }
 
-function withBody(payload: Data, body: Binary): Data {
+export function withBody(payload: Data, body: Binary): Data {
   return payload instanceof Content ? new Content(body, payload.mediaType, payload.origin) : body;
 }

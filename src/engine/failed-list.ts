@@ -97,7 +97,7 @@ export class FailedList {
     if (!body) return this.park(failure);
     await this.clearAbandonedPieces();
     const id = this.nextId();
-    await storePieces(this.runtime.state, id, body);
+    await storePieces(this.runtime.state, PIECES_PREFIX + id, body);
     return this.parking(id, failure, true);
   }
 

@@ -1,14 +1,10 @@
 import type { Runtime } from '../engine/runtime.ts';
 import type { Change } from '../state/store.ts';
-import { Binary } from '../values/binary.ts';
-import { Content } from '../values/content.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
-import type { Data } from '../values/value.ts';
 import type { Broker, Delivery } from './broker.ts';
-import { type LocalDelivery, LocalQueue, type MessageKind } from './local-queue.ts';
-
-/** The assumed size of a value that would have to be walked to be measured. */
-const USUAL_VALUE_BYTES = 1024;
+import type { LocalDelivery, MessageKind } from './local-delivery.ts';
+import { LocalQueue } from './local-queue.ts';
+import { clearAbandonedPieces, dequeuing, enqueuing } from './stored-messages.ts';
 
 export interface Posting<M> {
   readonly queue: LocalQueue<M>;
@@ -29,12 +25,18 @@ export class LocalBroker<M> implements Broker<Posting<M>, M> {
     this.kind = kind;
     this.runtime = runtime;
     runtime.onStart(async () => {
+      await clearAbandonedPieces(runtime);
       for (const queue of this.queues.values()) await queue.survey();
     });
     // First in the list is last to run: listeners have given back their messages by then.
-    runtime.stopHooks.unshift(() =>
-      runtime.state.commit([...this.queues.values()].flatMap((queue) => queue.leftovers())),
-    );
+    runtime.stopHooks.unshift(async () => {
+      for (const queue of this.queues.values()) {
+        await this.commit(
+          queue.leftovers().map((message) => ({ queue, message, keeping: 'durable' })),
+          [],
+        );
+      }
+    });
   }
 
   queue(name: string): LocalQueue<M> {
@@ -56,23 +58,20 @@ export class LocalBroker<M> implements Broker<Posting<M>, M> {
   }
 
   async commit(postings: readonly Posting<M>[], deliveries: readonly Delivery<M>[]): Promise<void> {
-    const changes: Change[] = [];
-    const stored: LocalQueue<M>[] = [];
+    const stored: Posting<M>[] = [];
     const inMemory: Posting<M>[] = [];
-    for (const posting of postings) {
-      const { queue, message } = posting;
-      if (staysInMemory(posting)) inMemory.push(posting);
-      else {
-        changes.push({ kind: 'enqueue', queue: queue.name!, value: this.kind.encode(message) });
-        stored.push(queue);
-      }
-    }
-    for (const { claim } of deliveries as LocalDelivery<M>[]) if (claim) changes.push({ kind: 'ack', claim });
-    for (const queue of stored) queue.beginWrite();
+    for (const posting of postings) (staysInMemory(posting) ? inMemory : stored).push(posting);
+    for (const { queue } of stored) queue.beginWrite();
     try {
+      const changes: Change[] = [];
+      for (const { queue, message } of stored) {
+        const own = enqueuing(queue.name!, message, this.kind, this.runtime);
+        changes.push(...(own instanceof Promise ? await own : own));
+      }
+      for (const { claim } of deliveries as LocalDelivery<M>[]) if (claim) changes.push(...dequeuing(claim));
       await this.runtime.state.commit(changes);
     } finally {
-      for (const queue of stored) queue.written();
+      for (const { queue } of stored) queue.written();
     }
     for (const { queue, message } of inMemory) queue.put(message);
   }
@@ -82,9 +81,4 @@ function staysInMemory<M>({ queue, keeping }: Posting<M>): boolean {
   return (
     keeping === 'memory' || queue.name === undefined || (keeping === 'overflow' && queue.hasRoomInMemory)
   );
-}
-
-export function roughSize(data: Data): number {
-  const body = data instanceof Content ? data.body : data;
-  return typeof body === 'string' || body instanceof Binary ? body.length : USUAL_VALUE_BYTES;
 }

@@ -1,57 +1,16 @@
 import { backOff } from '../engine/back-off.ts';
-import { type MuleError, toMuleError } from '../engine/mule-error.ts';
+import { toMuleError } from '../engine/mule-error.ts';
 import type { Runtime } from '../engine/runtime.ts';
-import { type Change, type Claim, StateUnavailable } from '../state/store.ts';
-import type { MaybePromise } from '../values/maybe-promise.ts';
-import type { Consumer, Delivery, Watcher } from './broker.ts';
+import { type Claim, StateUnavailable } from '../state/store.ts';
+import type { Consumer, Watcher } from './broker.ts';
+import { LocalDelivery, type MessageKind } from './local-delivery.ts';
 import { Pace } from './pace.ts';
+import { dequeuing, messageIn } from './stored-messages.ts';
+import { roughSize } from './values.ts';
 
 /** What a queue keeps in memory. The rest waits in the state store. */
 const WINDOW_MESSAGES = 10_000;
 const WINDOW_BYTES = 32 << 20;
-
-/** What a queue needs to know of its kind of message. */
-export interface MessageKind<M> {
-  encode(message: M): Uint8Array;
-  decode(bytes: Uint8Array): M;
-  /** Roughly, in bytes. */
-  sizeOf(message: M): number;
-  /** Whether its sender is waiting for a reply. */
-  isRequest(message: M): boolean;
-  /** Higher goes first. A queue of such messages reads a whole window ahead, to find them. */
-  priorityOf?(message: M): number;
-  isExpired?(message: M): boolean;
-  deadLetter?(delivery: LocalDelivery<M>, cause: MuleError): Promise<boolean>;
-}
-
-export class LocalDelivery<M> implements Delivery<M> {
-  readonly queue: LocalQueue<M>;
-  readonly message: M;
-  readonly size: number;
-  /** Absent if the message is only in memory. */
-  readonly claim: Claim | undefined;
-  count = 1;
-
-  constructor(queue: LocalQueue<M>, message: M, size: number, claim?: Claim) {
-    this.queue = queue;
-    this.message = message;
-    this.size = size;
-    this.claim = claim;
-  }
-
-  ack(): MaybePromise<void> {
-    return this.claim && this.queue.forget(this.claim);
-  }
-
-  release(): void {
-    this.count++;
-    this.queue.add(this, true);
-  }
-
-  deadLetter(cause: MuleError): MaybePromise<boolean> {
-    return this.queue.kind.deadLetter?.(this, cause) ?? false;
-  }
-}
 
 /**
  * A queue inside the process. Durable messages, and whatever does not fit in memory, go through a queue of the
@@ -70,6 +29,8 @@ export class LocalQueue<M> {
   private mayHaveStored: boolean;
   private loading: Promise<void> | undefined = undefined;
   private writes = 0;
+  /** While finished work cannot be recorded, no more is begun: a crash would repeat it all. */
+  private stalledAcks = 0;
 
   constructor(name: string | undefined, kind: MessageKind<M>, runtime: Runtime) {
     this.name = name;
@@ -88,7 +49,7 @@ export class LocalQueue<M> {
     return !this.isFull && !this.mayHaveStored && this.writes === 0 && !this.loading;
   }
 
-  private get isFull(): boolean {
+  get isFull(): boolean {
     return this.ready.length >= WINDOW_MESSAGES || this.readyBytes >= WINDOW_BYTES;
   }
 
@@ -103,7 +64,7 @@ export class LocalQueue<M> {
   }
 
   put(message: M): void {
-    this.add(new LocalDelivery(this, message, this.kind.sizeOf(message)), false);
+    this.add(new LocalDelivery(this, message, roughSize(this.kind.payloadOf(message))), false);
   }
 
   add(delivery: LocalDelivery<M>, first: boolean): void {
@@ -142,10 +103,13 @@ export class LocalQueue<M> {
       });
     }
     if (this.ready.length === 0 || this.kind.priorityOf) await this.load();
-    const isRequest = (message: M): boolean => this.kind.isRequest(message) && (matches?.(message) ?? true);
+    const isWanted = matches && (({ message }: LocalDelivery<M>): boolean => matches(message));
+    // One that has been given back would only fail again, and again.
+    const isNewRequest = ({ message, count }: LocalDelivery<M>): boolean =>
+      count === 1 && this.kind.isRequest(message) && (matches?.(message) ?? true);
     return {
-      take: () => this.take(matches),
-      takeRequest: () => this.take(isRequest),
+      take: () => (this.stalledAcks > 0 ? undefined : this.take(isWanted)),
+      takeRequest: () => this.take(isNewRequest),
       close: () => this.leave(watcher),
     };
   }
@@ -153,29 +117,33 @@ export class LocalQueue<M> {
   /** Removes a stored message. Its work is done, so a store that is briefly out of use is waited for. */
   async forget(claim: Claim): Promise<void> {
     const { state, stopping, once } = this.runtime;
-    for (let failures = 1; ; failures++) {
-      try {
-        return await state.commit([{ kind: 'ack', claim }]);
-      } catch (error) {
-        if (!(error instanceof StateUnavailable) || stopping.aborted || once) throw error;
-        await backOff(this.runtime, failures, stopping);
+    let failures = 0;
+    try {
+      for (;;) {
+        try {
+          return await state.commit(dequeuing(claim));
+        } catch (error) {
+          if (!(error instanceof StateUnavailable) || stopping.aborted || once) throw error;
+          if (++failures === 1) this.stalledAcks++;
+          await backOff(this.runtime, failures, stopping);
+        }
       }
+    } finally {
+      if (failures > 0 && --this.stalledAcks === 0) this.notify();
     }
   }
 
-  /** The changes that keep what is only in memory for the next run. Nobody will wait for a reply then. */
-  leftovers(): Change[] {
-    const { name: queue, kind } = this;
-    if (queue === undefined) return [];
+  /** What is only in memory, and should be kept for the next run. Nobody will wait for a reply then. */
+  leftovers(): M[] {
     return this.ready
-      .filter(({ claim, message }) => !claim && !kind.isRequest(message))
-      .map(({ message }) => ({ kind: 'enqueue', queue, value: kind.encode(message) }));
+      .filter(({ claim, message }) => !claim && !this.kind.isRequest(message))
+      .map(({ message }) => message);
   }
 
-  private take(matches: ((message: M) => boolean) | undefined): LocalDelivery<M> | undefined {
+  private take(matches: ((delivery: LocalDelivery<M>) => boolean) | undefined): LocalDelivery<M> | undefined {
     for (;;) {
       const { ready } = this;
-      const index = matches ? ready.findIndex(({ message }) => matches(message)) : 0;
+      const index = matches ? ready.findIndex(matches) : 0;
       const delivery = index === 0 ? ready.shift() : index > 0 ? ready.splice(index, 1)[0] : undefined;
       if (!delivery) {
         if (!this.runtime.stopping.aborted) void this.load();
@@ -208,14 +176,23 @@ export class LocalQueue<M> {
 
   private async claimPages(): Promise<boolean> {
     const { kind, pace } = this;
+    const { state } = this.runtime;
     do {
       const wanted = pace.size;
       this.mayHaveStored = false;
-      const claims = await this.runtime.state.claim(this.name!, wanted);
+      const claims = await state.claim(this.name!, wanted);
       if (claims.length === wanted) this.mayHaveStored = true;
-      for (const claim of claims) {
-        this.add(new LocalDelivery(this, kind.decode(claim.value), claim.value.length, claim), false);
-        if (kind.priorityOf) pace.count(claim.value.length);
+      for (const [index, claim] of claims.entries()) {
+        try {
+          const reading = messageIn(claim, kind, state);
+          const message = reading instanceof Promise ? await reading : reading;
+          const size = Math.max(claim.value.length, roughSize(kind.payloadOf(message)));
+          this.add(new LocalDelivery(this, message, size, claim), false);
+          if (kind.priorityOf) pace.count(size);
+        } catch (error) {
+          await Promise.allSettled(claims.slice(index).map((unread) => state.release(unread)));
+          throw error;
+        }
       }
     } while (kind.priorityOf && this.mayHaveStored && !this.isFull);
     return true;

@@ -58,8 +58,10 @@ export class Subscription<M> {
   private async connect(): Promise<void> {
     const { options, runtime, flow } = this.listening;
     let session: Session<M> | undefined;
+    let earlyLoss: unknown;
     let openedAt = runtime.clock.now();
     const lost = (error: unknown): void => {
+      if (!session) earlyLoss = error;
       if (!session || this.open !== session) return;
       if (runtime.clock.now() - openedAt > STEADY_MS) this.failures = 0;
       void this.end();
@@ -72,6 +74,7 @@ export class Subscription<M> {
       openedAt = runtime.clock.now();
       this.open = session;
       runtime.events.emit('listener-status', { flow: flow.name, error: undefined });
+      if (earlyLoss) return lost(earlyLoss);
       if (this.failures > 0) runtime.log.info(`Listening to ${options.label} again`, flow.name);
       this.wake();
     } catch (error) {

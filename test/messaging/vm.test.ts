@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { checkTestApp, loadFolder, loadTestApp, startTestApp } from '../support/app.ts';
 import {
@@ -132,6 +133,27 @@ test('a transient backlog moves to the store when memory is full, in order', asy
   await running.app.resume('listen');
   await running.app.idle();
   expect(seen(running)).toEqual(numbers(10_020));
+});
+
+test('a large payload is stored in pieces, which go with its message', async () => {
+  const payload = randomBytes(3 << 20);
+  const first = await startTestApp(`${config()}${SEND}<flow name="take"><vm:consume ${on('a')}/></flow>`);
+  await first.app.trigger('send', { payload, mimeType: 'image/png' });
+  await first.app.stop();
+  const { app } = await loadFolder(first.folder);
+  await app.start();
+  expect(await app.runtime.state.spaces('message-pieces')).toHaveLength(2);
+  const { bytes, mimeType } = await app.trigger('take');
+  expect([payload.equals(bytes), mimeType]).toEqual([true, 'image/png']);
+  expect(await app.runtime.state.spaces('message-pieces')).toEqual([]);
+});
+
+test('a request that has timed out is still worked on, and listed if it fails', async () => {
+  const running = await startTestApp(`${config()}${listen(FAIL, '', 'initialState="stopped"')}
+    <flow name="ask"><vm:publish-consume ${on('a')} timeout="1" timeoutUnit="MILLISECONDS"/></flow>`);
+  await expect(running.app.trigger('ask')).rejects.toMatchObject({ type: { identifier: 'QUEUE_TIMEOUT' } });
+  await running.app.resume('listen');
+  await hasFailed(running, 1);
 });
 
 test('a request is still answered while the app stops', async () => {

@@ -26,7 +26,7 @@ export interface MqMessage {
 /** One queue, and the locks that this process holds on its messages. */
 export class MqQueue {
   readonly lockTime: number;
-  private readonly client: MqClient;
+  readonly client: MqClient;
   private readonly destination: string;
   private readonly locked = new Set<MqMessage>();
 

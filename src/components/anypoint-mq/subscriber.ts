@@ -50,6 +50,7 @@ export class Subscriber implements Consumer<MqMessage> {
     const { schedule } = this.fetching;
     // The first answer shows that the login and the queue are in order.
     if (!schedule || runtime.once) await this.fetch(0);
+    else await queue.client.logIn();
     this.renewal = setInterval(() => {
       queue
         .renewLocks()

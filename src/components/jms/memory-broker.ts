@@ -3,9 +3,9 @@ import { MuleError } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { decodeData, encodeData } from '../../formats/index.ts';
 import type { Delivery, Feed } from '../../messaging/broker.ts';
-import { LocalBroker, type Posting, roughSize } from '../../messaging/local-broker.ts';
-import type { LocalDelivery, LocalQueue } from '../../messaging/local-queue.ts';
-import { MAX_MESSAGE_BYTES } from '../../messaging/values.ts';
+import { LocalBroker, type Posting } from '../../messaging/local-broker.ts';
+import type { LocalDelivery } from '../../messaging/local-delivery.ts';
+import type { LocalQueue } from '../../messaging/local-queue.ts';
 import type { MaybePromise } from '../../values/maybe-promise.ts';
 import { type DwObject, ObjectBuilder } from '../../values/object.ts';
 import {
@@ -47,7 +47,8 @@ export class MemoryBroker implements JmsBroker {
       {
         encode,
         decode,
-        sizeOf: ({ body }) => roughSize(body),
+        payloadOf: ({ body }) => body,
+        withPayload: (message, body) => ({ ...message, body: body as Body }),
         isRequest: ({ replyTo }) => replyTo?.isTemporary ?? false,
         priorityOf: ({ priority }) => priority,
         isExpired: ({ expiration }) => expiration > 0 && expiration < runtime.clock.now(),
@@ -117,10 +118,7 @@ export class MemoryBroker implements JmsBroker {
   }
 
   private route(message: JmsMessage): Posting<JmsMessage>[] {
-    const { destination, isPersistent, replyTo, body } = message;
-    if (roughSize(body) > MAX_MESSAGE_BYTES) {
-      throw new MuleError(JmsErrors.ILLEGAL_BODY, `A message holds at most ${MAX_MESSAGE_BYTES >> 20} MiB`);
-    }
+    const { destination, isPersistent, replyTo } = message;
     message.id = this.idPrefix + ++this.sent;
     const keeping = replyTo?.isTemporary ? 'memory' : isPersistent ? 'durable' : 'overflow';
     if (!destination.isTopic) return [{ queue: this.queueAt(destination), message, keeping }];

@@ -188,6 +188,11 @@ const publishConsume = defineOperation({
     return async (event) => {
       const { target, message, timeout } = await prepare(event);
       if (target.capacity > 0) await roomIn(target, timeout, runtime);
+      if (target.queue.isFull)
+        throw new MuleError(
+          VmErrors.QUEUE_TIMEOUT,
+          `The queue ${target.name} is too far behind to take a request`,
+        );
       const replyTo = broker.temporaryQueue();
       const wait = {
         timeout,
@@ -277,7 +282,8 @@ const vmListener = defineElement({
           replyTo && then(answer(event), (payload) => replyTo.put({ ...request, payload })),
         refuse({ replyTo, ...request }, failure) {
           replyTo?.put({ ...request, failure });
-          return replyTo !== undefined;
+          // A sender who has stopped waiting cannot be told, so then the message is kept.
+          return replyTo?.hasConsumers ?? false;
         },
       },
       runtime,

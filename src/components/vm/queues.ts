@@ -4,10 +4,9 @@ import { MuleError } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { decodeData, encodeData } from '../../formats/index.ts';
 import { type Redelivery, USUAL_REDELIVERIES } from '../../messaging/listener-options.ts';
-import { LocalBroker, type Posting, roughSize } from '../../messaging/local-broker.ts';
-import type { LocalQueue, MessageKind } from '../../messaging/local-queue.ts';
-import { MAX_MESSAGE_BYTES } from '../../messaging/values.ts';
-import { DataError } from '../../values/data-error.ts';
+import { LocalBroker, type Posting } from '../../messaging/local-broker.ts';
+import type { MessageKind } from '../../messaging/local-delivery.ts';
+import type { LocalQueue } from '../../messaging/local-queue.ts';
 import type { Data } from '../../values/value.ts';
 
 export const VmErrors = defineErrors('VM', {
@@ -31,20 +30,15 @@ export interface VmMessage {
 }
 
 const VM_MESSAGES: MessageKind<VmMessage> = {
-  encode({ payload, properties, correlationId, sentAt }) {
-    if (roughSize(payload) <= MAX_MESSAGE_BYTES)
-      return encodeData([payload, properties, correlationId ?? null, sentAt]);
-    throw new DataError(
-      `A queued message holds at most ${MAX_MESSAGE_BYTES >> 20} MiB. Send its path, or its parts`,
-    );
-  },
+  encode: ({ payload, properties, correlationId, sentAt }) =>
+    encodeData([payload, properties, correlationId ?? null, sentAt]),
   decode(bytes) {
     const [payload, properties, id, sentAt] = decodeData(bytes) as [Data, Data, string | null, number];
     return { payload, properties, correlationId: id ?? undefined, sentAt };
   },
-  sizeOf: ({ payload }) => roughSize(payload),
-  isRequest: ({ replyTo }) => replyTo !== undefined,
-  isExpired: ({ replyTo }) => replyTo?.hasConsumers === false,
+  payloadOf: ({ payload }) => payload,
+  withPayload: (message, payload) => ({ ...message, payload }),
+  isRequest: ({ replyTo }) => replyTo?.hasConsumers ?? false,
 };
 
 export class VmBroker extends LocalBroker<VmMessage> {

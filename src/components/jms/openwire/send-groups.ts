@@ -1,5 +1,5 @@
 import { toMuleError } from '../../../engine/mule-error.ts';
-import { roughSize } from '../../../messaging/local-broker.ts';
+import { roughSize } from '../../../messaging/values.ts';
 import type { JmsMessage } from '../message.ts';
 
 const MOST_MESSAGES = 200;
