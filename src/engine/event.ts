@@ -2,6 +2,7 @@ import type { Bindings } from '../dataweave/script.ts';
 import { objectOf } from '../values/object.ts';
 import type { Data } from '../values/value.ts';
 import { errorValue } from './error-value.ts';
+import type { LogSubject } from './log.ts';
 import { type Message, messageValue } from './message.ts';
 import type { MuleError } from './mule-error.ts';
 import type { Run } from './run.ts';
@@ -73,6 +74,8 @@ export class MuleEvent implements Message, Bindings {
   calledFlow: string | undefined = undefined;
   /** The span that it is in, while traces are on. */
   span: unknown = undefined;
+  /** Set inside `tracing:with-correlation-id`. */
+  scopedCorrelationId: string | undefined = undefined;
   readonly run: Run;
 
   constructor(run: Run, payload: Data = null, attributes: Data = null) {
@@ -81,18 +84,31 @@ export class MuleEvent implements Message, Bindings {
     this.attributes = attributes;
   }
 
+  get correlationId(): string {
+    return this.scopedCorrelationId ?? this.run.correlationId;
+  }
+
+  /** What a log line about this event shows. */
+  get logSubject(): LogSubject {
+    const { run, scopedCorrelationId: correlationId } = this;
+    return correlationId === undefined
+      ? run
+      : { flow: run.flow, correlationId, loggingVariables: run.loggingVariables };
+  }
+
   /** A copy. Work that outlives the run, as `async` does, passes a run of its own. */
   fork(run: Run = this.run): MuleEvent {
     const copy = new MuleEvent(run);
     copy.adopt(this);
     copy.error = this.error;
     copy.depth = this.depth;
+    copy.scopedCorrelationId = this.scopedCorrelationId;
     copy.span = this.span;
     copy.calledFlow = this.calledFlow;
     if (run === this.run) {
       copy.transaction = this.transaction;
       copy.batch = this.batch;
-    }
+    } else run.loggingVariables ??= this.run.loggingVariables;
     return copy;
   }
 
@@ -127,7 +143,7 @@ export class MuleEvent implements Message, Bindings {
       case 'message':
         return messageValue(this);
       case 'correlationId':
-        return this.run.correlationId;
+        return this.correlationId;
       case 'flow':
         return objectOf({ name: this.run.flow });
       default:

@@ -9,6 +9,7 @@ import { eventOf } from './app-bindings.ts';
 import { splitTypeName } from './error-type.ts';
 import { errorValue, exceptionValue } from './error-value.ts';
 import { callFlow, flowNamed } from './flow-call.ts';
+import { MODULE_FUNCTIONS, moduleResource } from './module-functions.ts';
 import type { MuleError } from './mule-error.ts';
 import type { Runtime } from './runtime.ts';
 import type { ProjectFiles } from './spec/context.ts';
@@ -20,7 +21,7 @@ const NO_ERRORS: StepErrors = new Map();
 export function scriptHost(runtime: Runtime, project: ProjectFiles): ScriptHost {
   const functions = hostFunctions(runtime, project);
   return {
-    resource: (path) => project.resource(path),
+    resource: (path) => project.resource(path) ?? moduleResource(path),
     hostFunction: (name) => functions.get(name) ?? runtime.scriptFunctions.get(name),
     log: (line) => runtime.logger('dataweave').info(line),
   };
@@ -44,6 +45,7 @@ function hostFunctions(runtime: Runtime, project: ProjectFiles): ReadonlyMap<str
   };
   return new Map([
     ...Object.entries(mule),
+    ...MODULE_FUNCTIONS,
     ...Object.entries(mule).map(([name, host]) => [`Mule::${name}`, host] as const),
     ...Object.entries(BATCH_FUNCTIONS).map(([name, host]) => [`Batch::${name}`, host] as const),
   ]);

@@ -3,6 +3,8 @@ import type { Run } from './run.ts';
 export const LOG_LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL', 'OFF'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
+export type LogSubject = Pick<Run, 'flow' | 'correlationId' | 'loggingVariables'>;
+
 export interface LogEntry {
   readonly time: number;
   readonly level: LogLevel;
@@ -43,26 +45,33 @@ export class Logger {
   }
 
   /** `about` is the run that the line belongs to, or just the name of a flow. */
-  write(level: LogLevel, message: string, about?: Run | string): void {
+  write(level: LogLevel, message: string, about?: LogSubject | string): void {
     if (!this.isEnabled(level)) return;
     const flow = typeof about === 'object' ? about.flow : about;
     const correlationId = typeof about === 'object' ? about.correlationId : undefined;
-    this.output({ level, category: this.category, message, flow, correlationId });
+    const variables = typeof about === 'object' ? about.loggingVariables : undefined;
+    const shown = variables ? withVariables(message, variables) : message;
+    this.output({ level, category: this.category, message: shown, flow, correlationId });
   }
 
-  debug(message: string, about?: Run | string): void {
+  debug(message: string, about?: LogSubject | string): void {
     this.write('DEBUG', message, about);
   }
 
-  info(message: string, about?: Run | string): void {
+  info(message: string, about?: LogSubject | string): void {
     this.write('INFO', message, about);
   }
 
-  warn(message: string, about?: Run | string): void {
+  warn(message: string, about?: LogSubject | string): void {
     this.write('WARN', message, about);
   }
 
-  error(message: string, about?: Run | string): void {
+  error(message: string, about?: LogSubject | string): void {
     this.write('ERROR', message, about);
   }
+}
+
+function withVariables(message: string, variables: Readonly<Record<string, string>>): string {
+  const pairs = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
+  return pairs.length > 0 ? `{${pairs.join(', ')}} ${message}` : message;
 }

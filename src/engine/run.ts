@@ -19,6 +19,8 @@ export class Run {
   scheduled = false;
   /** The conditions on what it stores, so that a node that has been replaced does not write over its successor. */
   fence: readonly Change[] = NO_CHANGES;
+  /** Shown in each of its log lines. */
+  loggingVariables: Readonly<Record<string, string>> | undefined = undefined;
   private id: string | undefined;
   /** How many handovers it has been given, the settled ones included. */
   deferred = 0;

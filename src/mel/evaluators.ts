@@ -1,9 +1,11 @@
 // The `#[name:…]` expressions from before MEL.
+
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { ScriptError } from '../dataweave/script-error.ts';
 import { readContent, toText, writeNow } from '../formats/index.ts';
 import { tightJsonWriter } from '../formats/json/index.ts';
+import { checkXPath } from '../formats/xml/dom.ts';
 import { Content } from '../values/content.ts';
 import { DataError } from '../values/data-error.ts';
 import { JSON_TYPE } from '../values/media-type.ts';
@@ -17,7 +19,7 @@ import { scopeNamed } from './library/message.ts';
 import { ipAddress } from './library/server.ts';
 import { formatDate } from './library/simple-date-format.ts';
 import { wildcardMatches } from './library/wildcard.ts';
-import { checkXPath, evaluateXPath, XmlNode } from './library/xml-node.ts';
+import { evaluateXPath, XmlNode } from './library/xml-node.ts';
 import { classOf, conversionTo } from './runtime/classes.ts';
 import { map, storable, text } from './runtime/convert.ts';
 import { javaDate } from './runtime/dates.ts';

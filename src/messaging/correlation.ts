@@ -11,5 +11,5 @@ export function outgoingCorrelationId(
   chosen: string | undefined,
   event: MuleEvent,
 ): string | undefined {
-  return mode === 'NEVER' ? undefined : (chosen ?? event.run.correlationId);
+  return mode === 'NEVER' ? undefined : (chosen ?? event.correlationId);
 }

@@ -28,7 +28,8 @@ export async function gatherElements(
     await specs.loadFor(unloaded);
     for (const node of unloaded) {
       if (IMPORTS.has(node.name)) imports.push(node);
-      else (specs.find(node.name, PROPERTY_SOURCE) ? sources : others).push(node);
+      else if (specs.find(node.name, PROPERTY_SOURCE)) sources.push(withPlainSeparators(node));
+      else others.push(node);
     }
     for (let next = takeReady(sources, binder); next; next = takeReady(sources, binder))
       addSource(next, binder);
@@ -40,18 +41,25 @@ export async function gatherElements(
   return others;
 }
 
+/** In a Windows path, a backslash before a placeholder is no escape. */
+function withPlainSeparators(node: XmlNode): XmlNode {
+  const file = node.attributes.get('file');
+  if (file) node.attributes.set('file', { ...file, text: file.text.replace(/\\(?=\$\{)/g, '/') });
+  return node;
+}
+
 /** Takes out the first element whose placeholders can all be filled by now. */
 function takeReady(nodes: XmlNode[], { parts }: Binder): XmlNode | undefined {
-  function isReady({ name, attributes }: XmlNode): boolean {
-    // The value of a default is filled in when it is used.
-    const needed = name === 'global-property' ? [] : [...attributes.values()];
+  function isReady({ attributes }: XmlNode): boolean {
     try {
-      return needed.every(({ text }) => parts.properties.fill(text).missing.length === 0);
+      return [...attributes.values()].every(({ text }) => parts.properties.fill(text).missing.length === 0);
     } catch (error) {
       return error instanceof DataError;
     }
   }
-  const index = nodes.findIndex(isReady);
+  // The name of a file is filled in from the defaults before any other file can give another value.
+  const firstDefault = nodes.findIndex(({ name }) => name === 'global-property');
+  const index = firstDefault < 0 ? nodes.findIndex(isReady) : firstDefault;
   return index < 0 ? undefined : nodes.splice(index, 1)[0];
 }
 

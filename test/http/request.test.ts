@@ -26,7 +26,7 @@ test('parameters stay in their places, and the response becomes the message', as
       body: 'a,b',
       headers: {
         tag: 't',
-        'content-type': 'text/csv',
+        'content-type': 'text/csv; charset=UTF-8',
         authorization: 'Basic dTpwYXNz',
         'x-correlation-id': 'c1',
       },

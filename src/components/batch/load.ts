@@ -47,7 +47,7 @@ export class Load {
       throw repeatedId(job, id);
     }
     const absent: Change = { kind: 'expect', space: instancesSpace(job.name), key: id, value: undefined };
-    return new Load(job, id, event.run.correlationId, earlier ? unchanged(earlier) : absent);
+    return new Load(job, id, event.correlationId, earlier ? unchanged(earlier) : absent);
   }
 
   private constructor(job: JobDefinition, id: string, correlationId: string, idIsFree: Change) {

@@ -32,7 +32,7 @@ export function inBackground(body: Processor, runtime: Runtime, maxConcurrency?:
   }
 
   return (event) => {
-    const copy = event.fork(new Run(event.run.flow, event.run.correlationId));
+    const copy = event.fork(new Run(event.run.flow, event.correlationId));
     return then(backlog.acquire(), () => void runtime.work.track(() => runApart(copy)));
   };
 }

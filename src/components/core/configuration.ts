@@ -87,6 +87,8 @@ export const configurationElements: readonly ElementSpec<unknown>[] = [
     'non-repeatable-iterable',
     'repeatable-in-memory-stream',
     'repeatable-in-memory-iterable',
+    'repeatable-file-store-stream',
+    'repeatable-file-store-iterable',
     'ee:repeatable-file-store-stream',
     'ee:repeatable-file-store-iterable',
   ].map((name) => inertElement(name, REPEATABLE)),

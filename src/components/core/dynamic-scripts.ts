@@ -10,7 +10,15 @@ import { optional, required } from '../../engine/spec/fields.ts';
 import { relabel } from '../../engine/spec/output-type.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
-import { bareExpression, expression, mapped, mediaType, resource, text } from '../../engine/spec/types.ts';
+import {
+  bareExpression,
+  expression,
+  mapped,
+  mediaType,
+  resource,
+  text,
+  textExpression,
+} from '../../engine/spec/types.ts';
 import { mediaTypeForFile, toText } from '../../formats/index.ts';
 import { decodeText } from '../../values/charset.ts';
 import { all, then } from '../../values/maybe-promise.ts';
@@ -56,7 +64,7 @@ export const dynamicEvaluate: ElementSpec<Processor> = defineElement({
   summary: 'Runs a DataWeave script that an expression gives.',
   role: PROCESSOR,
   fields: {
-    expression: required(expression),
+    expression: required(textExpression),
     parameters: optional(bareExpression, { in: 'ee:parameters' }),
     ...TARGET_FIELDS,
   },

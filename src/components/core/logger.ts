@@ -26,8 +26,8 @@ export const logger: ElementSpec<Processor> = defineElement({
   create({ message, level, category }, { runtime, project }) {
     const log = runtime.logger(category || LOGGER_CATEGORIES[project.muleVersion]);
     if (!log.isEnabled(level)) return () => undefined;
-    if (!message) return (event) => log.write(level, outline(event), event.run);
-    return (event) => then(message.run(event), (data) => log.write(level, unquotedText(data), event.run));
+    if (!message) return (event) => log.write(level, outline(event), event.logSubject);
+    return (event) => then(message.run(event), (data) => log.write(level, unquotedText(data), event.logSubject));
   },
 });
 

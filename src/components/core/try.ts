@@ -6,7 +6,7 @@ import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, optional, processors, refused, required, withDefault } from '../../engine/spec/fields.ts';
 import { ERROR_HANDLER, PROCESSOR } from '../../engine/spec/roles.ts';
-import { expression, oneOf, text } from '../../engine/spec/types.ts';
+import { oneOf, text, textExpression } from '../../engine/spec/types.ts';
 import { Transaction } from '../../engine/transaction.ts';
 import { then } from '../../values/maybe-promise.ts';
 
@@ -51,7 +51,7 @@ export const raiseError: ElementSpec<Processor> = defineElement({
   name: 'raise-error',
   summary: 'Fails with an error of the given type.',
   role: PROCESSOR,
-  fields: { type: required(text), description: optional(expression) },
+  fields: { type: required(text), description: optional(textExpression) },
   create(settings) {
     const type = ErrorType.parse(settings.type);
     return (event) =>

@@ -10,7 +10,8 @@ import { expression, flag, integer, mapped, ref, text } from '../../engine/spec/
 import type { OperationAction } from '../../engine/transaction.ts';
 import { toText } from '../../formats/index.ts';
 import { all } from '../../values/maybe-promise.ts';
-import { EMPTY_OBJECT } from '../../values/object.ts';
+import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
+import { Shape } from '../../values/shape.ts';
 import type { Data } from '../../values/value.ts';
 import { callProcedure, type Request, runScript, select, write, writeEach } from './actions.ts';
 import { DATABASE, type DatabaseConfig } from './connection/config.ts';
@@ -133,7 +134,7 @@ function writing(verb: string): ElementSpec<Processor> {
           keyColumns,
         );
         if (!keyColumns) return count;
-        return keys.size > 0 ? [keys] : [];
+        return keys.size > 0 ? [new DwObject(Shape.of(keys.shape.names, true), keys.values)] : [];
       });
     },
   });

@@ -1,15 +1,31 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
 import { getProperty } from '../../engine/properties.ts';
-import { defineElement, defineRole, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
+import {
+  defineElement,
+  defineRole,
+  type ElementSpec,
+  refusedElement,
+  type Settings,
+} from '../../engine/spec/element.ts';
 import { defineTransport } from '../../engine/spec/endpoint.ts';
-import { child, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
+import { child, children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { dynamic, integerFrom, ref, secret, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
 import { type SmtpServer, sendMail } from './mailer.ts';
 
+const HEADERS = ['smtp', 'smtps'].map((prefix) =>
+  defineElement({
+    name: `${prefix}:header`,
+    summary: 'A header of every mail.',
+    fields: { key: required(text), value: required(text) },
+    create: ({ key, value }) => [key, value] as const,
+  }),
+);
+
 const CONNECTOR_FIELDS = {
+  headers: children(HEADERS),
   contentType: optional(text),
   subject: optional(text),
   fromAddress: optional(text),
@@ -108,7 +124,7 @@ function transport(
                 settings.mimeType?.essence ?? shared.contentType,
               )) ?? '',
             ),
-            headers: {},
+            headers: Object.fromEntries(shared.headers ?? []),
             attachments: names.map((name, index) => [name, data[index]!]),
           });
           return undefined;
@@ -122,6 +138,14 @@ export const elements: readonly ElementSpec<unknown>[] = [
   connector('smtp:connector', 'if-offered'),
   connector('smtp:gmail-connector', 'required'),
   connector('smtps:connector', 'from-the-start'),
+  refusedElement(
+    'smtps:tls-trust-store',
+    "Give the server's certificate to Node.js, in NODE_EXTRA_CA_CERTS.",
+  ),
+  refusedElement(
+    'smtps:tls-client',
+    'Client certificates are not sent to mail servers. Log in with a password.',
+  ),
   ...transport('smtp', '25', 'if-offered'),
   ...transport('smtps', '465', 'from-the-start'),
 ];

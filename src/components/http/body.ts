@@ -4,9 +4,9 @@ import { Content } from '../../values/content.ts';
 import { type MaybePromise, then } from '../../values/maybe-promise.ts';
 import { BINARY_TYPE, JSON_TYPE, MediaType } from '../../values/media-type.ts';
 import { DwObject } from '../../values/object.ts';
-import { isArray } from '../../values/sequence.ts';
+import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
-import type { Data } from '../../values/value.ts';
+import type { Data, Value } from '../../values/value.ts';
 
 export const FORM_TYPE: MediaType = new MediaType('application/x-www-form-urlencoded');
 
@@ -18,7 +18,7 @@ export interface OutgoingBody {
   readonly contentType: string | undefined;
 }
 
-/** Objects and arrays are written in the declared type or, if there is none, in `fallback`. */
+/** Objects and arrays are written in the declared type or, if there is none, in `fallback` if they are flat. */
 export function outgoingBody(
   data: Data,
   declared: string | undefined,
@@ -28,7 +28,9 @@ export function outgoingBody(
   const value = untag(data);
   const type = declared === undefined ? undefined : incomingType(declared);
   if (value instanceof DwObject || isArray(value)) {
-    const writer = writerFor(type && findFormat(type) ? type : isArray(value) ? JSON_TYPE : fallback);
+    const writer = writerFor(
+      type && findFormat(type) ? type : fallback !== JSON_TYPE && isFlat(value) ? fallback : JSON_TYPE,
+    );
     return then(writeToContent(writer, value), (content) => bodyOfContent(content, declared));
   }
   const ownType = value instanceof Binary ? BINARY_TYPE.essence : 'text/plain; charset=UTF-8';
@@ -38,10 +40,21 @@ export function outgoingBody(
   };
 }
 
+/** Whether a form could hold it. */
+function isFlat(value: Value): boolean {
+  const isField = (field: Value): boolean =>
+    isArray(field) ? itemsOf(field).every(isField) : !(untag(field) instanceof DwObject);
+  return value instanceof DwObject && value.values.every(isField);
+}
+
 const typeTexts = new WeakMap<MediaType, string>();
 
 function bodyOfContent(content: Content, declared: string | undefined): OutgoingBody {
-  const { mediaType } = content;
+  const isUnlabelledText = typeof content.body === 'string' && content.mediaType.essence.startsWith('text/');
+  const mediaType =
+    isUnlabelledText && !content.mediaType.charset
+      ? content.mediaType.with('charset', 'UTF-8')
+      : content.mediaType;
   // A multipart body cannot be read without the boundary that it was written with.
   const keepsOwnType = declared === undefined || mediaType.parameters.has('boundary');
   if (keepsOwnType && !typeTexts.has(mediaType))

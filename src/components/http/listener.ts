@@ -100,9 +100,11 @@ export class Listener implements Source, Endpoint {
   private answer(flow: Flow, event: MuleEvent, exchange: Exchange): MaybePromise<void> {
     const { behaviour } = this;
     const send = (reply: Reply): MaybePromise<void> => sendReply(exchange.response, reply);
-    behaviour.receive(event, exchange);
     return attempt(
-      () => then(flow.process(event), () => then(behaviour.reply(event), send)),
+      () => {
+        behaviour.receive(event, exchange);
+        return then(flow.process(event), () => then(behaviour.reply(event), send));
+      },
       (error) => {
         event.error = toMuleError(error);
         this.runtime.logError(event.error, event);
@@ -144,7 +146,7 @@ function write(
 
 export function statusOf(given: Data | undefined, fallback: number): number {
   if (given === undefined || given === null) return fallback;
-  const digits = toText(given).replaceAll('"', '').trim();
+  const digits = toText(given).trim();
   if (!/^[2-9]\d\d$/.test(digits)) throw new DataError(`"${digits}" is not an HTTP status code`);
   return Number(digits);
 }

@@ -1,5 +1,5 @@
 import type { MuleEvent } from '../../engine/event.ts';
-import { getProperty, receiveMessage } from '../../engine/properties.ts';
+import { getProperty } from '../../engine/properties.ts';
 import { defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
 import { child, children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
@@ -11,6 +11,7 @@ import type { Data } from '../../values/value.ts';
 import { FORM_TYPE } from './body.ts';
 import { Listener, type Reply, statusOf } from './listener.ts';
 import { LISTENER_CONFIG, methodList, SERVER_FIELDS, serverFor } from './listener-config.ts';
+import { attachmentsOr, receiveParts } from './mule3-attachments.ts';
 import { outboundHeaders, requestMessage } from './mule3-message.ts';
 import { withDefaults } from './pairs.ts';
 import { joinedPairs, pairElement, pairsElement } from './request-config.ts';
@@ -104,8 +105,12 @@ const listener = defineElement({
       {
         path,
         methods: settings.allowedMethods,
-        receive: (event, exchange) => receiveMessage(event, requestMessage(exchange, path, basePath, parses)),
-        reply: (event) => replyOf(settings.response, event, 200, event.halted ? null : event.payload),
+        receive: (event, exchange) =>
+          receiveParts(event, requestMessage(exchange, path, basePath, parses), parses),
+        reply: (event) =>
+          then(event.halted ? null : attachmentsOr(event.payload, event), (body) =>
+            replyOf(settings.response, event, 200, body),
+          ),
         errorReply: (event, description) => errorReplyOf(settings.errorResponse, event, description),
       },
       runtime,

@@ -1,24 +1,33 @@
 import type { Dynamic } from '../../engine/expression.ts';
 import type { Processor } from '../../engine/processor.ts';
-import { receiveMessage } from '../../engine/properties.ts';
 import { defineElement, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
+import { enricherTarget, type Store } from '../../engine/spec/enricher-target.ts';
 import {
   child,
   children,
   inert,
   optional,
-  refused,
   required,
   requiredChild,
   withDefault,
 } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
-import { condition, dynamic, expression, flag, ref, secret, text } from '../../engine/spec/types.ts';
+import {
+  condition,
+  dynamic,
+  expression,
+  flag,
+  ref,
+  secret,
+  text,
+  type ValueType,
+} from '../../engine/spec/types.ts';
 import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { then } from '../../values/maybe-promise.ts';
 import { type Authentication, basicAuthentication, ClientCredentials } from './authentication.ts';
 import { FORM_TYPE } from './body.ts';
 import { port } from './listener-config.ts';
+import { attachmentsOr, receiveParts } from './mule3-attachments.ts';
 import { HEADER_ELEMENTS } from './mule3-listener.ts';
 import { outboundHeaders, responseMessage } from './mule3-message.ts';
 import { type Pairs, withDefaults } from './pairs.ts';
@@ -129,6 +138,13 @@ const requestBuilder = defineElement({
   }),
 });
 
+/** The payload, which is the default, needs no storing. */
+const responseTarget: ValueType<Store | undefined> = {
+  label: enricherTarget.label,
+  parse: (place, context) =>
+    /^(#\[(message\.)?payload\])?$/.test(place.trim()) ? undefined : enricherTarget.parse(place, context),
+};
+
 const request: ElementSpec<Processor> = defineElement({
   name: 'http:request',
   summary: 'Sends an HTTP request. The response becomes the message.',
@@ -140,13 +156,14 @@ const request: ElementSpec<Processor> = defineElement({
     host: optional(dynamic(text)),
     port: optional(dynamic(port)),
     source: withDefault(expression, '#[payload]'),
-    target: refused('Wrap the request in an enricher with that target.', '#[payload]', ''),
+    target: optional(responseTarget),
     parseResponse: optional(flag),
     ...REQUEST_OPTION_FIELDS,
     builder: child(requestBuilder),
     validator: child(STATUS_VALIDATORS),
   },
-  create({ 'config-ref': config, builder, source, ...settings }) {
+  create({ 'config-ref': config, builder, source, target, ...settings }) {
+    const parses = settings.parseResponse ?? config.parseResponse ?? true;
     const headers: Dynamic<Pairs> = (event) =>
       then(builder?.headers(event) ?? [], (given) => withDefaults(outboundHeaders(event), given));
     const plan: RequestPlan = {
@@ -156,11 +173,17 @@ const request: ElementSpec<Processor> = defineElement({
       queryParams: builder?.queryParams,
       uriParams: builder?.uriParams,
       objectType: FORM_TYPE,
-      body: (event) => source.run(event),
-      messageOf: (response) =>
-        responseMessage(response, settings.parseResponse ?? config.parseResponse ?? true),
+      body: (event) => then(source.run(event), (payload) => attachmentsOr(payload, event)),
+      messageOf: (response) => responseMessage(response, parses),
     };
-    return async (event) => receiveMessage(event, await performRequest(plan, event));
+    return async (event) => {
+      const { payload } = event;
+      receiveParts(event, await performRequest(plan, event), parses);
+      if (!target) return;
+      const body = event.payload;
+      event.payload = payload;
+      await target(event, body);
+    };
   },
 });
 

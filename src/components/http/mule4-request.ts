@@ -173,7 +173,7 @@ const request = defineOperation({
     const sendsId = (settings.sendCorrelationId ?? config.sendCorrelationId) !== 'NEVER';
     const headers: Dynamic<Pairs> = (event) =>
       then(all([settings.headers?.(event), settings.correlationId?.(event)]), ([given = [], id]) =>
-        sendsId ? withDefaults([['X-Correlation-ID', id ?? event.run.correlationId]], given) : given,
+        sendsId ? withDefaults([['X-Correlation-ID', id ?? event.correlationId]], given) : given,
       );
     const plan: RequestPlan = {
       ...settings,

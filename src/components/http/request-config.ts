@@ -13,7 +13,6 @@ import {
 import { child, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import {
   dynamic,
-  expression,
   flag,
   integer,
   mapped,
@@ -21,6 +20,7 @@ import {
   ref,
   secret,
   text,
+  textExpression,
   type ValueType,
 } from '../../engine/spec/types.ts';
 import { TLS_CONTEXT } from '../../engine/tls.ts';
@@ -146,7 +146,7 @@ export function pairElement(name: string, nameAttribute: string): ElementSpec<Dy
   return defineElement({
     name,
     summary: 'One name and its value.',
-    fields: { [nameAttribute]: required(expression), value: required(expression) },
+    fields: { [nameAttribute]: required(textExpression), value: required(textExpression) },
     create:
       (settings): Dynamic<Pairs> =>
       (event) =>

@@ -8,7 +8,7 @@ import type { MediaType } from '../../values/media-type.ts';
 import type { Data } from '../../values/value.ts';
 import { outgoingBody } from './body.ts';
 import { describe, type HttpRequest, type HttpResponse, httpUrl } from './client.ts';
-import { errorTypeOfStatus } from './errors.ts';
+import { errorTypeOfStatus, HttpErrors } from './errors.ts';
 import { findHeader, type Pairs, withDefaults } from './pairs.ts';
 import type { RequestConfig, RequestOptions } from './request-config.ts';
 
@@ -89,6 +89,12 @@ async function requestOf(plan: RequestPlan, event: MuleEvent): Promise<HttpReque
 
 async function urlOf(plan: RequestPlan, event: MuleEvent): Promise<URL> {
   const written = plan.url ? await plan.url(event) : await addressOf(plan, event);
+  // Every message would fail alike, so this is an outage and not one message's fault.
+  if (plan.url?.constant !== undefined && !/^\s*https?:\/\//i.test(written))
+    throw new MuleError(
+      HttpErrors.CONNECTIVITY,
+      `"${written.split('?')[0]}" is not an http:// or https:// address`,
+    );
   const url = httpUrl(withUriParams(written.trim(), (await plan.uriParams?.(event)) ?? []));
   const query = [
     ...((await plan.config.defaultQuery?.(event)) ?? []),

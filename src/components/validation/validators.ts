@@ -8,9 +8,10 @@ import {
   defineRole,
   type Field,
   type Fields,
+  refusedElement,
   type Settings,
 } from '../../engine/spec/element.ts';
-import { optional } from '../../engine/spec/fields.ts';
+import { child, optional } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { expression, ref } from '../../engine/spec/types.ts';
 import type { Check } from './checks.ts';
@@ -24,7 +25,12 @@ export const config = defineElement({
   summary: 'What validators refer to. It has no settings.',
   role: CONFIG,
   global: true,
-  fields: {},
+  fields: {
+    i18n: child(refusedElement('validation:i18n', 'Give each validator a "message" of its own.')),
+    factory: child(
+      refusedElement('validation:exception-factory', 'It names a Java class. Use "exceptionClass".'),
+    ),
+  },
   create: () => true as const,
 });
 

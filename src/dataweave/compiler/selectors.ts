@@ -80,8 +80,14 @@ export function emitSelect(scope: Scope, node: Select): Code {
 /** Gives `undefined` where nothing matches. */
 function emitSelection(scope: Scope, { target, selector, at }: Select): Code {
   if (selector.kind === 'metadata') {
-    const helper = emitInputData(scope, target) ? selectInputMetadata : selectMetadata;
-    return scope.callAt(at, helper, emitData(scope, target), emitWanted(scope, selector.key));
+    const input = emitInputData(scope, target);
+    const data = input ?? js`${scope.program.inputs}.contentBehind(${emitData(scope, target)})`;
+    return scope.callAt(
+      at,
+      input ? selectInputMetadata : selectMetadata,
+      data,
+      emitWanted(scope, selector.key),
+    );
   }
   const value = emit(scope, target);
   const name = plainName(selector);

@@ -4,7 +4,7 @@ import { DataObject } from '../../values/data-object.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { PagedObject } from '../../values/paged-object.ts';
 import { isArray } from '../../values/sequence.ts';
-import { isMoment, temporalToText, timePartOf } from '../../values/time.ts';
+import { isMoment, LocalDateTime, temporalToText, timePartOf } from '../../values/time.ts';
 import type { Value } from '../../values/value.ts';
 import { mapItems } from '../library/streams.ts';
 import { spreadInto } from '../runtime/objects.ts';
@@ -34,9 +34,9 @@ function withoutNameless(object: DwObject): DwObject {
   return builder.build();
 }
 
-/** As Java prints a time, which leaves out seconds that are zero. One with a format keeps that. */
+/** As Java prints a time, which leaves out seconds that are zero. A local date-time, or one with a format, keeps them. */
 export function shortTime(value: Value): Value {
-  if (!isMoment(value)) return value;
+  if (!isMoment(value) || value instanceof LocalDateTime) return value;
   const time = timePartOf(value);
   return time?.second() === 0 && time.nano() === 0
     ? temporalToText(value).replace(/(\d\d:\d\d):00/, '$1')

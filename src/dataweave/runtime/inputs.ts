@@ -5,6 +5,8 @@ import type { Data, Value } from '../../values/value.ts';
 import type { Bindings } from '../script.ts';
 import type { Version } from '../syntax/tree.ts';
 
+const MAX_DOCUMENTS = 16;
+
 /** From an `input` directive. */
 export interface InputFormat {
   readonly mediaType: MediaType;
@@ -17,6 +19,8 @@ export class Inputs {
   readonly bindings: Bindings;
   typesRead: MediaType[] | undefined = undefined;
 
+  /** The first few documents that were read. */
+  private documents: Content[] | undefined = undefined;
   private readonly version: Version;
 
   constructor(bindings: Bindings, version: Version) {
@@ -28,10 +32,18 @@ export class Inputs {
     if (!(given instanceof Content)) return given;
     const data = this.version === 1 ? withLegacyDefaults(given) : given;
     const declared = format && asDeclared(data, format);
+    this.documents ??= [];
+    if (this.documents.length < MAX_DOCUMENTS && !this.documents.includes(data)) this.documents.push(data);
     this.typesRead ??= [];
     const { mediaType } = declared ?? data;
     if (!this.typesRead.some(({ essence }) => essence === mediaType.essence)) this.typesRead.push(mediaType);
     return declared ? readWith(declared, format.options, format.formatId) : readContent(data);
+  }
+
+  /** The document that a value is the whole of, as when a function has been given the payload. */
+  contentBehind(data: Data): Data {
+    if (typeof data !== 'object' || data === null) return data;
+    return this.documents?.find(({ parsed }) => parsed === data) ?? data;
   }
 }
 

@@ -1,4 +1,5 @@
 // What every Mule 3 endpoint does around its transport's own work.
+
 import { type MaybePromise, then } from '../../values/maybe-promise.ts';
 import type { MuleEvent } from '../event.ts';
 import { Flow } from '../flow.ts';
@@ -7,8 +8,9 @@ import { chain, type Processor, type Step } from '../processor.ts';
 import { receiveMessage, type Scope, setProperty } from '../properties.ts';
 import type { Source } from '../source.ts';
 import type { BuildContext } from './context.ts';
-import { defineElement, type Settings } from './element.ts';
-import { children, inert, optional, required, steps, withDefault } from './fields.ts';
+import { ConfigError, defineElement, type Settings } from './element.ts';
+import { idempotentRedeliveryPolicy, redelivering } from './endpoint-redelivery.ts';
+import { child, children, inert, optional, required, steps, withDefault } from './fields.ts';
 import { relabel } from './output-type.ts';
 import { PROCESSOR } from './roles.ts';
 import { expression, integerFrom, mediaType, oneOf, text, type ValueType } from './types.ts';
@@ -39,9 +41,13 @@ export const ENDPOINT_FIELDS = {
   encoding: optional(text),
   mimeType: optional(mediaType),
   disableTransportTransformer: inert('Transports have no transformers of their own.'),
+  'tracking:enable-default-events': inert(
+    "Business events go to MuleSoft's cloud, which Hinny does not use.",
+  ),
   'transformer-refs': optional(processorRefs),
   'responseTransformer-refs': optional(processorRefs),
   endpointProperties: children(property),
+  redeliveryPolicy: child(idempotentRedeliveryPolicy),
 };
 
 /** Read last, so that a transport can take its own filters first. */
@@ -58,8 +64,11 @@ export function inboundEndpoint(source: Source, settings: EndpointSettings, cont
   const entry = [arrive, ...propertySetters(settings, 'inbound')];
   return {
     start(flow) {
-      const body = around(entry, flow.definition.body, settings, context);
-      return source.start(new Flow({ ...flow.definition, body }, context.runtime));
+      const { body: own, errorHandler } = flow.definition;
+      const policy = settings.redeliveryPolicy;
+      const guarded = policy ? redelivering(policy, own, errorHandler) : { body: own };
+      const body = around(entry, guarded.body, settings, context);
+      return source.start(new Flow({ ...flow.definition, ...guarded, body }, context.runtime));
     },
     stop: () => source.stop(),
     redelivers: settings['exchange-pattern'] === 'one-way',
@@ -74,6 +83,7 @@ export function outboundEndpoint(
   settings: EndpointSettings,
   context: BuildContext,
 ): Processor {
+  if (settings.redeliveryPolicy) throw new ConfigError('A redelivery policy belongs on an inbound endpoint');
   const awaitsReply = settings['exchange-pattern'] === 'request-response';
   const send: Processor = (event) => {
     event.payload = relabel(event.payload, settings.mimeType, settings.encoding);

@@ -1,7 +1,7 @@
 import { CoreErrors, ErrorType } from '../error-type.ts';
 import { MuleError, toMuleError } from '../mule-error.ts';
 import type { Runtime } from '../runtime.ts';
-import { defineElement, type ElementSpec } from './element.ts';
+import { defineElement, type ElementSpec, inertElement } from './element.ts';
 import { child, inert, withDefault } from './fields.ts';
 import { flag, integer, integerFrom } from './types.ts';
 
@@ -19,19 +19,20 @@ export interface Reconnection {
 
 const frequency = withDefault(integerFrom(0), '2000');
 const blocking = inert('Reconnecting never holds up other work.');
+const notifier = child(inertElement('reconnect-notifier', 'Failed connections are logged.'));
 
 /** For `child(RECONNECT_STRATEGIES)`, in an operation, a source or a Mule 3 connector. */
 export const RECONNECT_STRATEGIES: readonly ElementSpec<ReconnectStrategy>[] = [
   defineElement({
     name: 'reconnect',
     summary: 'Tries a lost connection again, a number of times.',
-    fields: { count: withDefault(integer, '2'), frequency, blocking },
+    fields: { count: withDefault(integer, '2'), frequency, blocking, notifier },
     create: ({ count, frequency }) => ({ count: count < 0 ? Number.POSITIVE_INFINITY : count, frequency }),
   }),
   defineElement({
     name: 'reconnect-forever',
     summary: 'Tries a lost connection again until it is back.',
-    fields: { frequency, blocking },
+    fields: { frequency, blocking, notifier },
     create: ({ frequency }) => ({ count: Number.POSITIVE_INFINITY, frequency }),
   }),
 ];

@@ -12,14 +12,18 @@ import { bareExpression, integerFrom } from './types.ts';
 
 const MAX_COUNTED_MESSAGES = 100_000;
 
+export const REDELIVERY_FIELDS = {
+  maxRedeliveryCount: withDefault(integerFrom(-1), '5'),
+  idExpression: optional(bareExpression),
+  useSecureHash: inert('Without an idExpression, messages are told apart by a SHA-256 hash.'),
+  messageDigestAlgorithm: inert('The hash never leaves the process, so any strong one will do.'),
+};
+
 const redeliveryPolicy = defineElement({
   name: 'redelivery-policy',
   summary: 'Fails a message with REDELIVERY_EXHAUSTED, unprocessed, once it has failed so many times.',
   fields: {
-    maxRedeliveryCount: withDefault(integerFrom(-1), '5'),
-    idExpression: optional(bareExpression),
-    useSecureHash: inert('Without an idExpression, messages are told apart by a SHA-256 hash.'),
-    messageDigestAlgorithm: inert('The hash never leaves the process, so any strong one will do.'),
+    ...REDELIVERY_FIELDS,
     objectStore: inert('Failures are counted in memory.'),
   },
   create: ({ maxRedeliveryCount, idExpression }) => redeliveryGuard(maxRedeliveryCount, idExpression),
@@ -28,6 +32,7 @@ const redeliveryPolicy = defineElement({
 export function redeliveryGuard(
   maxRedeliveryCount: number,
   idExpression?: Expression,
+  giveUp?: Processor,
 ): (body: Processor) => Processor {
   const failures = new Map<string, number>();
 
@@ -49,6 +54,7 @@ export function redeliveryGuard(
       const count = failures.get(id) ?? 0;
       if (maxRedeliveryCount >= 0 && count > maxRedeliveryCount) {
         failures.delete(id);
+        if (giveUp) return giveUp(event);
         throw new MuleError(CoreErrors.REDELIVERY_EXHAUSTED, `The message has failed ${count} times`);
       }
       try {

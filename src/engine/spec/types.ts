@@ -91,6 +91,12 @@ export const expression: ValueType<Expression> = {
   parse: (value, context) => context.template(value),
 };
 
+/** An expression whose result is wanted as text, or null. */
+export const textExpression: ValueType<Expression> = mapped(expression, (compiled) => {
+  const run: Expression['evaluate'] = (event) => runForText(compiled, event);
+  return { literal: compiled.literal, run, evaluate: run };
+});
+
 /** An expression that may be written without its `#[…]`. */
 export const bareExpression: ValueType<Expression> = {
   label: 'expression',

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { checkXPath } from '../../formats/xml/dom.ts';
 import { DataError } from '../../values/data-error.ts';
 import { javaRegex } from '../../values/patterns/java-regex.ts';
 import type { Data } from '../../values/value.ts';
@@ -7,7 +8,7 @@ import { text, textArgument, truth } from '../runtime/convert.ts';
 import { regexOf } from './patterns.ts';
 import { resourceOf } from './services.ts';
 import { wildcardMatches } from './wildcard.ts';
-import { checkXPath, evaluateXPath } from './xml-node.ts';
+import { evaluateXPath } from './xml-node.ts';
 
 function xpathFunction(defaultType: string, maxArguments: number): MelFunction {
   return {

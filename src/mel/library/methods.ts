@@ -1,4 +1,5 @@
 // Every method that an expression can call. Nothing else of a value can be reached.
+
 import { readData, toText } from '../../formats/index.ts';
 import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
@@ -20,6 +21,7 @@ import {
   simpleName,
 } from '../runtime/java-object.ts';
 import { order, strictlyEqual } from '../runtime/operators.ts';
+import { ATTACHMENT_METHODS, Attachment } from './attachment.ts';
 import { CALENDAR_METHODS } from './calendar.ts';
 import { ITERATOR_METHODS, LIST_METHODS, MAP_METHODS } from './collections.ts';
 import { DATE_METHODS } from './dates.ts';
@@ -50,6 +52,7 @@ const TABLES: readonly Methods<never>[] = [
   LIST_METHODS,
   MAP_METHODS,
   DATE_METHODS,
+  ATTACHMENT_METHODS,
   BUILDER_METHODS,
   CALENDAR_METHODS,
   EXCEPTION_METHODS,
@@ -101,6 +104,8 @@ export function methodCaller(name: string, argumentCount: number): Method<Data> 
 
   return (target, ...args) => {
     if (target === null) throw nullPointer(`${name}() cannot be called on null`);
+    const ofAttachment = target instanceof Attachment && ATTACHMENT_METHODS.get(name);
+    if (ofAttachment) return ofAttachment(target, ...args);
     const self = name === 'getClass' ? (target as Value) : resolved(target);
     const method = tableFor(self)?.get(name) ?? common;
     if (method && method.length > args.length) return method(self as never, ...args);

@@ -9,6 +9,7 @@ import { type Cursor, cursorOf, isArray, itemsOf } from '../../values/sequence.t
 import type { Shape } from '../../values/shape.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
+import { ATTACHMENT_METHODS, Attachment } from '../library/attachment.ts';
 import { EDITING_METHODS, entriesOf, ScopeView, sizeOf } from '../library/collections.ts';
 import { findMethod } from '../library/methods.ts';
 import { describe, integer, list, plain, storable, text } from './convert.ts';
@@ -59,6 +60,8 @@ export function findMember(target: Data, name: string): Data | undefined {
   if (name === 'length' && body instanceof Binary) return body.length;
   if (target instanceof Tagged) return findMember(target.value, name);
   if (!(target instanceof Content)) return getter(target, name);
+  const ofAttachment = target instanceof Attachment && ATTACHMENT_METHODS.get(`get${capitalise(name)}`);
+  if (ofAttachment && ofAttachment.length === 1) return ofAttachment(target);
   const ofText = findMethod('', ...getterNames(name)) ? getter(toText(target), name) : undefined;
   return ofText ?? findMember(readData(target), name);
 }

@@ -49,7 +49,9 @@ export function dateText(moment: Moment): string {
     return temporalToText(moment).replace('T', ' ') + (moment.nano() === 0 ? '.0' : '');
   }
   if (!(moment instanceof ZonedDateTime)) return temporalToText(moment);
-  if (JAVA_DATES.has(moment)) return datePattern('EEE MMM dd HH:mm:ss zzz yyyy').format(moment);
+  if (JAVA_DATES.has(moment)) {
+    return datePattern('EEE MMM dd HH:mm:ss zzz yyyy').format(moment).replace(' Z ', ' UTC ');
+  }
   const hasMicros = moment.nano() % 1e6 !== 0;
   return hasMicros ? temporalToText(moment) : datePattern("yyyy-MM-dd'T'HH:mm:ss.SSSXXX").format(moment);
 }

@@ -124,7 +124,6 @@ const NEED_JAVA = `component pooled-component invoke custom-transformer custom-f
 
 const NO_XA = 'XA needs a transaction manager. Use <transactional>, and make the other writes repeatable.';
 const USE_DATAWEAVE = 'Rewrite it in DataWeave.';
-const NO_SCHEMAS = 'Check what matters with expression filters or the validation module.';
 
 export const configurationElements: readonly ElementSpec<unknown>[] = [
   configuration,
@@ -138,9 +137,7 @@ export const configurationElements: readonly ElementSpec<unknown>[] = [
   ...['mulexml:xslt-transformer', 'mulexml:xquery-transformer', 'json:json-xslt-transformer'].map((name) =>
     refusedElement(name, USE_DATAWEAVE),
   ),
-  ...['mulexml:schema-validation-filter', 'json:validate-schema', 'json:json-schema-validation-filter'].map(
-    (name) => refusedElement(name, NO_SCHEMAS),
-  ),
+  refusedElement('json:json-schema-validation-filter', 'Use <json:validate-schema>, with a JSON schema.'),
   ...['model', 'service'].map((name) => refusedElement(name, 'Rewrite each service as a flow.')),
   ...['variable', 'session-variable', 'property', 'attachment'].map((name) =>
     refusedElement(

@@ -1,8 +1,9 @@
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Expression } from '../../../engine/expression.ts';
 import { readData } from '../../../formats/index.ts';
-import { describe } from '../../../mel/runtime/convert.ts';
+import { describe, storable } from '../../../mel/runtime/convert.ts';
 import { JavaError } from '../../../mel/runtime/java-object.ts';
+import { DataObject } from '../../../values/data-object.ts';
 import { type MaybePromise, then } from '../../../values/maybe-promise.ts';
 import { DwObject } from '../../../values/object.ts';
 import { cursorOf, isArray } from '../../../values/sequence.ts';
@@ -24,11 +25,13 @@ export function partsOf(
     const value = untag(found);
     const items = itemsIn(value, expression !== undefined);
     const keys = value instanceof DwObject && batchSize <= 1 ? value.shape.names.values() : undefined;
+    // A variable or attachment keeps its type, which `items` cannot hold.
+    const stored = keys && value instanceof DataObject ? value.data.values() : undefined;
     return {
       items,
       cursor: batchSize > 1 ? inGroups(cursorOf(items), batchSize) : cursorOf(items),
       load(target: MuleEvent, item: Value) {
-        target.payload = item;
+        target.payload = stored?.next().value ?? item;
         if (keys) target.setVariable('key', keys.next().value);
       },
     };
@@ -37,6 +40,7 @@ export function partsOf(
 
 function itemsIn(value: Value, fromExpression: boolean): DwArray {
   if (isArray(value)) return value;
+  if (value instanceof DataObject) return value.data.map(storable);
   if (value instanceof DwObject) return value.values;
   if (fromExpression) return value === null ? [] : [value];
   throw new JavaError(

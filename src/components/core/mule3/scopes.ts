@@ -154,21 +154,23 @@ export const scopeElements: readonly ElementSpec<Processor>[] = [
     fields: { body: processors() },
     create: ({ body }) => surrounding((rest) => (event) => then(rest(event), () => body(event))),
   }),
-  defineElement({
-    name: 'transactional',
-    summary: 'Processors with a transaction, and perhaps an exception strategy, of their own.',
-    role: PROCESSOR,
-    fields: {
-      action: withDefault(
-        oneOf(['ALWAYS_BEGIN', 'BEGIN_OR_JOIN', 'INDIFFERENT', 'NOT_SUPPORTED']),
-        'ALWAYS_BEGIN',
-      ),
-      body: processors(),
-      errorHandler: child(ERROR_HANDLER),
-    },
-    create: ({ action, body, errorHandler }) =>
-      action === 'NOT_SUPPORTED'
-        ? outsideTransactions(guardedScope(body, errorHandler, 'INDIFFERENT'))
-        : guardedScope(body, errorHandler, action),
-  }),
+  ...['transactional', 'ee:transactional'].map((name) =>
+    defineElement({
+      name,
+      summary: 'Processors with a transaction, and perhaps an exception strategy, of their own.',
+      role: PROCESSOR,
+      fields: {
+        action: withDefault(
+          oneOf(['ALWAYS_BEGIN', 'BEGIN_OR_JOIN', 'INDIFFERENT', 'NOT_SUPPORTED']),
+          'ALWAYS_BEGIN',
+        ),
+        body: processors(),
+        errorHandler: child(ERROR_HANDLER),
+      },
+      create: ({ action, body, errorHandler }) =>
+        action === 'NOT_SUPPORTED'
+          ? outsideTransactions(guardedScope(body, errorHandler, 'INDIFFERENT'))
+          : guardedScope(body, errorHandler, action),
+    }),
+  ),
 ];

@@ -113,12 +113,13 @@ const returnArgument = defineElement({
     ...EVALUATOR_FIELDS,
     expression: withEvaluator(expressionIn),
     optional: withDefault(flag, 'false'),
+    required: withDefault(flag, 'true'),
   },
   create: (settings): Expression['run'] => {
     const compiled = present(settings.expression);
     return (event) =>
       then(compiled.run(event), (data) => {
-        if (data !== null || settings.optional) return data;
+        if (data !== null || settings.optional || !settings.required) return data;
         throw new DataError('A return argument is null, and is not optional');
       });
   },

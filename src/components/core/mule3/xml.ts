@@ -5,7 +5,8 @@ import { children, inert, optional, refused, required, withDefault } from '../..
 import { defineFilter } from '../../../engine/spec/filter.ts';
 import { flag, integerFrom, mapped, oneOf, text } from '../../../engine/spec/types.ts';
 import { toText, writerFor, writeToData } from '../../../formats/index.ts';
-import { checkXPath, evaluateXPath, parseXml, XmlNode } from '../../../mel/library/xml-node.ts';
+import { checkXPath } from '../../../formats/xml/dom.ts';
+import { evaluateXPath, parseXml, XmlNode } from '../../../mel/library/xml-node.ts';
 import { Content } from '../../../values/content.ts';
 import { DataError } from '../../../values/data-error.ts';
 import { Key } from '../../../values/key.ts';

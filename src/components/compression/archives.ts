@@ -1,0 +1,111 @@
+// Gzip and ZIP, streamed, so that large content goes from one spill file to another.
+import { pipeline, Readable, type Transform } from 'node:stream';
+import { promisify } from 'node:util';
+import { crc32, createGunzip, createGzip } from 'node:zlib';
+import yauzl from 'yauzl';
+import yazl from 'yazl';
+import { Binary, BinaryBuilder } from '../../values/binary.ts';
+
+/** Content may unpack to this many times its size, or to the allowance if that is more. */
+const MAX_EXPANSION = 200;
+const EXPANSION_ALLOWANCE = 1 << 30;
+const READ_BYTES = 1 << 16;
+
+export type Entry = readonly [name: string, bytes: Binary];
+
+export class ExpansionError extends Error {}
+
+const limitFor = (packed: Binary): number => Math.max(packed.length * MAX_EXPANSION, EXPANSION_ALLOWANCE);
+
+function checkExpansion(size: number, packed: Binary): void {
+  if (size > limitFor(packed)) throw new ExpansionError(`it unpacks to over ${MAX_EXPANSION} times its size`);
+}
+
+function streamOf(bytes: Binary, start = 0, end: number = bytes.length): Readable {
+  function* chunks(): Generator<Buffer> {
+    for (let at = start; at < end; at += READ_BYTES) yield bytes.bytes(at, Math.min(at + READ_BYTES, end));
+  }
+  return Readable.from(chunks(), { objectMode: false });
+}
+
+/** An error reaches whoever reads the result. */
+function through(transform: Transform, bytes: Binary): Readable {
+  return pipeline(streamOf(bytes), transform, () => {});
+}
+
+export function gzip(bytes: Binary): Promise<Binary> {
+  return Binary.from(through(createGzip(), bytes));
+}
+
+export async function gunzip(packed: Binary): Promise<Binary> {
+  if (packed.length === 0) throw new Error('it is empty');
+  const unpacked = new BinaryBuilder();
+  for await (const chunk of through(createGunzip(), packed)) {
+    unpacked.append(chunk);
+    checkExpansion(unpacked.length, packed);
+  }
+  return unpacked.build();
+}
+
+export function zip(entries: readonly Entry[], forceZip64Format: boolean): Promise<Binary> {
+  const archive = new yazl.ZipFile();
+  const output = archive.outputStream as Readable;
+  archive.on('error', (error) => output.destroy(error));
+  for (const [name, bytes] of entries) {
+    if (name.endsWith('/')) archive.addEmptyDirectory(name);
+    else archive.addReadStream(streamOf(bytes), name, { size: bytes.length, forceZip64Format });
+  }
+  archive.end({ forceZip64Format, comment: '' });
+  return Binary.from(output);
+}
+
+class BinaryReader extends yauzl.RandomAccessReader {
+  private readonly bytes: Binary;
+
+  constructor(bytes: Binary) {
+    super();
+    this.bytes = bytes;
+  }
+
+  override _readStreamForRange(start: number, end: number): Readable {
+    return streamOf(this.bytes, start, end);
+  }
+}
+
+/** The files, without the directories. A name that leads out of the archive, or a wrong checksum, is an error. */
+export async function unzip(packed: Binary): Promise<Entry[]> {
+  const open = promisify<yauzl.RandomAccessReader, number, yauzl.Options, yauzl.ZipFile>(
+    yauzl.fromRandomAccessReader,
+  );
+  const archive = await open(new BinaryReader(packed), packed.length, {
+    lazyEntries: true,
+    autoClose: false,
+  });
+  const files = (await listOf(archive)).filter(({ fileName }) => !fileName.endsWith('/'));
+  checkExpansion(
+    files.reduce((total, { uncompressedSize }) => total + uncompressedSize, 0),
+    packed,
+  );
+  const read = promisify<yauzl.Entry, Readable>(archive.openReadStream.bind(archive));
+  const entries: Entry[] = [];
+  for (const file of files) {
+    const bytes = await Binary.from(await read(file));
+    let checksum = 0;
+    for (const chunk of bytes.chunks()) checksum = crc32(chunk, checksum);
+    if (checksum !== file.crc32) throw new Error(`the checksum of ${file.fileName} is wrong`);
+    entries.push([file.fileName, bytes]);
+  }
+  return entries;
+}
+
+function listOf(archive: yauzl.ZipFile): Promise<yauzl.Entry[]> {
+  const entries: yauzl.Entry[] = [];
+  return new Promise((resolve, reject) => {
+    archive.on('error', reject).on('end', () => resolve(entries));
+    archive.on('entry', (entry) => {
+      entries.push(entry);
+      archive.readEntry();
+    });
+    archive.readEntry();
+  });
+}

@@ -1,0 +1,143 @@
+// XML Schema and RELAX NG, by libxml2. It can open nothing but the app's schemas, while it compiles them.
+import {
+  closeBuffer,
+  openBuffer,
+  ParseOption,
+  RelaxNGValidator,
+  readBuffer,
+  XmlDocument,
+  XmlLibError,
+  XsdValidator,
+  xmlRegisterInputProvider,
+} from 'libxml2-wasm';
+import { MuleError } from '../../engine/mule-error.ts';
+import { XmlErrors } from './shared.ts';
+
+export type FindSchema = (path: string) => Uint8Array | undefined;
+
+export interface Violation {
+  readonly lineNumber: number;
+  readonly columnNumber: number;
+  readonly description: string;
+}
+
+export type XmlCheck = (xml: string) => Violation[];
+
+const ROOT = 'app:/';
+const LEVEL_ERROR = 2;
+const PARSING = ParseOption.XML_PARSE_NOENT | ParseOption.XML_PARSE_NO_XXE | ParseOption.XML_PARSE_BIG_LINES;
+
+let findWhileCompiling: FindSchema | undefined;
+
+xmlRegisterInputProvider({
+  match: (url) => url.startsWith(ROOT),
+  open(url) {
+    const bytes = findWhileCompiling?.(decodeURIComponent(url.slice(ROOT.length)));
+    return bytes && openBuffer(bytes);
+  },
+  read: readBuffer,
+  close(descriptor) {
+    closeBuffer(descriptor);
+    return true;
+  },
+});
+
+const urlOf = (path: string): string => ROOT + path.split(/[\\/]/).map(encodeURIComponent).join('/');
+
+function disposing<T>(document: XmlDocument, use: (document: XmlDocument) => T): T {
+  try {
+    return use(document);
+  } finally {
+    document.dispose();
+  }
+}
+
+function violationsOf(error: unknown): Violation[] {
+  if (!(error instanceof XmlLibError)) throw error;
+  const faults = error.details.filter(({ level }) => level >= LEVEL_ERROR);
+  return (faults.length > 0 ? faults : [{ line: 0, col: 0, message: error.message }]).map(
+    ({ line, col, message }) => ({
+      lineNumber: line,
+      columnNumber: col,
+      description: message.trim(),
+    }),
+  );
+}
+
+export function describeViolations(violations: readonly Violation[]): string {
+  return violations.map(({ lineNumber, description }) => `Line ${lineNumber}: ${description}`).join('\n');
+}
+
+function schemaOf(namespace: string, children: readonly string[]): Uint8Array {
+  const target = namespace && `targetNamespace="${namespace}"`;
+  return Buffer.from(
+    `<schema xmlns="http://www.w3.org/2001/XMLSchema" ${target}>${children.join('')}</schema>`,
+  );
+}
+
+/** libxml2 takes one schema, and imports a namespace once, so the files are gathered by namespace. */
+function gather(files: ReadonlyMap<string, Uint8Array>, made: Map<string, Uint8Array>): Uint8Array {
+  const includes = new Map<string, string[]>();
+  for (const [path, bytes] of files) {
+    const namespace = disposing(
+      XmlDocument.fromBuffer(bytes),
+      ({ root }) => root.attr('targetNamespace')?.value ?? '',
+    );
+    const key = namespace.replaceAll('&', '&amp;');
+    includes.set(key, [...(includes.get(key) ?? []), `<include schemaLocation="${urlOf(path)}"/>`]);
+  }
+  const children = [...includes].map(([namespace, list], index) => {
+    if (namespace === '') return list.join('');
+    made.set(`.namespace-${index}`, schemaOf(namespace, list));
+    return `<import namespace="${namespace}" schemaLocation="${ROOT}.namespace-${index}"/>`;
+  });
+  return schemaOf('', children);
+}
+
+function compile(
+  paths: readonly string[],
+  language: 'W3C' | 'RELAXNG',
+  find: FindSchema,
+): XsdValidator | RelaxNGValidator {
+  const files = new Map<string, Uint8Array>();
+  for (const path of paths) {
+    const bytes = find(path);
+    if (!bytes) throw new MuleError(XmlErrors.SCHEMA_NOT_FOUND, `The app has no schema "${path}"`);
+    files.set(path, bytes);
+  }
+  const made = new Map<string, Uint8Array>();
+  findWhileCompiling = (path) => made.get(path) ?? find(path);
+  try {
+    const [bytes, path] =
+      files.size === 1 ? [files.get(paths[0]!)!, paths[0]!] : [gather(files, made), '.all'];
+    const document = XmlDocument.fromBuffer(bytes, { url: urlOf(path) });
+    return (language === 'W3C' ? XsdValidator : RelaxNGValidator).fromDoc(document);
+  } catch (error) {
+    const reasons = describeViolations(violationsOf(error));
+    throw new MuleError(XmlErrors.INVALID_SCHEMA, `The schema ${paths.join(', ')} is invalid. ${reasons}`);
+  } finally {
+    findWhileCompiling = undefined;
+  }
+}
+
+export function compileSchemas(...schemas: Parameters<typeof compile>): XmlCheck {
+  const validator = compile(...schemas);
+  return (xml) =>
+    disposing(parse(xml), (document) => {
+      try {
+        validator.validate(document);
+        return [];
+      } catch (error) {
+        return violationsOf(error);
+      }
+    });
+}
+
+function parse(xml: string): XmlDocument {
+  try {
+    return XmlDocument.fromBuffer(Buffer.from(xml), { encoding: 'utf-8', option: PARSING });
+  } catch (error) {
+    const reasons = describeViolations(violationsOf(error));
+    throw new MuleError(XmlErrors.INVALID_INPUT_XML, `The XML cannot be read. ${reasons}`);
+  }
+}
