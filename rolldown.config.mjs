@@ -38,6 +38,7 @@ const runtime = defineConfig({
     cli: 'src/cli/main.ts',
     index: 'src/app/index.ts',
     dataweave: 'src/dataweave/index.ts',
+    'transform-worker': 'src/dataweave/worker/main.ts',
   },
   platform: 'node',
   external: (source) => source !== JODA && !source.startsWith('@opentelemetry/') && /^[\w@]/.test(source),

@@ -53,7 +53,7 @@ export class CompiledScript implements Script {
   readonly outputType: MediaType | undefined;
   private readonly version: Version;
   private readonly inputDirectives: Document['inputs'];
-  private readonly entry: Entry;
+  readonly entry: Entry;
   private readonly writer: Writer | undefined;
   /** Set when the `output` options are computed. The entry then gives them, with the result, as a pair. */
   private readonly writerWith: ((options: DwObject) => Writer) | undefined;

@@ -16,6 +16,8 @@ export interface HostFunction {
   readonly maxArguments: number;
   /** Only a function that says so may return a promise, and only scripts that call it pay for waiting. */
   readonly waits?: boolean;
+  /** Whether its answer depends on its arguments alone, so that a worker thread may ask for it, once. */
+  readonly isConstant?: boolean;
   call(bindings: Bindings, args: readonly Value[]): MaybePromise<Data>;
 }
 

@@ -30,7 +30,12 @@ export function scriptHost(runtime: Runtime, project: ProjectFiles): ScriptHost 
 /** The functions that Mule adds to DataWeave, by every name that a script may write. */
 function hostFunctions(runtime: Runtime, project: ProjectFiles): ReadonlyMap<string, HostFunction> {
   const mule: Record<string, HostFunction> = {
-    p: { minArguments: 1, maxArguments: 1, call: (_, [name]) => project.property(toText(name!)) ?? null },
+    p: {
+      minArguments: 1,
+      maxArguments: 1,
+      isConstant: true,
+      call: (_, [name]) => project.property(toText(name!)) ?? null,
+    },
     lookup: {
       minArguments: 2,
       maxArguments: 3,

@@ -1,6 +1,6 @@
-import { compileScript } from '../dataweave/compile.ts';
 import { ScriptError, type ScriptPosition } from '../dataweave/script-error.ts';
 import { splitTemplate } from '../dataweave/template.ts';
+import { compileForFlow } from '../dataweave/worker/offload.ts';
 import { APP_NAMES, AppBindings } from '../engine/app-bindings.ts';
 import { EVENT_NAMES, type MuleEvent } from '../engine/event.ts';
 import { type Expression, unquotedText } from '../engine/expression.ts';
@@ -32,7 +32,7 @@ export function dataWeaveExpressions(runtime: Runtime, project: ProjectFiles): E
   }
 
   function compileAnew(source: string): Expression {
-    const script = compileScript(source, { names: NAMES, host });
+    const script = compileForFlow(source, { names: NAMES, host });
     if (!MAY_USE_APP_NAME.test(source)) return script;
     return {
       run: (event) => script.run(new AppBindings(event, project)),

@@ -1,5 +1,5 @@
-import { compileScript } from '../dataweave/compile.ts';
 import type { HostFunction, Script, ScriptHost } from '../dataweave/script.ts';
+import { compileForFlow } from '../dataweave/worker/offload.ts';
 import { eventOf } from '../engine/app-bindings.ts';
 import type { Expression } from '../engine/expression.ts';
 import { scriptHost } from '../engine/host-functions.ts';
@@ -29,7 +29,7 @@ export function mule3Expressions(runtime: Runtime, project: ProjectFiles): Expre
     mel.settings.editsInPlace ? then(result, detached) : result;
 
   function script(source: string): Expression {
-    const compiled: Script = compileScript(source, { names: MULE3_NAMES, version: 1, host });
+    const compiled: Script = compileForFlow(source, { names: MULE3_NAMES, version: 1, host });
     return {
       run: (event) => own(compiled.run(new Mule3Bindings(event, project))),
       evaluate: (event) => own(compiled.evaluate(new Mule3Bindings(event, project))),

@@ -5,15 +5,18 @@ export const IN_MEMORY_BYTES: number = 1 << 20;
 
 const CHUNK_BYTES = 1 << 16;
 
-/** A file, or a stretch of one. */
-type FileBytes = Pick<OpenFile, 'readInto'>;
+/** Where in a file some bytes lie. */
+export interface FilePlace {
+  readonly file: OpenFile;
+  readonly start: number;
+}
 
 /** Bytes in memory or in a file, which can be read any number of times, synchronously. */
 export class Binary {
   readonly length: number;
-  private readonly source: Buffer | FileBytes;
+  readonly source: Buffer | FilePlace;
 
-  private constructor(source: Buffer | FileBytes, length: number) {
+  private constructor(source: Buffer | FilePlace, length: number) {
     this.source = source;
     this.length = length;
   }
@@ -24,9 +27,8 @@ export class Binary {
     return new Binary(buffer, buffer.length);
   }
 
-  /** The first `length` bytes of a file. */
-  static inFile(file: FileBytes, length: number): Binary {
-    return new Binary(file, length);
+  static inFile(file: OpenFile, length: number, start = 0): Binary {
+    return new Binary({ file, start }, length);
   }
 
   /** Drains a stream, spilling to a file if it is large. */
@@ -43,15 +45,16 @@ export class Binary {
       return start === 0 && stop === this.length ? this.source : this.source.subarray(start, stop);
     }
     const buffer = Buffer.allocUnsafe(Math.max(stop - start, 0));
-    this.source.readInto(buffer, start);
+    this.copyInto(buffer, start);
     return buffer;
   }
 
   /** Copies from `position` into `target`, and returns how many bytes that was: 0 at the end. */
   copyInto(target: Uint8Array, position: number): number {
     const count = Math.max(Math.min(target.length, this.length - position), 0);
-    if (!Buffer.isBuffer(this.source)) this.source.readInto(target.subarray(0, count), position);
-    else if (count > 0) this.source.copy(target, 0, position, position + count);
+    const { source } = this;
+    if (!Buffer.isBuffer(source)) source.file.readInto(target.subarray(0, count), source.start + position);
+    else if (count > 0) source.copy(target, 0, position, position + count);
     return count;
   }
 

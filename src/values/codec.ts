@@ -36,6 +36,8 @@ const Tag = {
   content: -10,
   /** Text with half of a surrogate pair, which UTF-8 cannot hold. */
   utf16Text: -11,
+  /** Never stored: the position of something that travels beside the bytes, in a `Parcel`. */
+  aside: -12,
 } as const;
 
 type Packed = null | boolean | number | string | Uint8Array | Packed[];
@@ -55,12 +57,12 @@ export function encodeData(items: readonly Data[]): Uint8Array {
 }
 
 /** `read` parses the fields of a `DataObject` on demand. Most callers want `decodeData`, in formats/. */
-export function decodeWith(bytes: Uint8Array, read: ContentReader): Data[] {
+export function decodeWith(bytes: Uint8Array, read: ContentReader, asides: readonly Data[] = []): Data[] {
   if (bytes[0] !== VERSION) {
     throw new DataError(`Stored data is in format ${bytes[0]}, which this release of Hinny cannot read`);
   }
   const [shapes, items] = packr().unpack(bytes.subarray(1)) as [PackedShape[], Packed[]];
-  return new Decoder(shapes, read).all(items);
+  return new Decoder(shapes, read, asides).all(items);
 }
 
 /** Good for one encoding. */
@@ -69,6 +71,12 @@ export class Encoder {
   read: ContentReader | undefined = undefined;
   private readonly shapeIndexes = new Map<Shape, number>();
   private readonly shapes: PackedShape[] = [];
+  private readonly setAside: ((data: Data) => number | undefined) | undefined;
+
+  /** `setAside` may take any part out of the encoding, by giving its position among the `asides`. */
+  constructor(setAside?: (data: Data) => number | undefined) {
+    this.setAside = setAside;
+  }
 
   encode(items: readonly Data[]): Uint8Array {
     const packedItems = items.map((item) => this.pack(item));
@@ -85,6 +93,8 @@ export class Encoder {
     }
     if (typeof data === 'number' || typeof data === 'boolean') return data;
     if (data === null || data === undefined) return null;
+    const aside = this.setAside?.(data);
+    if (aside !== undefined) return [aside, Tag.aside];
     return data instanceof DwObject ? this.packObject(data) : this.packOther(data);
   }
 
@@ -143,9 +153,11 @@ type Parts<T extends unknown[]> = { [K in keyof T]: T[K] | (K extends '0' ? neve
 class Decoder {
   private readonly shapes: readonly Shape[];
   private readonly read: ContentReader;
+  private readonly asides: readonly Data[];
 
-  constructor(shapes: readonly PackedShape[], read: ContentReader) {
+  constructor(shapes: readonly PackedShape[], read: ContentReader, asides: readonly Data[]) {
     this.read = read;
+    this.asides = asides;
     this.shapes = shapes.map(([names, caseless]) => Shape.of(this.all(names) as string[], caseless));
   }
 
@@ -169,6 +181,8 @@ class Decoder {
     switch (tag) {
       case Tag.array:
         return parts as Value[];
+      case Tag.aside:
+        return this.asides[parts[0] as number]!;
       case Tag.decimal:
         return new Decimal(BigInt(parts[0] as string), parts[1] as number);
       case Tag.temporal:

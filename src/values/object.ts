@@ -4,10 +4,11 @@ import type { Value } from './value.ts';
 
 /** An ordered multimap: a shared shape, and one value for each of its names. */
 export class DwObject {
-  readonly shape: Shape;
-  readonly values: readonly Value[];
+  // With `declare`, each is set once and not twice, and a subclass can compute it on demand.
+  declare readonly shape: Shape;
+  declare readonly values: readonly Value[];
   /** Present only where some key has a namespace or attributes; plain keys leave a gap. */
-  readonly keys: readonly (Key | undefined)[] | undefined;
+  declare readonly keys: readonly (Key | undefined)[] | undefined;
 
   constructor(shape: Shape, values: readonly Value[], keys?: readonly (Key | undefined)[]) {
     this.shape = shape;

@@ -12,15 +12,17 @@ const BALLAST_BYTES = 1 << 20;
 /** A file behind a value. A value can travel anywhere, so the file stays open until nothing refers to it. */
 export class OpenFile {
   readonly ballast = Buffer.allocUnsafeSlow(BALLAST_BYTES);
-  private readonly descriptor: number;
-  private readonly label: string;
-  private appended = 0;
+  readonly descriptor: number;
+  readonly label: string;
+  readonly isBorrowed: boolean;
+  appended = 0;
 
-  /** Takes over the descriptor. */
-  constructor(descriptor: number, label: string) {
+  /** Takes over the descriptor, unless it is borrowed from another thread. */
+  constructor(descriptor: number, label: string, isBorrowed = false) {
     this.descriptor = descriptor;
     this.label = label;
-    closeWhenCollected.register(this, descriptor);
+    this.isBorrowed = isBorrowed;
+    if (!isBorrowed) closeWhenCollected.register(this, descriptor);
   }
 
   /** A spill file. It has no name, so it leaves nothing behind after a crash. */

@@ -56,8 +56,8 @@ export class SpoolBuilder {
 }
 
 export class Spool extends StoredSequence {
-  private readonly bytes: Binary;
-  private readonly offsets: readonly number[];
+  readonly bytes: Binary;
+  readonly offsets: readonly number[];
   private readonly length: number;
   private readonly read: ContentReader;
 

@@ -110,3 +110,8 @@ test('knows files by extension, and refuses formats that it lacks', () => {
   const content = write(literal('[1]'), 'application/json');
   expect(readContent(content)).toBe(readContent(content));
 });
+
+test('YAML may close a bracket straight below its key', () => {
+  const text = 'a: {\n  b: [\n    1\n  ]\n}\ncode: |\n  {\n  }\n';
+  expect(readJs(text, YAML)).toEqual({ a: { b: [1] }, code: '{\n}\n' });
+});

@@ -12,6 +12,7 @@ import { awaited, type Code, js, lines, quote, returning } from './code.ts';
 import { emit, emitBinding } from './expression.ts';
 import { inlineCalls } from './inline-calls.ts';
 import { emitFunctionArgument } from './lambda.ts';
+import { emitLookUp } from './look-up.ts';
 import { findValue, resolve } from './names.ts';
 import type { Binding, FunctionBinding, Scope } from './scope.ts';
 import { emitSettled } from './settle.ts';
@@ -110,6 +111,7 @@ function emitArgument(scope: Scope, node: Expression, types: readonly (DwType | 
 function hostCall(scope: Scope, at: number, { host }: HostBinding, args: Code): Code {
   const { program } = scope;
   program.callsWaitingFunction ||= host.waits === true;
+  program.needsHostState ||= !host.isConstant;
   if (host.waits) program.effectCount++;
   const callHost = (bindings: Bindings, values: Value[]): MaybePromise<Data> =>
     attempt(() => host.call(bindings, values.map(untag)), rethrowFromHost);
@@ -151,7 +153,8 @@ function emitNativeCall(scope: Scope, node: Call, binding: NativeBinding): Code 
     const taking = overloads.filter(({ kinds }) => kinds[index] === 'Function').length;
     if (taking === 0) return emit(scope, arg);
     const place = taking === overloads.length ? 'must' : 'may';
-    return emitFunctionArgument(scope, arg, place, binding.native.lambdaParameters);
+    const lambda = emitFunctionArgument(scope, arg, place, binding.native.lambdaParameters);
+    return binding.name === 'filter' ? emitLookUp(scope, arg, lambda) : lambda;
   });
   if (overloads.some(({ mode }) => mode === 'waits')) {
     return waitingAt(scope, node.at, args, true, (...values) => generalCall(scope, binding, js`[${values}]`));

@@ -1,3 +1,4 @@
+import { Key, Namespace } from '../../values/key.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import { linked } from '../runtime/lists.ts';
@@ -71,7 +72,17 @@ export function emitKey(scope: Scope, key: KeyNode): Code {
   const { name, prefix, attributes } = key;
   const code = emit(scope, name);
   if (!isQualified(key)) return constantText(name) === undefined ? scope.callAt(name.at, keyOf, code) : code;
-  const namespace = prefix ? emitBinding(scope, resolvePrefix(scope, prefix), prefix.at) : js`null`;
+  const binding = prefix && resolvePrefix(scope, prefix);
+  const text = constantText(name);
+  if (
+    binding?.kind === 'constant' &&
+    binding.value instanceof Namespace &&
+    text !== undefined &&
+    !attributes
+  ) {
+    return scope.program.constant(new Key(text, binding.value));
+  }
+  const namespace = binding ? emitBinding(scope, binding, prefix.at) : js`null`;
   return scope.callAt(
     name.at,
     qualifiedKey,

@@ -19,6 +19,9 @@ export interface Entry {
   /** Whether the script is just `payload` or `vars.name`. */
   readonly isBareInput: boolean;
   readonly inputsUsed: ReadonlySet<string>;
+  readonly variablesUsed: ReadonlySet<string>;
+  /** Whether it neither waits nor needs the state of its host, and so can run in any thread. */
+  readonly isSelfContained: boolean;
 }
 
 export function compileEntry(
@@ -44,7 +47,9 @@ export function compileEntry(
   const { program, code, isBareInput } = first.program.callsWaitingFunction
     ? compileAs(new Program(context, true))
     : first;
-  return { run: program.link(code), isBareInput, inputsUsed: program.inputsUsed };
+  const { inputsUsed, variablesUsed } = program;
+  const isSelfContained = !program.callsWaitingFunction && !program.needsHostState;
+  return { run: program.link(code), isBareInput, inputsUsed, variablesUsed, isSelfContained };
 }
 
 function inputBinding(scope: Scope, name: string, directive: FormatDirective | undefined): InputBinding {

@@ -12,10 +12,13 @@ export class Program {
   /** Whether calls to the script's own functions are awaited. It is set on a second pass, if need be. */
   readonly isWaiting: boolean;
   callsWaitingFunction = false;
+  /** Whether it calls a host function that looks at the run's bindings. */
+  needsHostState = false;
   /** Counts calls to the likes of `uuid` and `log`, so that a rise shows that a piece of code has one. */
   effectCount = 0;
   readonly modules = new Map<string, Module>();
   readonly inputsUsed = new Set<string>();
+  readonly variablesUsed = new Set<string>();
   /** The run's `Inputs`. */
   readonly inputs: Code = js`inputs`;
   /** What each run starts with: its inputs, and the declarations of modules. */

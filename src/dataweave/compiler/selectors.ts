@@ -14,6 +14,7 @@ import { awaited, type Code, js, quote } from './code.ts';
 import { emitKey } from './collections.ts';
 import { emit } from './expression.ts';
 import { emitFunctionArgument } from './lambda.ts';
+import { emitLookUp } from './look-up.ts';
 import { resolve } from './names.ts';
 import type { InputBinding, Scope } from './scope.ts';
 
@@ -43,6 +44,7 @@ function inputNamed(scope: Scope, node: Expression): InputBinding | undefined {
 function emitVariable(scope: Scope, { target, selector }: Select): Code | undefined {
   const name = plainName(selector);
   if (name === undefined || !inputNamed(scope, target)?.isVariables) return undefined;
+  scope.program.variablesUsed.add(name);
   return js`${scope.program.inputs}.bindings.variable(${quote(name)})`;
 }
 
@@ -101,7 +103,11 @@ function emitSelection(scope: Scope, { target, selector, at }: Select): Code {
       return scope.callAt(at, select.selectDescendants, value);
     case 'filter': {
       const { program } = scope;
-      const condition = emitFunctionArgument(scope, selector.condition, 'must');
+      const condition = emitLookUp(
+        scope,
+        selector.condition,
+        emitFunctionArgument(scope, selector.condition, 'must'),
+      );
       if (!program.isWaiting) return scope.callAt(at, selectWhere, value, condition);
       return awaited(
         program.call(callWaiting, quote('filter'), program.constant(selectWhere), value, condition),

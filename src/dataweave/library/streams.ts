@@ -30,6 +30,10 @@ class Derived extends Sequence {
     return this.kept?.length;
   }
 
+  override get isHeld(): boolean {
+    return this.kept !== undefined;
+  }
+
   protected start(): Cursor {
     if (++this.passes === PASSES_BEFORE_KEEPING) this.kept ??= collectIfModerate(this.compute());
     return this.kept ? new ArrayCursor(this.kept) : this.compute();

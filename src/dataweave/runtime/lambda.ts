@@ -6,6 +6,19 @@ import type { DwFunction, Value } from '../../values/value.ts';
  */
 export interface Lambda extends DwFunction {
   defaults?: readonly ((() => Value) | undefined)[];
+  equality?: Equality;
+}
+
+/** What a condition such as `$.code == sale.account` tests first: a key of the item, against something else. */
+export interface Equality {
+  /** The same function for as long as the script lives. */
+  readonly keyOf: (item: Value) => Value;
+  readonly wanted: () => Value;
+}
+
+export function withEquality(lambda: Lambda, keyOf: Equality['keyOf'], wanted: Equality['wanted']): Lambda {
+  lambda.equality = { keyOf, wanted };
+  return lambda;
 }
 
 /** The default of a parameter, as in `(item, total = 0) -> …`, if it has one. */

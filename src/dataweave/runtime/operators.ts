@@ -15,6 +15,7 @@ import { filterItems } from '../library/streams.ts';
 import { coerce, toNumber, toText, tryCoerce } from './coerce.ts';
 import { compare, equals } from './compare.ts';
 import { concatArrays } from './concat.ts';
+import { withoutNames } from './edit-object.ts';
 import { refusedCall } from './native.ts';
 
 type Operator = (left: Value, right: Value) => Value;
@@ -80,8 +81,8 @@ export const minus: Operator = (left, right) => {
 };
 
 function withoutKey(object: DwObject, { name, namespace }: Key): DwObject {
-  const isInNamespace = (index: number): boolean =>
-    !namespace || object.keys?.[index]?.namespace?.uri === namespace.uri;
+  if (namespace === undefined) return withoutNames(object, [name]);
+  const isInNamespace = (index: number): boolean => object.keys?.[index]?.namespace?.uri === namespace.uri;
   return filterFields(object, (index) => object.shape.names[index] !== name || !isInNamespace(index));
 }
 

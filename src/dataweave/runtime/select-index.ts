@@ -6,9 +6,10 @@ import { DwObject } from '../../values/object.ts';
 import { isArray, itemsOf, Sequence } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, DwFunction, Value } from '../../values/value.ts';
-import { predicate, whole } from '../library/declare.ts';
+import { whole } from '../library/declare.ts';
 import { callOnField, filterFields, valueAt } from '../library/fields.ts';
-import { countItems, filterItems, findItem, sliceItems } from '../library/streams.ts';
+import { itemsWhere } from '../library/look-up.ts';
+import { countItems, findItem, sliceItems } from '../library/streams.ts';
 import { toBoolean, tryCoerce } from './coerce.ts';
 import { GrowingArray } from './concat.ts';
 import { Range } from './range.ts';
@@ -107,7 +108,7 @@ function cut(
 export function selectWhere(target: Value, condition: DwFunction): Value | undefined {
   const plain = untag(target);
   if (plain === null) return undefined;
-  if (isArray(plain)) return unlessEmpty(filterItems(plain, predicate(condition)));
+  if (isArray(plain)) return unlessEmpty(itemsWhere(plain, condition));
   if (!(plain instanceof DwObject)) return toBoolean(condition(target)) ? target : undefined;
   const kept = filterFields(plain, (index) => toBoolean(callOnField(condition, plain, index)));
   return kept.size > 0 ? kept : undefined;

@@ -9,7 +9,8 @@ import type { DwArray, Value } from '../../values/value.ts';
 import { positionsOf, valueAt } from '../library/fields.ts';
 import { derive, forEachItem, hasNoItems } from '../library/streams.ts';
 import { toText } from './coerce.ts';
-import { concatenated, GrowingObject } from './concat.ts';
+import { concatenated } from './concat.ts';
+import { GrowingObject } from './edit-object.ts';
 import { RuntimeError } from './runtime-error.ts';
 import { timeField } from './time-fields.ts';
 import { typeNameOf } from './type-name.ts';
@@ -32,7 +33,7 @@ export function positionsMatching(object: DwObject, wanted: Wanted): number[] {
   const positions: number[] = [];
   if (first < 0) return positions;
   const name = names[first];
-  for (let index = first; index < object.size; index++) {
+  for (let index = first; index < names.length; index++) {
     if (names[index] !== name) continue;
     if (uri === undefined || object.keys?.[index]?.namespace?.uri === uri) positions.push(index);
   }
@@ -41,7 +42,9 @@ export function positionsMatching(object: DwObject, wanted: Wanted): number[] {
 
 function firstValue(object: DwObject, wanted: Wanted): Value | undefined {
   if (typeof wanted !== 'string') {
-    const [first] = positionsMatching(object, wanted);
+    const index = wanted ? object.shape.indexOf(wanted.name) : -1;
+    const isFirstOfName = index >= 0 && object.keys?.[index]?.namespace?.uri === wanted!.namespace?.uri;
+    const first = isFirstOfName ? index : positionsMatching(object, wanted)[0];
     return first === undefined ? undefined : valueAt(object, first);
   }
   if (object instanceof GrowingObject && object.hasPlainKeys) return object.get(wanted);

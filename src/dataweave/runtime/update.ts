@@ -27,6 +27,8 @@ interface Visit extends Update {
   readonly index: number;
 }
 
+type Field = [key: Key, value: Value];
+
 export function updated(target: Value, updates: readonly Update[]): Value {
   return (
     visitValue(
@@ -100,10 +102,6 @@ function matchesOf(object: DwObject, step: UpdateStep): number[] {
 
 function visitFields(object: DwObject, visits: readonly Visit[]): DwObject | undefined {
   const places = new Map<number | string, Visit[]>();
-  const fields: [key: Key, value: Value][] = object.values.map((value, index) => [
-    object.keyAt(index),
-    value,
-  ]);
   const added = new Map<string, Key>();
   for (const visit of visits) {
     const step = visit.path[0]!;
@@ -115,20 +113,37 @@ function visitFields(object: DwObject, visits: readonly Visit[]): DwObject | und
     added.set(key.name, key);
     addVisit(places, key.name, descended(visit, 0));
   }
-  let isChanged = false;
+  const changes = new Map<number, Field>();
+  let size = object.size;
   for (const [place, here] of places) {
     const isNew = typeof place === 'string';
     const field = isNew
       ? visitField(added.get(place)!, null, here)
-      : visitField(fields[place]![0], valueAt(object, place), here);
-    if (field) fields[isNew ? fields.length : place] = field;
-    isChanged ||= field !== undefined;
+      : visitField(object.keyAt(place), valueAt(object, place), here);
+    if (field) changes.set(isNew ? size++ : place, field);
   }
-  if (!isChanged) return undefined;
-  return fields.reduce((builder, [key, value]) => builder.add(key, value), new ObjectBuilder()).build();
+  return changes.size > 0 ? withChanges(object, changes, size) : undefined;
 }
 
-function visitField(key: Key, value: Value, visits: readonly Visit[]): [Key, Value] | undefined {
+/** `changes` is by position, and may run past the object's end, up to `size`. */
+function withChanges(object: DwObject, changes: ReadonlyMap<number, Field>, size: number): DwObject {
+  const keepsKeys =
+    size === object.size && !object.keys && [...changes.values()].every(([key]) => key.isPlain);
+  if (keepsKeys && !object.shape.caseless) {
+    const values = object.values.slice();
+    for (const [position, [, value]] of changes) values[position] = value;
+    return new DwObject(object.shape, values);
+  }
+  const result = new ObjectBuilder();
+  for (let position = 0; position < size; position++) {
+    const field = changes.get(position);
+    if (field) result.add(...field);
+    else result.addField(object, position);
+  }
+  return result.build();
+}
+
+function visitField(key: Key, value: Value, visits: readonly Visit[]): Field | undefined {
   const onAttributes = visits.filter(({ path }) => path[0]?.kind === 'attribute');
   const attributes =
     onAttributes.length > 0 ? visitFields(key.attributes ?? EMPTY_OBJECT, onAttributes) : undefined;

@@ -19,6 +19,18 @@ const PER_ITEM = new Set(
   ),
 );
 
+/** These go on to the next item for as long as their lambda gives this answer. */
+const GOES_ON_WHILE = new Map(
+  Object.entries({
+    some: false,
+    firstWith: false,
+    indexWhere: false,
+    every: true,
+    takeWhile: true,
+    dropWhile: true,
+  }),
+);
+
 class Unanswered {}
 
 function waits(value: Value): value is Lambda {
@@ -44,6 +56,7 @@ async function replayed(name: string, work: Work, args: Value[]): Promise<Value>
   const questions: (() => Value)[] = [];
   let isTrial = PER_ITEM.has(name);
   let asked = 0;
+  const goesOn = GOES_ON_WHILE.get(name);
   const standIn =
     (lambda: Lambda): Lambda =>
     (...values) => {
@@ -52,6 +65,8 @@ async function replayed(name: string, work: Work, args: Value[]): Promise<Value>
       if (answer) return answer.value;
       questions.push(() => lambda(...values));
       if (isTrial) return trialAnswer(name);
+      // Each run looks twice as far ahead as the last, so all of them together take linear time.
+      if (goesOn !== undefined && questions.length <= answers.length) return goesOn;
       throw new Unanswered();
     };
   const standIns = args.map((arg) => (waits(arg) ? standIn(arg) : arg));
@@ -61,11 +76,14 @@ async function replayed(name: string, work: Work, args: Value[]): Promise<Value>
       const result = force(work(...standIns));
       if (questions.length === 0) return result;
     } catch (error) {
-      if (!(error instanceof Unanswered)) throw error;
+      // Looking ahead may meet a failure that the real answers stop short of.
+      if (!(error instanceof Unanswered) && (goesOn === undefined || questions.length === 0)) throw error;
     }
     for (const question of questions.splice(0)) {
       try {
-        answers.push({ value: await question() });
+        const value = await question();
+        answers.push({ value });
+        if (goesOn !== undefined && value !== goesOn) break;
       } catch (error) {
         answers.push({ error });
         break;

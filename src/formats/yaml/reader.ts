@@ -1,29 +1,43 @@
-import type { Document, Node, Scalar, YAMLMap } from 'yaml';
+import type {
+  AliasEvent,
+  DocumentEvent,
+  Event,
+  MappingEvent,
+  ScalarEvent,
+  Schema,
+  SequenceEvent,
+} from 'js-yaml';
 import { Binary } from '../../values/binary.ts';
 import type { DataError } from '../../values/data-error.ts';
 import { fromBigInt, parseNumber } from '../../values/decimal.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
-import { onDemand } from '../../values/on-demand.ts';
 import type { Value } from '../../values/value.ts';
 import type { Input } from '../io/input.ts';
-import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import { scalarText } from '../scalar-text.ts';
-
-const library = onDemand<typeof import('yaml')>('yaml');
+import { errorIn, library, parseYaml } from './parse.ts';
 
 /** How many values aliases may stand for in all. */
 const MAX_ALIASED_VALUES = 1_000_000;
+const STANDARD_TAG = /^!!(\w+)$|^!<tag:yaml\.org,2002:(\w+)>$/;
+
+type NodeEvent = AliasEvent | MappingEvent | ScalarEvent | SequenceEvent;
 
 /** Several documents make an array. */
 export function readYaml(input: Input, maxAliases: number): Value {
   return new YamlReader(input, maxAliases).read();
 }
 
-/** Works from the library's tree, which still has every digit and every repeated key. */
+/** Works from the library's events, which still have every digit and every repeated key. */
 class YamlReader {
+  private readonly yaml = library();
+  private readonly eventIds = this.yaml.EVENT_ID;
+  private readonly plainStyle = this.yaml.SCALAR_STYLE.PLAIN;
   private readonly input: Input;
-  private readonly lines = new (library().LineCounter)();
+  private readonly text: string;
+  private readonly events: readonly Event[];
   private readonly anchors = new Map<string, { value: Value; size: number }>();
+  private schema: Schema = this.yaml.CORE_SCHEMA;
+  private position = 0;
   private aliasesLeft: number;
   private valueCount = 0;
   private aliasedCount = 0;
@@ -31,37 +45,41 @@ class YamlReader {
   constructor(input: Input, maxAliases: number) {
     this.input = input;
     this.aliasesLeft = maxAliases;
+    ({ text: this.text, events: this.events } = parseYaml(input));
   }
 
   read(): Value {
-    const options = { uniqueKeys: false, intAsBigInt: true, prettyErrors: false, lineCounter: this.lines };
-    const text = this.input.text().replace(/\r\n?/g, '\n');
-    const values = library()
-      .parseAllDocuments(text, options)
-      .map((document) => this.document(document));
+    const values: Value[] = [];
+    while (this.position < this.events.length) {
+      const { directives } = this.events[this.position++] as DocumentEvent;
+      const isOld = directives.some((directive) => directive.kind === 'yaml' && directive.version === '1.1');
+      this.schema = isOld ? this.yaml.YAML11_SCHEMA : this.yaml.CORE_SCHEMA;
+      values.push(this.items()[0] ?? null);
+    }
     return values.length > 1 ? values : (values[0] ?? null);
   }
 
-  private document({ errors: [error], contents }: Document): Value {
-    if (error === undefined) return this.value(contents, 0);
-    throw this.error(
-      error.pos[0],
-      /call stack/.test(error.message) ? 'data is nested too deeply' : error.message,
-    );
+  /** `undefined` at the end of a collection or document. */
+  private nextNode(): NodeEvent | undefined {
+    const event = this.events[this.position++]!;
+    return event.type === this.eventIds.POP ? undefined : (event as NodeEvent);
   }
 
-  private value(node: Node | null, depth: number): Value {
-    if (node === null) return null;
-    const yaml = library();
-    const offset = node.range?.[0] ?? 0;
-    if (depth > MAX_DEPTH) throw this.error(offset, TOO_DEEP);
-    if (yaml.isAlias(node)) return this.alias(node.source, offset);
+  private items(): Value[] {
+    const items: Value[] = [];
+    for (let node = this.nextNode(); node; node = this.nextNode()) items.push(this.value(node));
+    return items;
+  }
+
+  private value(node: NodeEvent): Value {
+    const { eventIds } = this;
+    const anchor = node.anchorStart < 0 ? undefined : this.text.slice(node.anchorStart, node.anchorEnd);
+    if (node.type === eventIds.ALIAS) return this.alias(anchor!, node.anchorStart - 1);
     const countBefore = this.valueCount++;
     let value: Value;
-    if (yaml.isMap(node)) value = this.object(node, depth + 1);
-    else if (yaml.isSeq(node)) value = node.items.map((item) => this.value(item as Node, depth + 1));
-    else value = scalarValue(node);
-    if (node.anchor) this.anchors.set(node.anchor, { value, size: this.valueCount - countBefore });
+    if (node.type === eventIds.SCALAR) value = this.scalar(node);
+    else value = node.type === eventIds.MAPPING ? this.object() : this.items();
+    if (anchor !== undefined) this.anchors.set(anchor, { value, size: this.valueCount - countBefore });
     return value;
   }
 
@@ -77,39 +95,63 @@ class YamlReader {
     return target.value;
   }
 
-  private object(node: YAMLMap, depth: number): DwObject {
+  private object(): DwObject {
     const fields = new ObjectBuilder();
     const merged: DwObject[] = [];
-    const names = new Set<string>();
-    for (const pair of node.items) {
-      const key = pair.key as Node | null;
-      const parsedKey = this.value(key, depth);
-      const name = (library().isScalar(key) ? key.source : undefined) ?? scalarText(parsedKey, 'A YAML key');
-      const value = this.value(pair.value as Node | null, depth);
-      const sources = name === '<<' && (key as Scalar).type === 'PLAIN' ? [value].flat() : [null];
-      if (sources.every((source) => source instanceof DwObject)) {
-        merged.push(...sources);
-      } else {
-        fields.add(name, value);
-        names.add(name);
-      }
+    for (let key = this.nextNode(); key; key = this.nextNode()) {
+      const name = this.nameOf(key);
+      const value = this.value(this.nextNode()!);
+      const sources =
+        name === '<<' && (key as ScalarEvent).style === this.plainStyle ? [value].flat() : undefined;
+      if (sources?.every((source) => source instanceof DwObject)) merged.push(...sources);
+      else fields.add(name, value);
     }
-    for (const [name, value] of merged.flatMap((source) => source.entries())) {
-      if (!names.has(name)) fields.add(name, value);
-      names.add(name);
+    return merged.length > 0 ? withMerged(fields.build(), merged) : fields.build();
+  }
+
+  /** A key is as it is spelt, even if that is a number. */
+  private nameOf(key: NodeEvent): string {
+    if (key.type !== this.eventIds.SCALAR) return scalarText(this.value(key), 'A YAML key');
+    if (key.anchorStart >= 0) this.value(key);
+    return this.yaml.getScalarValue(this.text, key);
+  }
+
+  /** A tag that is not known, or does not fit, leaves the text as it is. */
+  private scalar(node: ScalarEvent): Value {
+    const source = this.yaml.getScalarValue(this.text, node);
+    if (node.tagStart < 0) {
+      if (node.style !== this.plainStyle) return source;
+      const { value, tag } = this.schema.resolveImplicitScalarTag(source);
+      return exactValue(value, tag.tagName, source);
     }
-    return fields.build();
+    const [, short, long] = STANDARD_TAG.exec(this.text.slice(node.tagStart, node.tagEnd)) ?? [];
+    const name = `tag:yaml.org,2002:${short ?? long}`;
+    const tag = this.schema.lookupScalarTag(name) ?? this.yaml.YAML11_SCHEMA.lookupScalarTag(name);
+    return exactValue(tag?.resolve(source, true, name), name, source);
   }
 
   private error(offset: number, problem: string): DataError {
-    const { line, col } = this.lines.linePos(offset);
-    return this.input.error(problem, line, col);
+    return errorIn(this.input, this.text, offset, problem);
   }
 }
 
-function scalarValue({ value, source = '' }: Scalar): Value {
-  if (typeof value === 'bigint') return fromBigInt(value);
-  if (typeof value === 'number') return parseNumber(source.replaceAll('_', '')) ?? source;
+/** The object's own keys win, and then those of earlier sources. */
+function withMerged(own: DwObject, sources: readonly DwObject[]): DwObject {
+  const fields = new ObjectBuilder().addAll(own);
+  const names = new Set(own.shape.names);
+  for (const [name, value] of sources.flatMap((source) => source.entries())) {
+    if (!names.has(name)) fields.add(name, value);
+    names.add(name);
+  }
+  return fields.build();
+}
+
+/** The library's numbers are doubles, so any that may have lost digits are read again. */
+function exactValue(value: unknown, tagName: string, source: string): Value {
   if (value instanceof Uint8Array) return Binary.of(value);
-  return value === null || typeof value === 'boolean' || typeof value === 'string' ? value : source;
+  if (typeof value !== 'number') return value === null || typeof value === 'boolean' ? value : source;
+  const isInteger = tagName.endsWith(':int');
+  if (isInteger && Number.isSafeInteger(value)) return value + 0;
+  const digits = source.replaceAll('_', '');
+  return isInteger && /^0[xob]/.test(digits) ? fromBigInt(BigInt(digits)) : (parseNumber(digits) ?? source);
 }

@@ -67,6 +67,6 @@ class Shelf {
       file.append(chunk);
       this.spilled += chunk.length;
     }
-    return Binary.inFile({ readInto: (target, at) => file.readInto(target, start + at) }, content.length);
+    return Binary.inFile(file, content.length, start);
   }
 }

@@ -8,15 +8,8 @@ import { parameterDefault } from '../../runtime/lambda.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { Range } from '../../runtime/range.ts';
 import { nullable, onNullGives, predicate, whole } from '../declare.ts';
-import {
-  countItems,
-  derive,
-  filterItems,
-  flattenItems,
-  forEachItem,
-  hasNoItems,
-  mapItems,
-} from '../streams.ts';
+import { itemsWhere } from '../look-up.ts';
+import { countItems, derive, flattenItems, forEachItem, hasNoItems, mapItems } from '../streams.ts';
 import { indexOfItem } from './search.ts';
 import { compiled, occurrences } from './text.ts';
 
@@ -69,7 +62,7 @@ export const ARRAYS: NativeModule = {
   ),
   flatten: nullable(overload(['Array'], flattenItems)),
   filter: nullable(
-    overload(['Array', 'Function'], (array, keeps) => filterItems(array, predicate(keeps))),
+    overload(['Array', 'Function'], itemsWhere),
     overload(['String', 'Function'], (text, keeps) => text.split('').filter(predicate(keeps)).join('')),
   ),
   reduce: nullable(

@@ -12,7 +12,8 @@ import type { DwArray, Value } from '../../../values/value.ts';
 import { dateTimeAt } from '../../../values/zone.ts';
 import { toText } from '../../runtime/coerce.ts';
 import { type HashKey, hashKey } from '../../runtime/compare.ts';
-import { concatArrays, concatObjects } from '../../runtime/concat.ts';
+import { concatArrays } from '../../runtime/concat.ts';
+import { concatObjects, withoutNames } from '../../runtime/edit-object.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { nullable } from '../declare.ts';
 import { filterFields, positionsOf } from '../fields.ts';
@@ -43,11 +44,6 @@ function withoutFields(object: DwObject, unwanted: DwObject): DwObject {
   );
 }
 
-export function withoutKeys(object: DwObject, keys: readonly Value[]): DwObject {
-  const names = new Set(keys.map((key) => toText(key)));
-  return filterFields(object, (index) => !names.has(object.shape.names[index]!));
-}
-
 export const OPERATORS: NativeModule = {
   '++': native(
     overload(['String', 'String'], (left, right) => left + right),
@@ -67,6 +63,6 @@ export const OPERATORS: NativeModule = {
   '--': nullable(
     overload(['Array', 'Array'], withoutItems),
     overload(['Object', 'Object'], withoutFields),
-    overload(['Object', 'Items'], withoutKeys),
+    overload(['Object', 'Items'], (object, keys) => withoutNames(object, keys.map(toText))),
   ),
 };

@@ -2,10 +2,9 @@
 import type { DwObject } from '../../../values/object.ts';
 import type { DwFunction } from '../../../values/value.ts';
 import { toBoolean } from '../../runtime/coerce.ts';
-import { concatObjects } from '../../runtime/concat.ts';
+import { concatObjects, withoutNames } from '../../runtime/edit-object.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { OBJECTS } from '../core/objects.ts';
-import { withoutKeys } from '../core/operators.ts';
 import { onNullGives, piecesOf } from '../declare.ts';
 import { callOnField, fieldsAt, filterFields, positionsOf } from '../fields.ts';
 
@@ -19,7 +18,7 @@ function firstGiving(outcome: boolean, object: DwObject, condition: DwFunction):
 function mergeWith(source: DwObject, target: DwObject): DwObject {
   const { names } = target.shape;
   const overlaps = names.some((name) => source.get(name) !== undefined);
-  return concatObjects(overlaps ? withoutKeys(source, names) : source, target);
+  return concatObjects(overlaps ? withoutNames(source, names) : source, target);
 }
 
 export function objectsModule(): NativeModule {

@@ -1,0 +1,76 @@
+// Each quick way of running a script gives what the plain way does.
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { compileScript } from '../../src/dataweave/compile.ts';
+import { namedInputs } from '../../src/dataweave/named-inputs.ts';
+import { toJs } from '../../src/formats/index.ts';
+import { resultOf } from './library-support.ts';
+
+const RUNS = { seed: 11, numRuns: 40 };
+const resultFor = (body, value, header = '') => resultOf(body, { header, inputs: { payload: { value } } });
+
+test('every version of an edited accumulator keeps its own fields', async () => {
+  const edit = fc.record({ removes: fc.boolean(), key: fc.nat(40).map((n) => `k${n}`), from: fc.nat(12) });
+  const script = `payload reduce ((edit, versions = [{}]) -> do {
+      var base = if (edit.from == 0) versions[-2] default {} else versions[-1]
+      ---
+      versions + ((if (edit.removes) base - edit.key else base) ++ {(edit.key ++ ""): sizeOf(versions)} - "k0")
+    }) map (version) -> [version.k1, version.k2, sizeOf(version), version pluck [$$, $]]`;
+  const property = fc.asyncProperty(fc.array(edit, { minLength: 100, maxLength: 400 }), async (edits) => {
+    const versions = [[]];
+    for (const { removes, key, from } of edits) {
+      const base = from === 0 ? (versions.at(-2) ?? []) : versions.at(-1);
+      const kept = base.filter(([name]) => !removes || name !== key);
+      versions.push([...kept, [key, versions.length]].filter(([name]) => name !== 'k0'));
+    }
+    const first = (fields, wanted) => fields.find(([name]) => name === wanted)?.[1] ?? null;
+    const expected = versions.map((fields) => [
+      first(fields, 'k1'),
+      first(fields, 'k2'),
+      fields.length,
+      fields,
+    ]);
+    expect(await resultFor(script, edits)).toEqual(expected);
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 10 });
+});
+
+test('a table that is given an index gives the rows that a scan does', async () => {
+  const key = fc.constantFrom(1, 2, '1', 'a', null, true, 1.5, [1], { a: 1 });
+  const rows = fc.array(fc.record({ key, n: fc.nat(9) }, { noNullPrototype: true }), { minLength: 30 });
+  const scripts = (test) => [
+    `payload map (row) -> payload filter (${test('$')} and $$ > 3)`,
+    `payload map (row) -> payload filter (other) -> ${test('other')} and other.n > row.n`,
+    `payload map (row) -> payload[?(${test('$')})]`,
+  ];
+  const [indexed, scanned] = [
+    scripts((item) => `row.key == ${item}.key`),
+    scripts((item) => `[row.key] == [${item}.key]`),
+  ];
+  const property = fc.asyncProperty(rows, async (table) => {
+    expect(await resultFor(`[${indexed}]`, table)).toEqual(await resultFor(`[${scanned}]`, table));
+  });
+  await fc.assert(property, RUNS);
+});
+
+test.each([
+  ['some (ask($) == 700)', true, 700],
+  ['every (ask($) < 700)', false, 700],
+  ['firstWith (ask($) == 700)', 700, 700],
+  ['takeWhile (ask($) < 3)', [1, 2], 3],
+  ['some (ask($) == 0)', false, 1000],
+])('%s asks once for each item up to the one that decides', async (search, expected, count) => {
+  const asked = [];
+  const ask = { minArguments: 1, maxArguments: 1, waits: true, call: async (_, [item]) => asked.push(item) };
+  const host = {
+    resource: () => undefined,
+    hostFunction: (name) => (name === 'ask' ? ask : undefined),
+    log() {},
+  };
+  const script = compileScript(`import * from dw::core::Arrays --- (1 to 1000) ${search}`, {
+    names: [],
+    host,
+  });
+  expect(toJs(await script.evaluate(namedInputs(new Map())))).toEqual(expected);
+  expect(asked).toEqual(Array.from({ length: count }, (_, index) => index + 1));
+});
