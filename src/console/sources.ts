@@ -21,7 +21,7 @@ export function sourceViews(monitor: Monitor): SourceView[] {
       element,
       health,
       reason,
-      isScheduled: monitor.app.runtime.flows.get(flow)!.definition.source!.fire !== undefined,
+      isScheduled: schedule !== undefined,
       lastRunAt: schedule ? schedule.lastRunAt : lastRunAt,
       nextRunAt: schedule?.nextRunAt,
       runs,
