@@ -9,6 +9,7 @@ import type { Runtime } from '../engine/runtime.ts';
 import type { ProjectFiles } from '../engine/spec/context.ts';
 import { all, type MaybePromise, then } from '../values/maybe-promise.ts';
 import type { Data } from '../values/value.ts';
+import { withPropertyScripts } from './property-scripts.ts';
 
 /** An app's expression language. */
 export interface ExpressionCompiler {
@@ -27,7 +28,7 @@ export function dataWeaveExpressions(runtime: Runtime, project: ProjectFiles): E
 
   /** Apps repeat their expressions, and a script keeps nothing between runs. */
   function compile(source: string): Expression {
-    if (!compiled.has(source)) compiled.set(source, compileAnew(source));
+    if (!compiled.has(source)) compiled.set(source, compileAnew(withPropertyScripts(source, project)));
     return compiled.get(source)!;
   }
 

@@ -72,7 +72,11 @@ test("Mule 3's endpoint sends the payload and the attachments", async () => {
     `<set-attachment attachmentName="a.txt" value="inside" contentType="text/plain"/>
      <smtp:outbound-endpoint host="127.0.0.1" port="${port}" user="me%40example.org" password="p%40ssword" to="a@example.org, b@example.org" subject="#[payload]"/>`,
     { payload: 'Report' },
-    { mule: 3, globals: '<smtp:connector name="smtp" fromAddress="sync@example.org"/>' },
+    {
+      mule: 3,
+      globals:
+        '<smtp:connector name="smtp" fromAddress="sync@example.org"><smtp:header key="X-Job" value="7"/></smtp:connector>',
+    },
   );
   expect(received).toMatchObject([
     {
@@ -80,6 +84,7 @@ test("Mule 3's endpoint sends the payload and the attachments", async () => {
       from: { address: 'sync@example.org' },
       recipients: ['a@example.org', 'b@example.org'],
       attachments: [{ filename: 'a.txt' }],
+      headers: expect.arrayContaining([expect.objectContaining({ key: 'x-job', value: '7' })]),
     },
   ]);
 });

@@ -131,3 +131,28 @@ test("Mule 3's rarer spellings run", async () => {
   );
   expect(payload).toEqual([1, null]);
 });
+
+test.each([
+  ['(|2020-01-02| - |P1D|) as String', '2020-01-01'],
+  ['"2020-01-02T03:04:05Z"', '2020-01-02T03:04:05Z'],
+  ['2020-01-02T03:04:05Z', '2020-01-02T03:04:05Z'],
+  ['YESTERDAY', 'YESTERDAY'],
+])("a template's first watermark may be %s", async (first, expected) => {
+  const { payload } = await runProcessors(
+    `<set-payload value="#[read(p('first'))]"/>`,
+    {},
+    { properties: { first } },
+  );
+  expect(payload).toBe(expected);
+});
+
+test('a streaming aggregator can read records that are JSON', async () => {
+  const { logs } = await runProcessors(
+    `<batch:job jobName="job"><batch:process-records><batch:step name="step">
+      <set-payload value="#[output json --- {n: payload}]"/>
+      <batch:aggregator streaming="true"><logger message="total #[sum(payload.n)]"/></batch:aggregator>
+    </batch:step></batch:process-records></batch:job>`,
+    { payload: [1, 2] },
+  );
+  await expect.poll(() => logs, { timeout: 20_000 }).toContain('total 3');
+});

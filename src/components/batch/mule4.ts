@@ -25,7 +25,12 @@ const aggregator = defineElement({
   name: 'batch:aggregator',
   summary: "Runs its processors on an array of the step's records: so many at a time, or all as a stream.",
   fields: { preserveMimeTypes: withDefault(flag, 'false'), ...AGGREGATOR_FIELDS },
-  create: aggregatorOf,
+  // Only a group of a fixed size loses its records' types.
+  create: (settings, context) =>
+    aggregatorOf(
+      { ...settings, preserveMimeTypes: settings.preserveMimeTypes || settings.streaming },
+      context,
+    ),
 });
 
 const step = defineElement({

@@ -79,6 +79,7 @@ export const configurationElements: readonly ElementSpec<unknown>[] = [
   configuration,
   ...annotationElements,
   inertElement('expiration-policy', 'Idle connections close by themselves.'),
+  inertElement('dynamic-config-expiration', 'Idle connections close by themselves.'),
   inertElement('pooling-profile', NO_THREADS),
   inertElement('ee:scheduler-pools', NO_THREADS),
   inertElement('notifications', 'Notifications go to Java listeners, of which there are none.'),

@@ -1,6 +1,14 @@
 import { defineElement } from '../../../engine/spec/element.ts';
 import { evaluating } from '../../../engine/spec/evaluating.ts';
-import { child, children, inert, optional, required, withDefault } from '../../../engine/spec/fields.ts';
+import {
+  child,
+  children,
+  inert,
+  optional,
+  refused,
+  required,
+  withDefault,
+} from '../../../engine/spec/fields.ts';
 import { dynamic, integerFrom, oneOf, secret } from '../../../engine/spec/types.ts';
 import { LOGIN_FIELDS, loginOf, remoteConnection } from '../remote/connection.ts';
 import type { Connector } from '../specs/connector.ts';
@@ -41,6 +49,7 @@ const connection = defineElement({
     sshConfigOverride: optional(optionalText),
     prngAlgorithm: inert("It names a Java class. Random numbers come from the system's secure generator."),
     heartbeatInterval: inert('A connection that has died while idle is replaced.'),
+    kexHeader: refused('Strict key exchange is always offered.', 'true'),
     methods: child(preferredMethods),
     proxy: child(defineProxy('sftp:sftp-proxy-config')),
   },

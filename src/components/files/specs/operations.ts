@@ -1,7 +1,7 @@
 import type { Dynamic } from '../../../engine/expression.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import type { ElementSpec } from '../../../engine/spec/element.ts';
-import { optional, required, withDefault } from '../../../engine/spec/fields.ts';
+import { inert, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, expression, flag, mapped, oneOf, text } from '../../../engine/spec/types.ts';
 import { toBinary } from '../../../formats/index.ts';
 import type { Data } from '../../../values/value.ts';
@@ -13,6 +13,7 @@ import { defineFileOperation, type OperationParts } from './operation.ts';
 import { optionalText, SIZE_CHECK_FIELDS, sizeCheckOf, UNUSED_ENCODING } from './settings.ts';
 
 const path = required(dynamic(text));
+const OWN_BUFFERS = inert('Hinny sizes its own buffers.');
 const lock = withDefault(dynamic(flag), 'false');
 const overwrite = withDefault(dynamic(flag), 'false');
 const createParentDirectories = withDefault(dynamic(flag), 'true');
@@ -83,6 +84,8 @@ function defineWrite(parts: OperationParts): ElementSpec<unknown> {
       content: withDefault(data, '#[payload]', { in: `${parts.connector.prefix}:content` }),
       mode: withDefault(dynamic(oneOf(WRITE_MODES)), 'OVERWRITE'),
       encoding: UNUSED_ENCODING,
+      writeStrategy: OWN_BUFFERS,
+      bufferSizeForWriteStrategy: OWN_BUFFERS,
       createParentDirectories,
       lock,
     },
