@@ -8,6 +8,8 @@ import type { Excerpt } from './views.ts';
 const MASK = '****';
 const LINES_AROUND = 4;
 const LONGEST_LINE = 400;
+/** A document has been cut shorter already. This is for rows, lists and plain text. */
+const LONGEST_VALUE = 100_000;
 
 const SECRET_WORD =
   '(?:password|passwd|pwd|passphrase|secret|token|authorization|cookie|(?:api|private|access|secret)[._-]?key)';
@@ -38,11 +40,17 @@ export class Masking {
 
   /** For what `JSON.parse` could have made. `name` is what the value is kept under. */
   data(value: unknown, name = ''): unknown {
+    const masked = this.within(value, name);
+    const text = typeof masked === 'string' ? masked : (JSON.stringify(masked) ?? '');
+    return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}… (cut short)` : masked;
+  }
+
+  private within(value: unknown, name = ''): unknown {
     if (value === null || value === undefined) return value;
     if (SECRET_NAME.test(name)) return MASK;
-    if (Array.isArray(value)) return value.map((item) => this.data(item));
+    if (Array.isArray(value)) return value.map((item) => this.within(item));
     if (typeof value === 'object') {
-      const fields = Object.entries(value).map(([key, field]) => [this.text(key), this.data(field, key)]);
+      const fields = Object.entries(value).map(([key, field]) => [this.text(key), this.within(field, key)]);
       return Object.fromEntries(fields);
     }
     const masked = this.text(String(value));

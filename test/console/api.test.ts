@@ -181,6 +181,12 @@ describe('failed items', () => {
     expect((await get('failed')).matching).toBe(0);
   });
 
+  test('show only the start of a huge payload', async () => {
+    const { get } = await withFailures(2, { record: '{id: $, lines: (1 to 30000) map {n: $}}' });
+    const { payload } = await get(`failed/item?id=${(await get('failed')).items[0].id}`);
+    expect(payload).toMatch(/^\{"id":3,.{90000,100000}… \(cut short\)$/);
+  });
+
   test('show no secret', async () => {
     const record = `{id: $, note: "uses $(p("db.password"))", apiKey: "k-1234", headers: {Authorization: "Basic abcd"},
       json: write({password: "in-json"}, "application/json"), xml: write({user: {secret: "in-xml"}}, "application/xml"),

@@ -56,9 +56,9 @@ function Watermarks({ marks }: { marks: readonly WatermarkReport[] }): VNode {
   );
 }
 
-/** A masked value is not offered for editing, since the mask would be stored. */
+/** A value that is masked or cut short is not offered for editing, since it would be stored that way. */
 function editable(value: unknown): string {
-  return asText(value).includes('****') ? '' : asText(value);
+  return /\*{4}|… \(/.test(asText(value)) ? '' : asText(value);
 }
 
 function MarkActions({ mark: { name, store, value: old } }: { mark: WatermarkReport }): VNode {
