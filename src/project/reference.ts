@@ -1,9 +1,16 @@
 import { CATALOGUE } from '../components/catalogue.ts';
 import type { ElementSpec, FieldDescription } from '../engine/spec/element.ts';
+import { ENDPOINT_FIELDS } from '../engine/spec/endpoint-behaviour.ts';
 import { describeAccepted } from '../engine/spec/fields.ts';
+import { OPERATION_FIELDS } from '../engine/spec/operation.ts';
 import { prefixOf } from './namespaces.ts';
 
 type Spec = ElementSpec<unknown>;
+
+const SHARED_FIELDS: readonly unknown[] = [
+  ...Object.values(OPERATION_FIELDS),
+  ...Object.values(ENDPOINT_FIELDS),
+];
 
 const INTRODUCTION = `# Supported elements
 
@@ -11,7 +18,15 @@ const INTRODUCTION = `# Supported elements
 
 Every element and attribute that Hinny loads. Anything else is refused by \`hinny check\`, with its place.
 **Bold** attributes are required, and a default follows \`=\`. *Inert* ones are accepted and have no effect, for the reason
-given. \`doc:\`, \`metadata:\` and \`xsi:\` attributes are always accepted, and every Mule 4 source takes a \`redelivery-policy\`.`;
+given. \`doc:\`, \`metadata:\` and \`xsi:\` attributes are always accepted. These are left out of the tables:
+
+- A Mule 4 source takes a \`redelivery-policy\`.
+- A Mule 4 operation takes \`target\`, \`targetValue\`, \`outputMimeType\`, \`outputEncoding\`, \`error-mapping\` and \`reconnect\`.
+  \`flow-ref\`, \`parse-template\` and the parallel routers take the first two.
+- A Mule 3 endpoint takes \`name\`, \`exchange-pattern\`, \`responseTimeout\`, \`encoding\`, \`mimeType\`, \`transformer-refs\`,
+  \`responseTransformer-refs\` and \`property\`. Its \`disableTransportTransformer\` is inert: transports have no transformers of their own.
+
+MUnit's elements are in [Testing](testing.md).`;
 
 /** The reference page, in Markdown. */
 export async function referencePage(): Promise<string> {
@@ -24,10 +39,12 @@ async function versionSections(version: 3 | 4): Promise<string[]> {
   const prefixes = [...new Set(specs.map(({ name }) => prefixOf(name)))].sort();
   return prefixes.flatMap((prefix) => {
     const own = specs.filter(({ name }) => prefixOf(name) === prefix);
+    const errors = [...new Set(own.flatMap((spec) => spec.errors ?? []).map(String))].sort();
     const rows = [...new Set(own.map(rowOf))].sort();
     return [
       `## Mule ${version}: ${prefix}`,
       ['| Element | Does | Takes |', '| --- | --- | --- |', ...rows].join('\n'),
+      ...(errors.length > 0 ? [`Errors: ${errors.join(', ')}.`] : []),
     ];
   });
 }
@@ -46,13 +63,9 @@ function withParts(listed: readonly Spec[]): Spec[] {
 
 function rowOf(spec: Spec): string {
   const status = spec.inert ? '*Inert.* ' : spec.refused ? '*Refused.* ' : '';
-  const errors = spec.errors?.length ? `<br>Errors: ${spec.errors.join(', ')}` : '';
-  const fields = Object.entries(spec.fields).map(([key, { description }]) => fieldText(key, description));
-  const cells = [
-    `\`${spec.name}\``,
-    status + spec.summary + errors,
-    [...new Set(fields)].sort(byKind).join(', '),
-  ];
+  const own = Object.entries(spec.fields).filter(([, field]) => !SHARED_FIELDS.includes(field));
+  const fields = own.map(([key, { description }]) => fieldText(key, description));
+  const cells = [`\`${spec.name}\``, status + spec.summary, [...new Set(fields)].sort(byKind).join(', ')];
   return `| ${cells.map((cell) => cell.replaceAll('|', '\\|').replace(/<(?!br>)([\w:-]+)>/g, '`<$1>`')).join(' | ')} |`;
 }
 

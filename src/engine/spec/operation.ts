@@ -41,7 +41,7 @@ const errorMapping = defineElement({
   }),
 });
 
-const OPERATION_FIELDS = {
+export const OPERATION_FIELDS = {
   ...TARGET_FIELDS,
   outputMimeType: optional(dynamic(mediaType)),
   outputEncoding: optional(dynamic(text)),
