@@ -6,7 +6,7 @@ import type { Dynamic } from '../../engine/expression.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import { defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
 import { child, children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
-import { defineOperation, type Operation } from '../../engine/spec/operation.ts';
+import { defineOperation, using } from '../../engine/spec/operation.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import { dynamic, flag, integer, mapped, oneOf, ref, text, timeUnit } from '../../engine/spec/types.ts';
@@ -20,7 +20,6 @@ import { joinBroker, publish } from '../../messaging/transactions.ts';
 import { contentType, header } from '../../messaging/values.ts';
 import type { Subscribing } from './broker.ts';
 import {
-  type AmqpConfig,
   CONFIG,
   CONSUMER_FIELDS,
   config,
@@ -81,10 +80,6 @@ const WAIT_FIELDS = {
   maximumWait: withDefault(dynamic(integer), '10000'),
   maximumWaitUnit: withDefault(timeUnit, 'MILLISECONDS'),
 };
-
-function using({ reconnect }: AmqpConfig, operation: Operation): Operation {
-  return Object.assign(operation, { reconnect });
-}
 
 function publication(settings: Settings<typeof SEND_FIELDS>): Dynamic<Publication> {
   const { 'config-ref': amqp, routingKey } = settings;

@@ -4,7 +4,7 @@ import { backOffDelay } from '../../engine/back-off.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import { ConfigError, defineElement, type ElementSpec, refusedElement } from '../../engine/spec/element.ts';
 import { child, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
-import { defineOperation, type Operation } from '../../engine/spec/operation.ts';
+import { defineOperation, using } from '../../engine/spec/operation.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import {
@@ -29,7 +29,7 @@ import { Content } from '../../values/content.ts';
 import { ObjectBuilder, objectOf } from '../../values/object.ts';
 import { CIRCUIT_BREAKER, circuitBreaker } from './circuit-breaker.ts';
 import { MqErrors, segment } from './client.ts';
-import { CONFIG, config, type MqConfig } from './config.ts';
+import { CONFIG, config } from './config.ts';
 import { arrivalOf, LARGEST_BATCH, LONGEST_POLL_MS, type MqMessage, MqQueue } from './queue.ts';
 import { type Fetching, Subscriber } from './subscriber.ts';
 
@@ -45,10 +45,6 @@ const LOCK_FIELDS = {
   acknowledgementTimeout: withDefault(integerFrom(0), '0'),
   acknowledgementTimeoutUnit: withDefault(timeUnit, 'MILLISECONDS'),
 };
-
-function using({ reconnect }: MqConfig, operation: Operation): Operation {
-  return Object.assign(operation, { reconnect });
-}
 
 /** A message's body is text, so bytes that are not would be garbled. */
 function textOf(data: Content | Binary): string {

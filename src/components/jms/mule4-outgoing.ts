@@ -16,10 +16,11 @@ import {
   type ValueType,
 } from '../../engine/spec/types.ts';
 import { type CorrelationMode, outgoingCorrelationId } from '../../messaging/correlation.ts';
-import { bodyOf, contentType, fieldsOf, header, together } from '../../messaging/values.ts';
+import { bodyOf, contentType, fieldsOf, header, type Labels, together } from '../../messaging/values.ts';
 import { Binary } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
 import { then } from '../../values/maybe-promise.ts';
+import type { MediaType } from '../../values/media-type.ts';
 import { type DwObject, ObjectBuilder } from '../../values/object.ts';
 import type { Value } from '../../values/value.ts';
 import {
@@ -124,6 +125,7 @@ export interface Composition {
 
 export function composer(composition: Composition, { clock }: Runtime): Dynamic<JmsMessage> {
   const { message, producer, usual } = composition;
+  const label = labeller();
   const evaluate = together({
     name: composition.destination,
     isTopic: composition.isTopic,
@@ -145,7 +147,8 @@ export function composer(composition: Composition, { clock }: Runtime): Dynamic<
   });
   return (event) =>
     then(evaluate(event), (values) => {
-      const { body, ...labels } = toBody(values.data);
+      const labels = toBody(values.data);
+      const { body } = labels;
       const now = clock.now();
       const isText = typeof body === 'string';
       const type = values.contentType ?? labels.type;
@@ -156,11 +159,11 @@ export function composer(composition: Composition, { clock }: Runtime): Dynamic<
       return {
         destination: { name: values.name, isTopic: values.isTopic ?? false },
         body,
-        properties: withProperties(values.properties, {
-          ...values.jmsx,
-          [CONTENT_TYPE]: values.sendsType === false ? undefined : type?.toString(),
-          [ENCODING]: values.sendsEncoding === false ? undefined : encoding,
-        }),
+        properties: label(
+          values.jmsx ? withProperties(values.properties, values.jmsx) : values.properties,
+          values.sendsType === false ? undefined : type,
+          values.sendsEncoding === false ? undefined : encoding,
+        ),
         correlationId: outgoingCorrelationId(composition.correlation, values.correlationId, event),
         replyTo: values.replyTo,
         type: values.type,
@@ -171,6 +174,22 @@ export function composer(composition: Composition, { clock }: Runtime): Dynamic<
         id: '',
       };
     });
+}
+
+/** Adds the properties that say what a body is. They are mostly those of the message before. */
+function labeller(): (own: DwObject, type: MediaType | undefined, encoding: string | undefined) => DwObject {
+  let last: (Labels & { readonly own: DwObject; readonly all: DwObject }) | undefined;
+  return (own, type, encoding) => {
+    if (last?.own !== own || last.type !== type || last.encoding !== encoding) {
+      last = {
+        own,
+        type,
+        encoding,
+        all: withProperties(own, { [CONTENT_TYPE]: type?.toString(), [ENCODING]: encoding }),
+      };
+    }
+    return last.all;
+  };
 }
 
 function withProperties(own: DwObject, added: Readonly<Record<string, Value | undefined>>): DwObject {

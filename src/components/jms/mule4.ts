@@ -3,7 +3,7 @@ import { constant } from '../../engine/expression.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
-import { defineOperation, type Operation } from '../../engine/spec/operation.ts';
+import { defineOperation, using } from '../../engine/spec/operation.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import { dynamic, flag, integer, integerFrom, oneOf, ref, text, timeUnit } from '../../engine/spec/types.ts';
@@ -46,10 +46,6 @@ const WAIT_FIELDS = {
   maximumWait: withDefault(dynamic(integer), String(USUAL_WAIT_MS)),
   maximumWaitUnit: withDefault(timeUnit, 'MILLISECONDS'),
 };
-
-function using({ reconnect }: JmsConfig, operation: Operation): Operation {
-  return Object.assign(operation, { reconnect });
-}
 
 function withBody(message: JmsMessage): JmsMessage {
   if (message.body === null)

@@ -26,6 +26,11 @@ export interface Operation {
   readonly reconnect?: ReconnectStrategy | undefined;
 }
 
+/** Gives an operation the reconnection strategy of its configuration. */
+export function using({ reconnect }: Pick<Operation, 'reconnect'>, operation: Operation): Operation {
+  return Object.assign(operation, { reconnect });
+}
+
 interface OperationDefinition<F extends Fields>
   extends Omit<ElementDefinition<F, Processor>, 'role' | 'create'> {
   create(settings: Settings<F>, context: BuildContext): Operation;

@@ -142,9 +142,12 @@ public class Peer {
     try {
       MessageProducer producer = session.createProducer(queue);
       producer.setDeliveryMode(mode);
+      String correlationId = UUID.randomUUID().toString();
       for (int index = 0; index < count; index++) {
         Message message = session.createTextMessage(body);
-        message.setJMSCorrelationID("benchmark");
+        // A flow sends these with every message.
+        message.setJMSCorrelationID(correlationId);
+        message.setStringProperty("MM_MESSAGE_ENCODING", "UTF-8");
         producer.send(message);
         done.countDown();
       }

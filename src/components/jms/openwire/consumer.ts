@@ -17,9 +17,12 @@ export class WireDelivery implements Delivery<JmsMessage> {
   readonly message: JmsMessage;
   readonly count: number;
   readonly isFleeting: boolean;
+  /** Its place among the messages of its consumer. */
+  readonly position: number;
 
   constructor(consumer: WireConsumer, wire: Read<'message'>, message: JmsMessage, isFleeting: boolean) {
     this.consumer = consumer;
+    this.position = consumer.taken;
     this.wire = wire;
     this.message = message;
     this.count = wire.redeliveryCounter + 1;
@@ -27,7 +30,7 @@ export class WireDelivery implements Delivery<JmsMessage> {
   }
 
   ack(): void {
-    this.consumer.acknowledge(this.wire, AckType.individual);
+    this.consumer.acknowledgeSoon(this);
   }
 
   /** ActiveMQ takes back what is unacknowledged when its consumer closes. */
@@ -60,12 +63,15 @@ export class WireConsumer implements Consumer<JmsMessage> {
   readonly id: Read<'consumerId'>;
   readonly host: ConsumerHost;
   readonly watcher: Watcher;
+  taken = 0;
   private readonly selection: Selection;
   private readonly destination: Structure;
   private readonly pace: Pace | undefined;
   private readonly prefetch: number;
   private readonly waiting: Read<'message'>[] = [];
   private lastDelivered = NONE_DELIVERED;
+  /** Neighbours that are done with, and that one acknowledgement will cover. */
+  private run: { readonly first: WireDelivery; last: WireDelivery } | undefined = undefined;
 
   /** Without a `prefetch`, it follows the pace of the flow. */
   constructor(
@@ -116,6 +122,7 @@ export class WireConsumer implements Consumer<JmsMessage> {
   take(): WireDelivery | undefined {
     const { pace, selection, host } = this;
     for (let wire = this.waiting.shift(); wire && this.isOpen; wire = this.waiting.shift()) {
+      this.taken++;
       this.lastDelivered = Math.max(this.lastDelivered, wire.messageId!.brokerSequence as number);
       if (pace?.count(wire.content?.length ?? 0)) {
         host.transport.write({
@@ -154,9 +161,41 @@ export class WireConsumer implements Consumer<JmsMessage> {
     });
   }
 
+  acknowledgeSoon(delivery: WireDelivery): void {
+    const { run, host } = this;
+    if (host.transport.failure) throw host.transport.failure;
+    if (run && follows(delivery, run.last)) {
+      run.last = delivery;
+      return;
+    }
+    if (run) this.acknowledgeRun();
+    else process.nextTick(() => this.acknowledgeRun());
+    this.run = { first: delivery, last: delivery };
+  }
+
+  private acknowledgeRun(): void {
+    const { run } = this;
+    this.run = undefined;
+    if (!run || !this.isOpen) return;
+    const { first, last } = run;
+    if (first === last) this.acknowledge(first.wire, AckType.individual);
+    else {
+      this.host.transport.write({
+        kind: 'ack',
+        destination: first.wire.destination,
+        consumerId: this.id,
+        ackType: AckType.standard,
+        firstMessageId: first.wire.messageId,
+        lastMessageId: last.wire.messageId,
+        count: last.position - first.position + 1,
+      });
+    }
+  }
+
   /** The broker has handled every earlier acknowledgement by the time that it answers. */
   async close(): Promise<void> {
     this.host.forget(this);
+    this.acknowledgeRun();
     if (!this.isOpen) return;
     const removal: Structure = { kind: 'remove', objectId: this.id, lastDelivered: this.lastDelivered };
     // If this fails, the consumer has gone with its connection.
@@ -168,4 +207,14 @@ export class WireConsumer implements Consumer<JmsMessage> {
     if (this.prefetch === 0)
       this.host.transport.write({ kind: 'pull', consumerId: this.id, destination: this.destination });
   }
+}
+
+/** The broker refuses a range from which a message has gone, as one that expires may. */
+function follows(next: WireDelivery, previous: WireDelivery): boolean {
+  const lasts = next.wire.expiration === 0 && previous.wire.expiration === 0;
+  return (
+    lasts &&
+    next.position === previous.position + 1 &&
+    next.message.destination.name === previous.message.destination.name
+  );
 }

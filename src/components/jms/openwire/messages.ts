@@ -65,7 +65,7 @@ export function toWire(
     timestamp: message.timestamp,
     type: message.type,
     content: contentOf(body),
-    properties: properties.size > 0 ? contentOf(properties) : undefined,
+    properties: properties.size > 0 ? propertiesContent(properties) : undefined,
   };
 }
 
@@ -76,6 +76,14 @@ function kindOf(body: Body): Kind {
   return body instanceof DwObject ? 'mapMessage' : 'streamMessage';
 }
 
+let lastSent: { readonly properties: DwObject; readonly content: Buffer | undefined } | undefined;
+
+/** A run of messages mostly has the same properties. */
+function propertiesContent(properties: DwObject): Buffer | undefined {
+  if (lastSent?.properties !== properties) lastSent = { properties, content: contentOf(properties) };
+  return lastSent.content;
+}
+
 function contentOf(body: Body): Buffer | undefined {
   if (body === null) return undefined;
   if (body instanceof Binary) {
@@ -83,7 +91,7 @@ function contentOf(body: Body): Buffer | undefined {
       throw new DataError(`The message has ${body.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}`);
     return body.bytes();
   }
-  const writer = new Writer();
+  const writer = new Writer(typeof body === 'string' ? body.length + LENGTH_BYTES : undefined);
   if (typeof body === 'string') writer.longText(body);
   else if (body instanceof DwObject) writeMap(writer, body);
   else for (const item of body) writePrimitive(writer, item);
