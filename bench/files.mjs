@@ -15,9 +15,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { loadApp } from '../dist/index.js';
 import { muleXml } from '../test/support/mule-xml.mjs';
 import { BASELINES, CLI, measureNode, median, report, startNode } from './measure.mjs';
+import { functionNode, hasNodeRed, startNodeRed } from './support/node-red.mjs';
 
 const RUNS = 5;
 const NO_FILE_SYNC = `data:text/javascript,import fs from 'node:fs'; fs.fsync = (_, done) => done(null);`;
@@ -89,13 +91,50 @@ async function mapSmallFiles(scratch, inputs) {
   const withSyncs = await runOnce(resetAndMoveIn);
   const whole = await runOnce(resetAndMoveIn, '--import', NO_FILE_SYNC);
   deepStrictEqual(results(), expected);
-  report(`Map ${names.length} watched files, without fsync`, {
+  report(`F: map ${names.length} watched files, without fsync`, {
     hinny: whole.cpu - startUp.cpu,
     ceiling: median(ceilings),
     unit: 's CPU',
     target: 3,
     note: `plus ${startUp.cpu.toFixed(2)} s to start; ${(withSyncs.cpu - startUp.cpu).toFixed(2)} s with fsync`,
   });
+  if (!hasNodeRed) return;
+
+  const peerRuns = [];
+  for (let run = 0; run < RUNS; run++) {
+    reset();
+    peerRuns.push(await mapWithNodeRed(scratch, { watched, out, count: names.length }, moveIn));
+  }
+  deepStrictEqual(results(), expected);
+  report('F against Node-RED', {
+    hinny: whole.cpu - startUp.cpu,
+    ceiling: median(peerRuns),
+    unit: 's CPU',
+    target: 0.5,
+  });
+}
+
+/** Resolves to its CPU time from the first file to the last. */
+async function mapWithNodeRed(folder, { watched, out, count }, moveIn) {
+  const peer = await startNodeRed(folder, [
+    { type: 'watch', files: watched },
+    { type: 'file in', filename: 'filename', filenameType: 'msg', format: 'utf8' },
+    functionNode(`if (!flow.get('start')) flow.set('start', global.get('cpuSeconds')());
+      const { id, customer, email, country, qty, price } = JSON.parse(msg.payload);
+      const order = { id, name: customer, email, country, total: Math.round(qty * price * 100) / 100 };
+      return { filename: ${JSON.stringify(out)} + '/' + msg.file, payload: JSON.stringify(order) };`),
+    { type: 'file', filename: 'filename', filenameType: 'msg', overwriteFile: 'true', appendNewline: false },
+    functionNode(`flow.set('done', (flow.get('done') ?? 0) + 1);
+      if (flow.get('done') === ${count}) node.log('took ' + (global.get('cpuSeconds')() - flow.get('start')));`),
+  ]);
+  try {
+    await peer.logged(/Started flows/);
+    await setTimeout(500);
+    moveIn();
+    return Number((await peer.logged(/took ([\d.]+)/))[1]);
+  } finally {
+    await peer.stop();
+  }
 }
 
 async function appendRows(scratch, count) {

@@ -7,6 +7,7 @@ import { setTimeout } from 'node:timers/promises';
 import { muleXml } from '../test/support/mule-xml.mjs';
 import { freePort } from '../test/support/servers/process.mjs';
 import { CLI, median, report, startNode } from './measure.mjs';
+import { functionNode, hasNodeRed, nodeRedArgs } from './support/node-red.mjs';
 
 const ORDER = `{"id":"1042","customer":"Ada Lovelace","email":"ada@example.com","country":"GB","status":"paid","qty":3,"price":19.99,"created":"2024-03-01T10:00:00Z"}`;
 const REQUEST = `POST /orders HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: ${ORDER.length}\r\n\r\n${ORDER}`;
@@ -21,6 +22,14 @@ export const APP = muleXml(`
       { id: payload.id as Number, name: payload.customer, email: payload.email, country: payload.country, total: payload.qty * payload.price }
     </ee:set-payload></ee:message></ee:transform>
   </flow>`);
+
+const NODE_RED_FLOW = [
+  { type: 'http in', url: '/orders', method: 'post' },
+  functionNode(`const { id, customer, email, country, qty, price } = msg.payload;
+    msg.payload = { id: Number(id), name: customer, email, country, total: Math.round(qty * price * 100) / 100 };
+    return msg;`),
+  { type: 'http response' },
+];
 
 /** Resolves to a function that sends the order and gives the whole response. */
 async function client(port) {
@@ -54,15 +63,16 @@ function residentMiB(pid) {
 
 async function firstResponse(port) {
   for (;;) {
-    const send = await client(port).catch(() => setTimeout(2));
-    if (send) return send();
+    const response = await (await client(port).catch(() => undefined))?.();
+    if (response?.startsWith('HTTP/1.1 200')) return response;
+    await setTimeout(2);
   }
 }
 
-export async function measureServer(args, seconds, env = {}) {
+export async function measureServer(args, seconds) {
   const port = await freePort();
   const started = performance.now();
-  const { child, usage } = startNode(args, { env: { ...env, PORT: String(port) } });
+  const { child, usage } = startNode(args, { env: { PORT: String(port) } });
   try {
     const answer = JSON.parse((await firstResponse(port)).split('\r\n\r\n')[1]);
     if (answer.total !== 59.97 || answer.id !== 1042)
@@ -82,18 +92,24 @@ export async function measureServer(args, seconds, env = {}) {
 
 export async function run({ folder, quick }) {
   writeFileSync(join(folder, 'app.xml'), APP);
-  const runs = { hinny: [], ceiling: [] };
+  const servers = {
+    hinny: [CLI, 'run', join(folder, 'app.xml')],
+    ceiling: [join(import.meta.dirname, 'support/http-ceiling.mjs')],
+    ...(hasNodeRed && { nodeRed: nodeRedArgs(folder, NODE_RED_FLOW) }),
+  };
+  const runs = { hinny: [], ceiling: [], nodeRed: [] };
   for (let round = 0; round < (quick ? 1 : 3); round++) {
-    runs.hinny.push(await measureServer([CLI, 'run', join(folder, 'app.xml')], quick ? 3 : 5));
-    runs.ceiling.push(
-      await measureServer([join(import.meta.dirname, 'support/http-ceiling.mjs')], quick ? 3 : 5),
-    );
+    for (const [name, args] of Object.entries(servers))
+      runs[name].push(await measureServer(args, quick ? 3 : 5));
   }
-  const medians = (key) => ({
+  const against = (other, key) => ({
     hinny: median(runs.hinny.map((run) => run[key])),
-    ceiling: median(runs.ceiling.map((run) => run[key])),
+    ceiling: median(runs[other].map((run) => run[key])),
   });
-  report('D: HTTP, CPU for each request', { ...medians('perRequest'), unit: 'µs', target: 1.5 });
-  report('E: spawn to first response', { ...medians('startUp'), unit: 'ms', target: 3 });
-  report('E: idle memory', { ...medians('idle'), unit: 'MiB', note: 'target: under 70 MiB' });
+  report('D: HTTP, CPU for each request', { ...against('ceiling', 'perRequest'), unit: 'µs', target: 1.5 });
+  report('E: spawn to first response', { ...against('ceiling', 'startUp'), unit: 'ms', target: 3 });
+  report('E: idle memory', { ...against('ceiling', 'idle'), unit: 'MiB', note: 'target: under 70 MiB' });
+  if (!hasNodeRed) return;
+  report('D against Node-RED', { ...against('nodeRed', 'perRequest'), unit: 'µs', target: 0.5 });
+  report('E against Node-RED', { ...against('nodeRed', 'startUp'), unit: 'ms', target: 0.5 });
 }
