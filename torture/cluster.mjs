@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
+import pg from 'pg';
 import { startPostgres } from '../test/support/servers/postgres.mjs';
 import { Cluster } from './cluster/cluster.mjs';
 import { MISHAPS } from './cluster/mishaps.mjs';
@@ -52,7 +53,13 @@ async function runScenario(name, database, stateServer) {
   return trial.problems.length === 0;
 }
 
-const servers = await Promise.all([startPostgres({ fsync: 'off' }), startPostgres()]);
+/** The run asks many times a second, so it keeps its connections. */
+function pooled(server) {
+  const pool = new pg.Pool({ connectionString: server.url, allowExitOnIdle: true }).on('error', () => {});
+  return { ...server, query: async (sql) => [await pool.query(sql)].flat().at(-1).rows };
+}
+
+const servers = (await Promise.all([startPostgres({ fsync: 'off' }), startPostgres()])).map(pooled);
 try {
   for (const name of names) if (!(await runScenario(name, ...servers))) process.exitCode = 1;
 } finally {
