@@ -115,9 +115,9 @@ export class App {
     return this.runningSources.has(flowName);
   }
 
-  /** Resolves when no flow, batch job or queued message is in flight. */
+  /** Resolves when no flow, batch job or queued message is in flight, or waiting for an outage to end. */
   idle(): Promise<void> {
-    return this.runtime.work.idle();
+    return this.runtime.work.finished();
   }
 
   /** Resolves to whether the work in flight finished within the grace period. */

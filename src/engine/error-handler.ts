@@ -1,4 +1,4 @@
-import { attempt, type MaybePromise } from '../values/maybe-promise.ts';
+import { attempt, type MaybePromise, then } from '../values/maybe-promise.ts';
 import type { MuleEvent } from './event.ts';
 import { type MuleError, toMuleError } from './mule-error.ts';
 import type { Processor } from './processor.ts';
@@ -23,7 +23,12 @@ export function runGuarded(
   if (!handler) return body(event);
   return attempt(
     () => body(event),
-    (error) => handler(event, toMuleError(error), owned),
+    (error) => {
+      const failure = toMuleError(error);
+      return then(handler(event, failure, owned), () => {
+        if (failure.details.isInterruption) throw failure;
+      });
+    },
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Bindings } from '../dataweave/script.ts';
 import { objectOf } from '../values/object.ts';
-import type { Data } from '../values/value.ts';
+import type { Data, DwArray } from '../values/value.ts';
 import { errorValue } from './error-value.ts';
 import type { LogSubject } from './log.ts';
 import { type Message, messageValue } from './message.ts';
@@ -31,6 +31,7 @@ export const NO_PROPERTIES: PropertyScopes = {
 /** The records that an aggregator has gathered, in the order of its payload. */
 export interface RecordGroup {
   readonly size: number;
+  readonly payloads: DwArray;
   /** Fails the record at a position, counted from 0, and leaves the event and the other records be. */
   failRecord(position: number, error: MuleError): void;
 }

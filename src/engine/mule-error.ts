@@ -12,6 +12,8 @@ export interface ErrorDetails {
   readonly childErrors?: readonly MuleError[];
   /** An error that this one stands in for, as RETRY_EXHAUSTED does. Handlers for its type match too. */
   readonly suppressed?: MuleError;
+  /** A stop cut the work short. No handler can make that a success, and the work waits for the next start. */
+  readonly isInterruption?: boolean;
   /** The Java class that Mule would throw, which apps test for by name. */
   readonly javaClass?: string;
 }
@@ -34,7 +36,10 @@ export class MuleError extends Error {
 
   /** Whether the fault lies in reaching a system, so that the same work may succeed later. */
   get isConnectivity(): boolean {
-    return this.details.suppressed?.isConnectivity ?? this.type.isA(CoreErrors.CONNECTIVITY);
+    const { isInterruption, suppressed, childErrors } = this.details;
+    if (isInterruption) return true;
+    if (childErrors?.length) return childErrors.every((child) => child.isConnectivity);
+    return suppressed?.isConnectivity ?? this.type.isA(CoreErrors.CONNECTIVITY);
   }
 
   matches(namespace: string, identifier: string): boolean {

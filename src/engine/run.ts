@@ -10,6 +10,14 @@ export interface Handover {
   keep?(): void;
 }
 
+/** An item that its source offers again until its end has been recorded. */
+export interface PolledItem {
+  /** The same on each offer. */
+  readonly identity: string;
+  /** Changes that tidy up after the run, for the commit that records the item's end. */
+  readonly leftovers: Change[];
+}
+
 const NO_CHANGES: readonly Change[] = [];
 
 /** One execution of a flow, from its source to its end. Every copy of the event shares it. */
@@ -21,6 +29,12 @@ export class Run {
   fence: readonly Change[] = NO_CHANGES;
   /** Shown in each of its log lines. */
   loggingVariables: Readonly<Record<string, string>> | undefined = undefined;
+  /** The polled item that it is for, if any. */
+  item: PolledItem | undefined = undefined;
+  /** Set while a batch job that it gave records to has not taken them, so that no mark may move. */
+  failedLoad: { readonly job: string; isInOnComplete: boolean } | undefined = undefined;
+  /** Ways to take back the marks that it has written at once since its last load. */
+  undoneByFailedLoad: Map<object, () => Promise<void>> | undefined = undefined;
   private id: string | undefined;
   /** How many handovers it has been given, the settled ones included. */
   deferred = 0;

@@ -2,6 +2,7 @@
 export class Work {
   private count = 0;
   private waiters: (() => void)[] = [];
+  private readonly pauses = new Set<Promise<unknown>>();
 
   get inFlight(): number {
     return this.count;
@@ -24,6 +25,21 @@ export class Work {
     } finally {
       this.end();
     }
+  }
+
+  /** For work that waits out an outage. It is not in flight, and not finished either. */
+  async pause(wait: Promise<void>): Promise<void> {
+    this.pauses.add(wait);
+    await wait;
+    this.pauses.delete(wait);
+  }
+
+  /** Resolves when nothing is in flight or paused. */
+  async finished(): Promise<void> {
+    do {
+      await Promise.all(this.pauses);
+      await this.idle();
+    } while (this.pauses.size > 0);
   }
 
   /** Resolves when nothing is in flight, even after pending callbacks have had their turn. */

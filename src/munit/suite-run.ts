@@ -123,7 +123,7 @@ export class SuiteRun {
       return toMuleError(error);
     } finally {
       for (const flow of flows.filter((name) => this.app.isSourceRunning(name))) await this.app.pause(flow);
-      await this.app.idle();
+      await this.app.runtime.work.idle();
     }
   }
 
@@ -135,7 +135,7 @@ export class SuiteRun {
       throw error;
     }
     if (event.run.hasHandovers) await event.run.handOver(this.app.runtime.state);
-    if (!this.isSpoilt) await this.app.idle();
+    if (!this.isSpoilt) await this.app.runtime.work.idle();
   }
 
   private async runHooks(name: HookName, event: MuleEvent): Promise<undefined> {

@@ -3,6 +3,7 @@ import type { FailedItem, Parking } from '../engine/failed-list.ts';
 import type { Message } from '../engine/message.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
 import { Postponed } from '../engine/queue-consumer.ts';
+import type { PolledItem } from '../engine/run.ts';
 import { digestOf } from '../engine/stores/digest.ts';
 import { Transaction } from '../engine/transaction.ts';
 import type { Change } from '../state/store.ts';
@@ -118,6 +119,7 @@ export class Deliveries {
   private deliver(delivery: Delivery, lastTry: boolean): Outcome {
     const { flow } = this.term;
     const event = flow.newEvent(delivery.message.payload, delivery.message.attributes);
+    event.run.item = polledItem(delivery);
     let result: MaybePromise<void>;
     try {
       result = flow.process(event, this.source.transactional ? new Transaction() : undefined);
@@ -166,7 +168,7 @@ export class Deliveries {
       this.actions && id !== undefined
         ? await this.actions.plan({ id, version, attributes: message.attributes, succeeded: !error }, event)
         : undefined;
-    const changes = [...taken];
+    const changes = [...taken, ...(event.run.item?.leftovers ?? NO_CHANGES)];
     if (action) changes.push(this.actions!.storing(action));
     if (ledgerValue !== undefined) changes.push(this.position.ledgerChange([id!, ledgerValue]));
     const fingerprint = recurs && error ? digestOf(message.payload) : undefined;
@@ -197,4 +199,10 @@ export class Deliveries {
       error,
     });
   }
+}
+
+/** With neither a version nor a stored place, nothing tells a second offer from a new item. */
+function polledItem({ item: { id, version }, page, index }: Delivery): PolledItem | undefined {
+  if (version !== undefined) return { identity: `${id}\n${version}`, leftovers: [] };
+  return page && { identity: `${page.number}/${index}`, leftovers: [] };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CoreErrors } from '../../src/engine/error-type.ts';
 import { MuleError } from '../../src/engine/mule-error.ts';
-import { groupBehind } from '../../src/engine/record-group.ts';
+import { failRecordsBehind, groupBehind } from '../../src/engine/record-group.ts';
 import { itemsOf } from '../../src/values/sequence.ts';
 import { startTestApp } from '../support/app.ts';
 import { failedItems, jobFlow, note, range, seen, step } from './support.ts';
@@ -10,12 +10,15 @@ import { failedItems, jobFlow, note, range, seen, step } from './support.ts';
 function bulkOperation(event) {
   const items = itemsOf(event.payload);
   const group = groupBehind(event, items.length);
+  const rejected = new Map();
   for (const [position, item] of items.entries()) {
-    if (item % 4 !== 0) continue;
-    const error = new MuleError(CoreErrors.VALIDATION, `refused ${item}`);
+    const number = typeof item === 'number' ? item : Number(/\d+/.exec(item.get('name'))[0]);
+    if (number % 4 !== 0) continue;
+    const error = new MuleError(CoreErrors.VALIDATION, `refused ${number}`);
     if (!group) throw error;
-    group.failRecord(position, error);
+    rejected.set(position, error);
   }
+  if (rejected.size > 0) failRecordsBehind(group, event.payload, rejected);
 }
 
 async function run(attributes: string, before = '') {
@@ -48,4 +51,22 @@ test('once the items are no longer one for each record, a failure is that of the
   const { passed, failed } = await run('size="9"', '<set-payload value="#[payload filter $ > 1]"/>');
   expect(passed).toEqual([]);
   expect(failed).toHaveLength(9);
+});
+
+test.each([
+  'payload orderBy -$',
+  'payload map {name: "Account " ++ $, kind: "new"}',
+  '(payload orderBy -$) map {name: "Account " ++ $, kind: "new"}',
+  '(payload filter $ > 2) ++ (payload filter $ <= 2)',
+])('a rejected item is traced to its record after %s', async (script) => {
+  const escaped = script.replaceAll('"', "'").replaceAll('<', '&lt;');
+  expect(await run('size="9"', `<set-payload value="#[${escaped}]"/>`)).toEqual({
+    passed: [1, 2, 3, 5, 6, 7, 9],
+    failed: ['#4 refused 4', '#8 refused 8'],
+  });
+});
+
+test('an item that has nothing in common with any record fails the whole group', async () => {
+  const { passed } = await run('size="9"', '<set-payload value="#[(payload orderBy -$) map $ + 100]"/>');
+  expect(passed).toEqual([]);
 });

@@ -131,10 +131,11 @@ describe('an outage', () => {
       },
     );
     await app.trigger('main', { payload: range(1, 300) });
-    await app.idle();
-    expect(logs.join('\n')).toMatch(/keeps its records/);
+    const idle = app.idle();
+    await vi.waitFor(() => expect(logs.join('\n')).toMatch(/keeps its records/), 10_000);
     writeFileSync(`${folder}/status.txt`, 'up');
-    await vi.waitFor(() => expect(seen(logs, 'result')).toMatchObject([{ successfulRecords: 300 }]), 10_000);
+    await idle;
+    expect(seen(logs, 'result')).toMatchObject([{ successfulRecords: 300 }]);
     expect(ascending(seen(logs, 'a'))).toEqual(range(1, 300));
     expect(ascending(seen(logs, 'done').flat())).toEqual(range(1, 300));
   });

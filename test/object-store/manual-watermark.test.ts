@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { listEntries, setEntry } from '../../src/app/state-actions/stores.ts';
 import { listWatermarks } from '../../src/app/state-actions/watermarks.ts';
 import { withState } from '../../src/app/state-actions/with-state.ts';
@@ -114,4 +114,70 @@ it('holds back the first mark of a flow that only asked whether there is one', a
   const { app, folder, logs } = await loadFolder(projectFolder(body));
   await app.runOnce();
   expect([logs[0], await stored(folder)]).toEqual(['from 0', {}]);
+});
+
+const REMOVE = '<os:remove key="mark"/>';
+const storing = (value, attributes = '', key = 'mark') =>
+  `<os:store key="${key}" ${attributes}><os:value>#[${value}]</os:value></os:store>`;
+const READ = '<os:retrieve key="mark"/>';
+const SCHEDULER = `<scheduler><scheduling-strategy>${HOURLY}</scheduling-strategy></scheduler>`;
+
+/** Runs the flow once, with a mark of 1 in the store, and gives what the store then holds. */
+async function afterRun(source, processors) {
+  const { app, folder } = await startTestApp(
+    `<flow name="seed">${storing(1)}</flow><flow name="sync">${source}${processors}</flow>`,
+  );
+  await app.trigger('seed');
+  await (source ? app.fire('sync') : app.trigger('sync').catch(() => {}));
+  await app.idle();
+  return stored(folder);
+}
+
+it.each([
+  ['is stored again', READ + REMOVE + storing(2), { mark: 2 }],
+  ['is stored again before a failure', READ + REMOVE + storing(2) + FAIL, { mark: 1 }],
+  ['is stored as a new key', READ + REMOVE + storing(2, 'failIfPresent="true"'), { mark: 2 }],
+  ['is a new key before a failure', READ + REMOVE + storing(2, 'failIfPresent="true"') + FAIL, { mark: 1 }],
+  ['is missing at a failure', READ + REMOVE + FAIL, { mark: 1 }],
+  ['stays away', `${READ + REMOVE}<os:retrieve-all-keys/>${storing('payload', '', 'keys')}`, { keys: [] }],
+])('a mark that is removed and %s', async (_, processors, entries) => {
+  expect(await afterRun(SCHEDULER, processors)).toEqual(entries);
+});
+
+it('a lock that a run has taken and freed stays free when the run fails', async () => {
+  const lock = `<os:contains key="lock"/>${storing(1, 'failIfPresent="true"', 'lock')}<os:remove key="lock"/>`;
+  expect(await afterRun(SCHEDULER, lock + FAIL)).toEqual({ mark: 1 });
+});
+
+it('a loop inside a transaction keeps no progress, since its work is undone', async () => {
+  const work = `<try transactionalAction="ALWAYS_BEGIN">${loop(FAIL_ON_13 + CHECKPOINT)}</try>`;
+  expect(await afterRun(SCHEDULER, READ + work)).toEqual({ mark: 1 });
+});
+
+const badLoad = (onComplete = '<logger/>') =>
+  BATCH.replace('#[[1]]', 'text').replace(
+    '</batch:job>',
+    `<batch:on-complete>${onComplete}</batch:on-complete>$&`,
+  );
+const handled = (body) => `<try>${body}${handler('continue')}</try>`;
+
+describe.each([
+  ['a scheduler', SCHEDULER],
+  ['a caller', ''],
+])('after a failed load in a run that %s began', (_, source) => {
+  it.each([
+    ['before the job', READ + storing(2) + badLoad()],
+    ['before the job, in two steps', READ + REMOVE + storing(2, 'failIfPresent="true"') + badLoad()],
+    ['in on-complete', READ + badLoad(storing(2))],
+    ['in on-complete, unread', badLoad(storing(2))],
+    ['in on-complete, in two steps', READ + badLoad(REMOVE + storing(2, 'failIfPresent="true"'))],
+    ['once the error is handled', READ + handled(badLoad()) + storing(2)],
+  ])('a mark that is stored %s does not move', async (_, processors) => {
+    expect(await afterRun(source, processors)).toEqual({ mark: 1 });
+  });
+
+  it('on-complete can close a status', async () => {
+    const processors = storing("'running'", '', 'status') + badLoad(storing("'over'", '', 'status'));
+    expect(await afterRun(source, processors)).toEqual({ mark: 1, status: 'over' });
+  });
 });

@@ -145,7 +145,7 @@ export class BatchJob {
       flow,
     );
     if (isLastTry) return;
-    await backOff(runtime, this.faults, runtime.stopping);
+    await runtime.work.pause(backOff(runtime, this.faults, runtime.stopping));
     this.paused = false;
     this.wake();
   }

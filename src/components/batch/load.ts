@@ -8,7 +8,7 @@ import { encodedBlocks } from '../../values/spool.ts';
 import { encodeLoaded } from './block-codec.ts';
 import { runOnComplete } from './completion.ts';
 import type { JobDefinition } from './definition.ts';
-import { recordsOf } from './input.ts';
+import { type Input, recordsOf } from './input.ts';
 import {
   addTo,
   dropRecords,
@@ -22,6 +22,7 @@ import {
   unchanged,
 } from './instance.ts';
 import { storeVariables } from './job-variables.ts';
+import { LoadReceipt } from './load-receipt.ts';
 import { NO_COUNTS, resultValue } from './result.ts';
 import { storeError } from './stored-error.ts';
 
@@ -36,18 +37,21 @@ export class Load {
   private fence: Change;
   /** Held once the load has outgrown one commit. Whoever can take it knows that the loader has died. */
   private lease: Lease | undefined = undefined;
+  private receipt: LoadReceipt | undefined = undefined;
   private pending: Change[] = [];
   private pendingBytes = 0;
 
   static async begin(job: JobDefinition, event: MuleEvent): Promise<Load> {
     const id = job.instanceId ? await job.instanceId(event) : randomUUID();
+    const receipt = await LoadReceipt.open(job, event.run);
     const earlier = job.instanceId && (await readInstance(job.runtime.state, job.name, id));
     // One that never loaded did nothing, and the next attempt at the same input needs its id.
-    if (earlier && earlier.status !== 'FAILED_LOADING' && earlier.status !== 'FAILED_INPUT') {
-      throw repeatedId(job, id);
-    }
+    const isTaken = earlier && earlier.status !== 'FAILED_LOADING' && earlier.status !== 'FAILED_INPUT';
+    if (isTaken && !receipt?.isFor(id)) throw repeatedId(job, id);
     const absent: Change = { kind: 'expect', space: instancesSpace(job.name), key: id, value: undefined };
-    return new Load(job, id, event.correlationId, earlier ? unchanged(earlier) : absent);
+    const load = new Load(job, id, event.correlationId, earlier && !isTaken ? unchanged(earlier) : absent);
+    load.receipt = receipt;
+    return load;
   }
 
   private constructor(job: JobDefinition, id: string, correlationId: string, idIsFree: Change) {
@@ -66,10 +70,13 @@ export class Load {
   /** Queues the event's payload. What its run has deferred is committed with the last of the records. */
   async load(event: MuleEvent): Promise<Instance> {
     try {
-      const total = await this.write(event);
-      const loaded: Instance = { ...this.instance, status: 'EXECUTING', total };
-      const changes = [this.fence, ...this.pending, addTo(loaded, 'queued', total), ...saveInstance(loaded)];
+      const input = recordsOf(event.payload);
+      const earlier = this.receipt?.instanceWith(() => encodedBlocks(input.records, this.job.blockSize));
+      const loaded = earlier ?? (await this.write(input, event));
+      const changes = earlier ? [] : [this.fence, ...this.pending];
       await event.run.handOver(this.job.runtime.state, changes);
+      event.run.undoneByFailedLoad = undefined;
+      if (event.run.failedLoad?.job === this.job.name) event.run.failedLoad = undefined;
       return loaded;
     } catch (error) {
       throw await this.fail(event, 'FAILED_LOADING', error);
@@ -96,24 +103,34 @@ export class Load {
     const report = event.fork();
     report.payload = resultValue(failed, NO_COUNTS);
     report.transaction = undefined;
-    await runOnComplete(job, report);
     // Even if a handler goes on from the error, no mark may move past records that were not loaded.
-    event.run.abandon();
+    const { run } = event;
+    const failure = { job: job.name, isInOnComplete: true };
+    run.failedLoad = failure;
+    await runOnComplete(job, report);
+    failure.isInOnComplete = false;
+    run.abandon();
+    for (const undo of run.undoneByFailedLoad?.values() ?? []) {
+      await undo().catch((fault) => job.runtime.reportFault(fault, job.flow));
+    }
     return error;
   }
 
-  /** Returns how many records there are. */
-  private async write(event: MuleEvent): Promise<number> {
-    const { records, isJson } = recordsOf(event.payload);
+  /** Leaves the last commit pending, and returns the instance as it will be after that. */
+  private async write({ records, isJson }: Input, event: MuleEvent): Promise<Instance> {
     const queue = partOf(this.instance, 'blocks');
     let total = 0;
-    for (const { bytes, count } of encodedBlocks(records, this.job.blockSize)) {
-      if (this.add({ kind: 'enqueue', queue, value: encodeLoaded(bytes, total + 1, isJson) }))
+    for (const block of encodedBlocks(records, this.job.blockSize)) {
+      this.receipt?.add(block);
+      if (this.add({ kind: 'enqueue', queue, value: encodeLoaded(block.bytes, total + 1, isJson) }))
         await this.flush();
-      total += count;
+      total += block.count;
     }
     for (const change of storeVariables(this.instance, event)) if (this.add(change)) await this.flush();
-    return total;
+    const loaded: Instance = { ...this.instance, status: 'EXECUTING', total };
+    this.pending.push(addTo(loaded, 'queued', total), ...saveInstance(loaded));
+    if (this.receipt) this.pending.push(this.receipt.storing(loaded));
+    return loaded;
   }
 
   /** Returns whether it is time to commit. */

@@ -66,7 +66,7 @@ export class StepRunner {
     const event = this.running.variables.newEvent(this.newRun(), payloads);
     if (records && event.variable('records') === undefined) event.setVariable('records', records);
     const failRecord = (position: number, error: MuleError): void => void recordErrors.set(position, error);
-    event.batch = { stepErrors: NO_ERRORS, group: { size, failRecord } };
+    event.batch = { stepErrors: NO_ERRORS, group: { size, payloads, failRecord } };
     try {
       await body(event);
       await event.run.handOver(this.running.job.runtime.state);

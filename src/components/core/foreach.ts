@@ -34,7 +34,8 @@ export function runLoop(loop: Loop, collection: Collection, event: MuleEvent): M
       return body(event);
     });
   function keepProgress(error: unknown): never {
-    run.keepBetween(deferredBeforeLoop, deferredBeforeItem);
+    // A transaction takes the finished items' work back with it.
+    if (!event.transaction?.active) run.keepBetween(deferredBeforeLoop, deferredBeforeItem);
     throw error;
   }
   const visited = always(

@@ -1,23 +1,22 @@
+import { setImmediate } from 'node:timers/promises';
 import { CoreErrors } from '../../engine/error-type.ts';
 import { errorValue } from '../../engine/error-value.ts';
 import type { MuleEvent } from '../../engine/event.ts';
-import { messageValue } from '../../engine/message.ts';
 import { MuleError, toMuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { ObjectBuilder, objectOf } from '../../values/object.ts';
+import { itemsOf } from '../../values/sequence.ts';
+import type { DwArray } from '../../values/value.ts';
+import { GatheredMessages } from './gathered-messages.ts';
 
 /** The error's description names only so many routes. */
 const MAX_DESCRIBED_FAILURES = 20;
+const ROUTES_BETWEEN_PAUSES = 50;
 
 export interface Route {
   readonly body: Processor;
   readonly event: MuleEvent;
-}
-
-export interface Outcome {
-  readonly event: MuleEvent;
-  readonly error: MuleError | undefined;
 }
 
 export interface ForkLimits {
@@ -26,20 +25,25 @@ export interface ForkLimits {
   readonly timeout: number | undefined;
 }
 
-/** Runs every route to its end, whether or not others fail. The outcomes are in the routes' order. */
+/** Runs every route to its end, and gives their messages in order. If any failed, it throws once all have ended. */
 export async function forkJoin(
   routes: Iterator<Route>,
   limits: ForkLimits,
   origin: MuleEvent,
   runtime: Runtime,
-): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
+): Promise<DwArray> {
+  const messages = new GatheredMessages();
+  const errors = new Map<number, MuleError>();
   let started = 0;
 
   async function work(first: Route): Promise<void> {
     for (let next: IteratorResult<Route> = { value: first }; !next.done; next = routes.next()) {
       const position = started++;
-      outcomes[position] = await outcomeOf(next.value, limits.timeout, runtime);
+      const error = await failureOf(next.value, limits.timeout, runtime);
+      if (error) errors.set(position, error);
+      messages.add(position, next.value.event);
+      // Routes that never wait would otherwise keep timers and signals out.
+      if (position % ROUTES_BETWEEN_PAUSES === ROUTES_BETWEEN_PAUSES - 1) await setImmediate();
     }
   }
 
@@ -56,20 +60,21 @@ export async function forkJoin(
     await Promise.allSettled(workers);
   }
   await Promise.all(workers);
-  return outcomes;
+  if (errors.size > 0) throw compositeError(messages.build(), errors);
+  return messages.build();
 }
 
-async function outcomeOf(
+async function failureOf(
   { body, event }: Route,
   timeout: number | undefined,
   runtime: Runtime,
-): Promise<Outcome> {
+): Promise<MuleError | undefined> {
   try {
     const result = body(event);
     if (result instanceof Promise) await (timeout ? withinTime(result, timeout, runtime) : result);
-    return { event, error: undefined };
+    return undefined;
   } catch (error) {
-    return { event, error: toMuleError(error) };
+    return toMuleError(error);
   }
 }
 
@@ -85,23 +90,25 @@ async function withinTime(running: Promise<void>, timeout: number, { clock, work
   await Promise.race([tracked, late]);
 }
 
-export function throwIfAnyFailed(outcomes: readonly Outcome[]): void {
-  if (!outcomes.some(({ error }) => error)) return;
+/** Its payload has the routes' messages and errors by position. */
+function compositeError(messages: DwArray, errors: ReadonlyMap<number, MuleError>): MuleError {
   const results = new ObjectBuilder();
   const failures = new ObjectBuilder();
   const childErrors: MuleError[] = [];
   const lines = ['Exception(s) were found for route(s):'];
-  for (const [index, { event, error }] of outcomes.entries()) {
+  for (const [index, message] of itemsOf(messages).entries()) {
+    const error = errors.get(index);
     if (!error) {
-      results.add(String(index), messageValue(event));
+      results.add(String(index), message);
       continue;
     }
     failures.add(String(index), errorValue(error));
     if (childErrors.push(error) <= MAX_DESCRIBED_FAILURES) lines.push(`\tRoute ${index}: ${error.message}`);
   }
   const payload = objectOf({ results: results.build(), failures: failures.build() });
-  throw new MuleError(CoreErrors.COMPOSITE_ROUTING, lines.join('\n'), {
+  return new MuleError(CoreErrors.COMPOSITE_ROUTING, lines.join('\n'), {
     errorMessage: { payload, attributes: null },
     childErrors,
+    isInterruption: childErrors.some(({ details }) => details.isInterruption),
   });
 }

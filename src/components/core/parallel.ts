@@ -1,5 +1,4 @@
 import type { MuleEvent } from '../../engine/event.ts';
-import { messageValue } from '../../engine/message.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, children, optional, processors, withDefault } from '../../engine/spec/fields.ts';
@@ -9,10 +8,11 @@ import { bareExpression, integerFrom } from '../../engine/spec/types.ts';
 import type { Variables } from '../../engine/variables.ts';
 import { readData } from '../../formats/index.ts';
 import { DwObject } from '../../values/object.ts';
+import { itemsOf } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 import { type Collection, collectionOf } from './collection.ts';
 import { TRACKING_FIELDS } from './flow.ts';
-import { forkJoin, type Route, throwIfAnyFailed } from './fork-join.ts';
+import { forkJoin, type Route } from './fork-join.ts';
 import { route, someRoutes } from './routers.ts';
 
 /** Mule sets no limit, but its thread pool does. Without one, a large collection would be in flight all at once. */
@@ -44,8 +44,7 @@ export const scatterGather: ElementSpec<Processor> = defineElement({
     const shape = Shape.of(bodies.map((_, index) => String(index)));
     async function scatter(event: MuleEvent): Promise<void> {
       const routes = bodies.map((body) => ({ body, event: event.fork() }));
-      throwIfAnyFailed(await forkJoin(routes.values(), settings, event, runtime));
-      const messages = routes.map((done) => messageValue(done.event));
+      const messages = [...itemsOf(await forkJoin(routes.values(), settings, event, runtime))];
       event.payload = settings.asList ? messages : new DwObject(shape, messages);
       event.attributes = null;
       event.vars = mergedVariables(
@@ -91,9 +90,7 @@ export const parallelForeach: ElementSpec<Processor> = defineElement({
     }
     async function scatter(event: MuleEvent): Promise<void> {
       const routes = routesOver(await collectionOf(settings.collection, event), event);
-      const outcomes = await forkJoin(routes, settings, event, runtime);
-      throwIfAnyFailed(outcomes);
-      event.payload = outcomes.map((done) => messageValue(done.event));
+      event.payload = await forkJoin(routes, settings, event, runtime);
       event.attributes = null;
     }
     return withTarget(scatter, settings);

@@ -1,5 +1,6 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
+import { toMuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { ConfigError, defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, children, processors, required } from '../../engine/spec/fields.ts';
@@ -60,7 +61,11 @@ export function firstSuccessfulOf(routes: readonly Processor[]): Processor {
   function tryRoute(event: MuleEvent, index: number): MaybePromise<void> {
     const copy = event.fork();
     const run = (): MaybePromise<void> => then(routes[index]!(copy), () => event.adopt(copy));
-    return index === routes.length - 1 ? run() : attempt(run, () => tryRoute(event, index + 1));
+    if (index === routes.length - 1) return run();
+    return attempt(run, (error) => {
+      if (toMuleError(error).details.isInterruption) throw error;
+      return tryRoute(event, index + 1);
+    });
   }
   return (event) => tryRoute(event, 0);
 }

@@ -15,7 +15,7 @@ export interface Retries {
   readonly delay: number;
 }
 
-/** Every attempt starts from the event as it came in. When the app stops, the attempts end. */
+/** Every attempt starts from the event as it came in. When the app stops, the work is put back. */
 export function retryUntilSuccessful(
   body: Processor,
   event: MuleEvent,
@@ -35,7 +35,7 @@ export function retryUntilSuccessful(
         event.run,
       );
       await runtime.clock.sleep(delay, runtime.stopping);
-      if (runtime.stopping.aborted) break;
+      if (runtime.stopping.aborted) throw interrupted(failure);
       try {
         return await runAttempt();
       } catch (error) {
@@ -50,6 +50,11 @@ export function retryUntilSuccessful(
   }
 
   return attempt(runAttempt, retry);
+}
+
+function interrupted(failure: MuleError): MuleError {
+  const description = `The app stopped with attempts left. The last one failed with: ${failure.message}`;
+  return new MuleError(CoreErrors.CONNECTIVITY, description, { cause: failure, isInterruption: true });
 }
 
 export const untilSuccessful: ElementSpec<Processor> = defineElement({

@@ -72,7 +72,7 @@ async function write(
 ): Promise<undefined> {
   refuseNull(key, value);
   if (overwrite) await store.store(key, value, event);
-  else if (!(await store.putIfAbsent(key, value))) throw keyTaken(store, key);
+  else if (!(await store.storeIfAbsent(key, value, event))) throw keyTaken(store, key);
   return undefined;
 }
 
@@ -136,7 +136,7 @@ export const MULE3_OPERATIONS: readonly ElementSpec<Processor>[] = [
     { key, ignoreNotExists: withDefault(dynamic(flag), 'false') },
     async (store, settings, event) => {
       const key = await keyOf(settings.key, event);
-      const value = await store.remove(key);
+      const value = await store.discard(key, event);
       if (value === undefined && !(await settings.ignoreNotExists(event))) throw keyNotFound(store, key);
       return value ?? null;
     },

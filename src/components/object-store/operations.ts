@@ -89,7 +89,7 @@ const store = storeOperation({
       throw new MuleError(StoreErrors.NULL_VALUE, `The value for the key "${key}" is null. ${advice}`);
     }
     if (!(await settings.failIfPresent(event))) await store.store(key, value, event);
-    else if (!(await store.putIfAbsent(key, value))) throw keyTaken(store, key);
+    else if (!(await store.storeIfAbsent(key, value, event))) throw keyTaken(store, key);
     return undefined;
   },
 });
@@ -124,7 +124,7 @@ const remove = storeOperation({
   fields: { key },
   async run(store, settings, event) {
     const key = await keyOf(settings.key, event);
-    if ((await store.remove(key)) === undefined) throw keyNotFound(store, key);
+    if ((await store.discard(key, event)) === undefined) throw keyNotFound(store, key);
     return undefined;
   },
 });

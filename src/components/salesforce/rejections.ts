@@ -1,6 +1,8 @@
 import type { MuleEvent, RecordGroup } from '../../engine/event.ts';
-import { groupBehind } from '../../engine/record-group.ts';
+import type { MuleError } from '../../engine/mule-error.ts';
+import { failRecordsBehind, groupBehind } from '../../engine/record-group.ts';
 import type { Runtime } from '../../engine/runtime.ts';
+import type { DwArray } from '../../values/value.ts';
 import type { SaveResult } from './api/save.ts';
 import { invalidInput } from './errors.ts';
 
@@ -16,10 +18,13 @@ export class Rejections {
   private readonly event: MuleEvent;
   private readonly total: number;
   private readonly group: RecordGroup | undefined;
+  private readonly items: DwArray;
+  private readonly byPosition = new Map<number, MuleError>();
   private count = 0;
   private untraced: string | undefined = undefined;
 
-  constructor(event: MuleEvent, total: number) {
+  constructor(event: MuleEvent, items: DwArray, total: number) {
+    this.items = items;
     this.event = event;
     this.total = total;
     this.group = groupBehind(event, total);
@@ -33,7 +38,7 @@ export class Rejections {
   add(position: number | undefined, reason: string): void {
     this.count++;
     if (this.group && position !== undefined)
-      this.group.failRecord(position, invalidInput(`Salesforce rejected the record. ${reason}`));
+      this.byPosition.set(position, invalidInput(`Salesforce rejected the record. ${reason}`));
     else this.untraced ??= reason;
   }
 
@@ -44,6 +49,7 @@ export class Rejections {
   }
 
   settle(runtime: Runtime): void {
+    if (this.group && this.byPosition.size > 0) failRecordsBehind(this.group, this.items, this.byPosition);
     if (this.untraced === undefined) return;
     const which = this.total === 1 ? 'the record.' : `${this.count} of ${this.total} records. The first:`;
     const description = `Salesforce rejected ${which} ${this.untraced}`;

@@ -33,7 +33,7 @@ export async function saveAll(
 ): Promise<Value> {
   const items = listOf(data, change.action === 'delete' ? 'ids' : 'records');
   const total = lengthOf(items);
-  const rejections = new Rejections(event, total);
+  const rejections = new Rejections(event, items, total);
   const reported = new SpoolBuilder();
   try {
     for await (const results of save(org, change, items, options)) {
@@ -61,7 +61,7 @@ export async function saveAll(
 export async function addBatch(invocation: Invocation, job: JobInfo, data: Data): Promise<BatchInfo> {
   const items = listOf(data, 'records');
   const batch = await new BulkApi(invocation.org, invocation.options).createBatch(job, items);
-  await awaitVerdict(invocation, batch, lengthOf(items));
+  await awaitVerdict(invocation, batch, items);
   return batch;
 }
 
@@ -82,10 +82,10 @@ export async function runBulk(invocation: Invocation, request: JobRequest, data:
 async function awaitVerdict(
   { event, org, options }: Invocation,
   batch: BatchInfo,
-  total: number,
+  items: DwArray,
 ): Promise<void> {
   if (!event.batch) return;
-  const rejections = new Rejections(event, total);
+  const rejections = new Rejections(event, items, lengthOf(items));
   rejections.addResults(await new BulkApi(org, options).outcome(batch));
   rejections.settle(org.runtime);
 }
@@ -112,7 +112,7 @@ function isCsv(data: Data): boolean {
 /** Failed rows come back in any order, so they are known by their cells. */
 function rejectRows(event: MuleEvent, sent: DwArray, failed: DwArray): Rejections {
   const total = lengthOf(sent);
-  const rejections = new Rejections(event, total);
+  const rejections = new Rejections(event, sent, total);
   const failures = itemsOf(failed) as readonly DwObject[];
   if (failures.length === 0) return rejections;
 

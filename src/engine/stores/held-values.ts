@@ -5,7 +5,8 @@ import type { Runtime } from '../runtime.ts';
 import type { Write } from './backing.ts';
 
 interface Version {
-  readonly data: Data;
+  /** `undefined` for a removal. */
+  readonly data: Data | undefined;
   readonly write: Write;
 }
 
@@ -28,11 +29,11 @@ export class HeldValues {
     this.runtime = runtime;
   }
 
-  get(key: string): Data | undefined {
-    return this.values.get(key)?.latest.data;
+  get(key: string): Pick<Version, 'data'> | undefined {
+    return this.values.get(key)?.latest;
   }
 
-  entries(): [string, Data][] {
+  entries(): [string, Data | undefined][] {
     return [...this.values].map(([key, { latest }]) => [key, latest.data]);
   }
 

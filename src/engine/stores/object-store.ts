@@ -6,9 +6,11 @@ import type { Runtime } from '../runtime.ts';
 import { defineRole, type Role } from '../spec/element.ts';
 import { type Backing, type Kept, MemoryBacking, STORE_PREFIX, StateBacking, type Write } from './backing.ts';
 import { lockKey } from './cluster-locks.ts';
+import { digestOf } from './digest.ts';
 import { type Expiry, Sweeper } from './expiry.ts';
 import { HeldValues } from './held-values.ts';
 import { KeyLocks } from './key-locks.ts';
+import { LoadGuard } from './load-guard.ts';
 import { listingAsMark, uneditedSinceNow } from './stored-marks.ts';
 
 export const OBJECT_STORE: Role<ObjectStore> = defineRole('object store');
@@ -35,6 +37,7 @@ export class ObjectStore {
   private readonly timeToLive: number;
   private readonly locks = new KeyLocks();
   private readonly held: HeldValues;
+  private readonly guard = new LoadGuard((key, written, before) => this.restore(key, written, before));
   /** The keys that each scheduled run has read, with the conditions on storing them. */
   private readonly readBy = new WeakMap<Run, Map<string, Change[]>>();
 
@@ -61,28 +64,83 @@ export class ObjectStore {
 
   async get(key: string): Promise<Data | undefined> {
     const held = this.held.get(key);
-    return held !== undefined ? held : this.live(await this.backing.get(key))?.data();
+    return held ? held.data : this.live(await this.backing.get(key))?.data();
   }
 
   async has(key: string): Promise<boolean> {
-    return this.held.get(key) !== undefined || this.live(await this.backing.get(key)) !== undefined;
+    const held = this.held.get(key);
+    return (held ? held.data : this.live(await this.backing.get(key))) !== undefined;
   }
 
   /** A flow's own read. In a scheduled run, it makes the key a watermark. */
-  retrieve(key: string, { run }: MuleEvent): Promise<Data | undefined> {
-    return run.scheduled && !CREDENTIAL_KEY.test(key) ? this.readMark(key, run) : this.get(key);
+  async retrieve(key: string, { run }: MuleEvent): Promise<Data | undefined> {
+    if (CREDENTIAL_KEY.test(key)) return this.get(key);
+    if (run.scheduled) return this.readMark(key, run);
+    const data = await this.get(key);
+    this.guard.noteRead(key, data, run);
+    return data;
   }
 
   async readMark(key: string, run: Run): Promise<Data | undefined> {
     await this.noteRead(key, run);
-    return this.get(key);
+    const data = await this.get(key);
+    this.guard.noteRead(key, data, run);
+    return data;
   }
 
   /** A flow's own write. A watermark is held back until its run succeeds or loads a batch job. */
-  store(key: string, data: Data, { run, error }: MuleEvent): Promise<void> {
-    // What an error handler stores is about the failure, so it has to outlast it.
-    if (error || !this.readBy.get(run)?.has(key)) return this.put(key, data, run);
-    return this.locks.run(key, async () => this.hold(key, data, run));
+  async store(key: string, data: Data, event: MuleEvent): Promise<void> {
+    const { run, error } = event;
+    if (this.isMark(key, event)) return this.locks.run(key, async () => this.hold(key, data, run));
+    if (error || CREDENTIAL_KEY.test(key)) return this.put(key, data, run);
+    if (this.isStoppedByLoad(key, run)) return;
+    await this.put(key, data, run);
+    this.guard.noteWrite(key, data, run);
+  }
+
+  /** A flow's own write of a key that must be free. Resolves to false if it is taken. */
+  async storeIfAbsent(key: string, data: Data, event: MuleEvent): Promise<boolean> {
+    const { run } = event;
+    const wasRemoved = this.held.get(key) !== undefined && !(await this.has(key));
+    if (wasRemoved && this.isMark(key, event)) return this.store(key, data, event).then(() => true);
+    if (!event.error && this.isStoppedByLoad(key, run)) return true;
+    if (!(await this.putIfAbsent(key, data))) return false;
+    // It may be a lock, whose removal must then be as final as this write.
+    this.readBy.get(run)?.delete(key);
+    this.guard.noteWrite(key, data, run);
+    return true;
+  }
+
+  /** A flow's own removal. That of a watermark is held back too, since a new value usually follows. */
+  async discard(key: string, event: MuleEvent): Promise<Data | undefined> {
+    const { run, error } = event;
+    if (this.isMark(key, event)) {
+      return this.locks.run(key, async () => {
+        const data = await this.get(key);
+        if (data !== undefined) this.hold(key, undefined, run);
+        return data;
+      });
+    }
+    const data = await this.remove(key);
+    if (!error) this.guard.noteWrite(key, undefined, run);
+    return data;
+  }
+
+  /** What an error handler writes is about the failure, so it has to outlast it. */
+  private isMark(key: string, { run, error }: MuleEvent): boolean {
+    return !error && (this.readBy.get(run)?.has(key) ?? false);
+  }
+
+  private isStoppedByLoad(key: string, run: Run): boolean {
+    if (!this.guard.forbids(key, run)) return false;
+    const cause = `Batch job "${run.failedLoad!.job}" did not load its records`;
+    this.runtime.log.warn(`${cause}, so "${key}" keeps its earlier value`, run);
+    return true;
+  }
+
+  private async restore(key: string, written: Data | undefined, before: Data | undefined): Promise<void> {
+    if (digestOf((await this.get(key)) ?? null) !== digestOf(written ?? null)) return;
+    await (before === undefined ? this.remove(key) : this.put(key, before));
   }
 
   put(key: string, data: Data, by?: Run): Promise<void> {
@@ -96,10 +154,12 @@ export class ObjectStore {
   /** Resolves to false if the key is taken. With `run`, the entry lasts only if that run succeeds. */
   putIfAbsent(key: string, data: Data, run?: Run): Promise<boolean> {
     return this.locks.run(key, async () => {
-      if (this.held.get(key) !== undefined) return false;
+      const held = this.held.get(key);
+      if (held?.data !== undefined) return false;
       if (run) return this.holdIfAbsent(key, data, run);
       const kept = await this.backing.get(key);
-      if (this.live(kept)) return false;
+      if (!held && this.live(kept)) return false;
+      this.held.delete(key);
       return this.commitIf(this.backing.put(key, data), kept?.unchanged ?? this.backing.absent(key));
     });
   }
@@ -109,10 +169,10 @@ export class ObjectStore {
     return this.locks.run(key, async () => {
       const write = this.backing.remove({ key });
       const held = this.held.get(key);
-      if (held !== undefined) {
+      if (held) {
         this.held.delete(key);
         await this.commit(write);
-        return held;
+        return held.data;
       }
       for (;;) {
         const kept = this.live(await this.backing.get(key));
@@ -131,7 +191,10 @@ export class ObjectStore {
     const held = this.held.entries();
     const entries = new Map<string, () => Data>();
     for await (const kept of this.backing.all()) if (this.live(kept)) entries.set(kept.key, kept.data);
-    for (const [key, data] of held) entries.set(key, () => data);
+    for (const [key, data] of held) {
+      if (data === undefined) entries.delete(key);
+      else entries.set(key, () => data);
+    }
     return entries;
   }
 
@@ -150,9 +213,11 @@ export class ObjectStore {
     changes.push(await uneditedSinceNow(this.runtime.state, address), listingAsMark(address, run.flow));
   }
 
-  /** Stores the value for the app to see now, and to keep once the run hands over. */
-  hold(key: string, data: Data, run: Run): void {
-    this.held.add(key, { data, write: this.backing.put(key, data) }, run, this.readBy.get(run)?.get(key));
+  /** Stores the value for the app to see now, and to keep once the run hands over. `undefined` removes it. */
+  hold(key: string, data: Data | undefined, run: Run): void {
+    if (this.readBy.get(run)?.has(key) && this.isStoppedByLoad(key, run)) return;
+    const write = data === undefined ? this.backing.remove({ key }) : this.backing.put(key, data);
+    this.held.add(key, { data, write }, run, this.readBy.get(run)?.get(key));
   }
 
   /** Other nodes cannot see a held value, so a lock stands in for it until its run has ended. */

@@ -11,7 +11,7 @@ import { condition, integer } from '../../../engine/spec/types.ts';
 import { storable } from '../../../mel/runtime/convert.ts';
 import { attempt, then } from '../../../values/maybe-promise.ts';
 import { TRACKING_FIELDS } from '../flow.ts';
-import { forkJoin, throwIfAnyFailed } from '../fork-join.ts';
+import { forkJoin } from '../fork-join.ts';
 import { type Branch, choosing, firstSuccessfulOf, otherwise, takingTurns } from '../routers.ts';
 import { EVALUATOR_FIELDS, verdictIn, withEvaluator } from './expression-types.ts';
 import { testOf } from './filters.ts';
@@ -106,7 +106,7 @@ export const routerElements: readonly ElementSpec<Processor>[] = [
       const limits = { maxConcurrency, timeout: Math.max(settings.timeout, 0) };
       return async (event) => {
         const started = settings.routes.map((body) => ({ body, event: event.fork() }));
-        throwIfAnyFailed(await forkJoin(started.values(), limits, event, runtime));
+        await forkJoin(started.values(), limits, event, runtime);
         gather(
           event,
           started.map((route) => route.event),
