@@ -64,8 +64,9 @@ async function vmQueues(folder, quick) {
      ${sendingFlow('send', '<vm:publish config-ref="vm" queueName="q"><vm:content>#[vars.body]</vm:content></vm:publish>')}
      <flow name="receive"><vm:listener config-ref="vm" queueName="q"/>${WORK}</flow>`,
   );
-  for (const senders of [16, 64, 256]) {
-    const load = { count: quick ? 12_800 : 102_400, senders, bytes: 200 };
+  // Each sender waits for a sync, so the first line shows what the disk allows the others.
+  for (const senders of [1, 16, 64, 256]) {
+    const load = { count: Math.min(senders * 200, 12_800) * (quick ? 1 : 8), senders, bytes: 200 };
     const times = [];
     const cpu = process.cpuUsage();
     for (let round = 0; round < 3; round++)
@@ -76,7 +77,7 @@ async function vmQueues(folder, quick) {
       hinny: median(times),
       ceiling: load.count / TARGET_VM_PER_SECOND,
       unit: 's',
-      target: 1,
+      target: senders > 1 ? 1 : undefined,
       note,
     };
     report(`Persistent VM, ${senders} senders, at 20,000/s`, figures);

@@ -1,12 +1,17 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startTestApp } from '../support/app.ts';
+import { freePort } from '../support/servers/process.mjs';
 import { startRabbitMq } from '../support/servers/rabbitmq.mjs';
 import { brokerContract, TEXT, unique } from './contract.ts';
 import { eventually, FAIL, hasFailed, log, numbers, seen, sees } from './support.ts';
 
+// RabbitMQ forgets a queue that is declared just before it is killed, so this one is declared first of all.
+const SURVIVOR = 'survivor';
+
 let broker: Awaited<ReturnType<typeof startRabbitMq>>;
 beforeAll(async () => {
   broker = await startRabbitMq();
+  await declare([SURVIVOR]);
 });
 afterAll(() => broker?.stop());
 
@@ -60,7 +65,7 @@ test('what the broker refuses is an error of its own type', async () => {
   await declare([full], { maxLength: 0, overflow: 'reject-publish' });
   const { app } = await startTestApp(`${config()}
     <flow name="EXCHANGE_NOT_FOUND"><amqp:publish config-ref="amqp" exchangeName="none"/></flow>
-    <flow name="UNROUTABLE_MESSAGE"><amqp:publish config-ref="amqp" mandatory="true">${keys('none')}</amqp:publish></flow>
+    <flow name="UNROUTABLE_MESSAGE"><amqp:publish config-ref="amqp">${keys('none')}</amqp:publish></flow>
     <flow name="QUEUE_NOT_FOUND"><amqp:consume ${from('none')}/></flow>
     <flow name="PUBLISHING">${publish(full)}</flow>`);
   for (const flow of app.flowNames)
@@ -83,9 +88,32 @@ test("a failed message is listed, and reaches the queue's dead-letter exchange",
   await sees(running, ['rejected']);
 });
 
-test('a broker that is killed under load loses nothing', async () => {
+test('TLS checks the certificate, and a second address stands in for the first', async () => {
   const queue = unique();
   await declare([queue]);
+  const app = async (inside: string) => {
+    const xml = `<amqp:config name="amqp"><amqp:connection host="${broker.host}" port="${await freePort()}" useTls="true">${inside}
+        <amqp:fallback-addresses><amqp:fallback-address host="${broker.host}" port="${broker.tlsPort}"/></amqp:fallback-addresses>
+      </amqp:connection></amqp:config><flow name="echo">${publish(queue)}<amqp:consume ${from(queue)}/></flow>`;
+    return (await startTestApp(xml, { resources: { 'broker.pem': broker.certificate } })).app;
+  };
+  const trusting = await app('<tls:context><tls:trust-store path="broker.pem"/></tls:context>');
+  expect((await trusting.trigger('echo', { payload: 'x' })).text).toBe('x');
+  await expect((await app('')).trigger('echo', { payload: 'x' })).rejects.toThrow('self-signed certificate');
+});
+
+test('a slow flow leaves the backlog with the broker', async () => {
+  const [queue, silent] = [unique(), unique()];
+  await declare([queue, silent]);
+  const running = await startTestApp(`${config()}<flow name="send"><foreach>${publish(queue)}</foreach></flow>
+    <flow name="slow"><amqp:listener ${from(queue)} numberOfConsumers="1"/><amqp:consume ${from(silent)} maximumWait="-1"/></flow>`);
+  await running.app.trigger('send', { payload: numbers(50) });
+  const { messageCount } = await broker.withChannel((channel) => channel.checkQueue(queue));
+  expect(messageCount).toBe(50 - 16);
+});
+
+test('a broker that is killed under load loses nothing', async () => {
+  const queue = SURVIVOR;
   const running =
     await startTestApp(`${config()}<flow name="in"><amqp:listener ${from(queue)}/>${log(TEXT)}</flow>
     <flow name="send"><foreach><amqp:publish config-ref="amqp"><reconnect-forever frequency="200"/>${keys(queue)}</amqp:publish></foreach></flow>`);

@@ -36,7 +36,7 @@ export interface Publication {
   readonly routingKeys: readonly string[];
   readonly content: Buffer;
   readonly options: Options.Publish;
-  readonly isMandatory: boolean;
+  readonly isMandatory: boolean | undefined;
   /** Where a message goes that reaches no queue. */
   readonly returnTo?: string | undefined;
   readonly fallback?: Fallback | undefined;

@@ -95,7 +95,7 @@ export function composer(
       return {
         content: content.bytes(),
         options,
-        isMandatory: values.mandatory ?? false,
+        isMandatory: values.mandatory,
         returnTo: values.returnTo,
       };
     });

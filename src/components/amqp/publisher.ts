@@ -41,7 +41,8 @@ export class Publisher implements Connection {
   }
 
   async publish(publication: Publication): Promise<void> {
-    const { exchange, routingKeys, returnTo } = publication;
+    // An exchange may rightly have no subscriber, but the default exchange is for a queue that should exist.
+    const { exchange, routingKeys, returnTo, isMandatory = exchange === '' } = publication;
     const outlet = await this.outletFor(publication);
     for (const routingKey of routingKeys) {
       if (await this.confirm(outlet, publication, routingKey)) continue;
@@ -54,7 +55,7 @@ export class Publisher implements Connection {
           returnTo: undefined,
           fallback: undefined,
         });
-      } else if (publication.isMandatory) throw new MuleError(AmqpErrors.UNROUTABLE_MESSAGE, problem);
+      } else if (isMandatory) throw new MuleError(AmqpErrors.UNROUTABLE_MESSAGE, problem);
       else if (!outlet.hasWarned) {
         outlet.hasWarned = true;
         this.log.warn(`${problem}. Set mandatory="true" to make that an error.`);

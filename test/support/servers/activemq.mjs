@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { makeCertificate, openssl } from './certificate.mjs';
 import {
   findProgram,
   freePort,
@@ -82,18 +83,8 @@ export async function startActiveMq({ tls = false, optimised = false } = {}) {
 }
 
 async function makeKeys(folder) {
-  const [key, certificate, store] = ['key.pem', 'certificate.pem', 'keys.p12'].map((name) =>
-    join(folder, name),
-  );
-  const openssl = (words, ...paths) =>
-    runProgram(findProgram('openssl', 'openssl'), [...words.split(' '), ...paths]);
-  await openssl(
-    `req -x509 -newkey rsa:2048 -nodes -subj /CN=broker -addext subjectAltName=IP:${HOST}`,
-    '-keyout',
-    key,
-    '-out',
-    certificate,
-  );
+  const { key, certificate } = await makeCertificate(folder);
+  const store = join(folder, 'keys.p12');
   await openssl('pkcs12 -export -passout pass:keys', '-inkey', key, '-in', certificate, '-out', store);
   return {
     certificate: readFileSync(certificate, 'utf8'),

@@ -1,13 +1,22 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import amqplib from 'amqplib';
+import { makeCertificate } from './certificate.mjs';
 import { findProgram, freePort, HOST, portIsOpen, ServerProcess, scratchFolder } from './process.mjs';
 
-/** A throwaway RabbitMQ with the user guest. `restart('SIGKILL')` crashes it. */
+/** A throwaway RabbitMQ with the user guest, which also speaks TLS on `tlsPort`. `restart('SIGKILL')` crashes it. */
 export async function startRabbitMq() {
   const folder = scratchFolder('rabbitmq');
   const [port, mapperPort, clusterPort] = [await freePort(), await freePort(), await freePort()];
-  writeFileSync(join(folder, 'rabbitmq.conf'), `listeners.tcp.1 = ${HOST}:${port}\n`);
+  const tlsPort = await freePort();
+  const { key, certificate } = await makeCertificate(folder);
+  const settings = [
+    `listeners.tcp.1 = ${HOST}:${port}`,
+    `listeners.ssl.1 = ${HOST}:${tlsPort}`,
+    `ssl_options.certfile = ${certificate}`,
+    `ssl_options.keyfile = ${key}`,
+  ];
+  writeFileSync(join(folder, 'rabbitmq.conf'), `${settings.join('\n')}\n`);
   writeFileSync(join(folder, 'plugins'), '[].\n');
   const connect = async () => (await amqplib.connect(`amqp://${HOST}:${port}`)).on('error', () => {});
   const mapper = new ServerProcess({
@@ -54,6 +63,8 @@ export async function startRabbitMq() {
   return {
     host: HOST,
     port,
+    tlsPort,
+    certificate: readFileSync(certificate, 'utf8'),
     withChannel,
     ...server.controls(),
     stop: () => server.stop().finally(() => mapper.stop()),
