@@ -5,11 +5,14 @@ export interface Cursor {
   next(): Value | undefined;
 }
 
+/** The only fields of each item that a pass will look at. A reader may leave anything in the others. */
+export type FieldNames = ReadonlySet<string>;
+
 /** An array that is not held in memory. Every `open` starts a new pass over the same items. */
 export abstract class Sequence {
   private items: readonly Value[] | undefined = undefined;
 
-  protected abstract start(): Cursor;
+  protected abstract start(fields?: FieldNames): Cursor;
 
   /** The number of items, where that is known without a pass. */
   get knownLength(): number | undefined {
@@ -21,8 +24,8 @@ export abstract class Sequence {
     return this.items !== undefined;
   }
 
-  open(): Cursor {
-    return this.items ? new ArrayCursor(this.items) : this.start();
+  open(fields?: FieldNames): Cursor {
+    return this.items ? new ArrayCursor(this.items) : this.start(fields);
   }
 
   /** Reads every item into memory and keeps them, for work that needs all of them at once. */
@@ -67,8 +70,8 @@ export function isArray(value: unknown): value is DwArray {
   return Array.isArray(value) || value instanceof Sequence;
 }
 
-export function cursorOf(array: DwArray): Cursor {
-  return array instanceof Sequence ? array.open() : new ArrayCursor(array);
+export function cursorOf(array: DwArray, fields?: FieldNames): Cursor {
+  return array instanceof Sequence ? array.open(fields) : new ArrayCursor(array);
 }
 
 export function itemsOf(array: DwArray): readonly Value[] {

@@ -1,5 +1,5 @@
 import { IN_MEMORY_BYTES } from './binary.ts';
-import { type Cursor, Sequence } from './sequence.ts';
+import { type Cursor, type FieldNames, Sequence } from './sequence.ts';
 import type { DwArray } from './value.ts';
 
 const PASSES_BEFORE_KEEPING = 5;
@@ -18,23 +18,23 @@ export abstract class StoredSequence extends Sequence {
     this.byteLength = byteLength;
   }
 
-  override open(): Cursor {
+  override open(fields?: FieldNames): Cursor {
     if (++this.passes === PASSES_BEFORE_KEEPING && this.byteLength <= MAX_KEPT_BYTES) this.toArray();
-    return super.open();
+    return super.open(fields);
   }
 }
 
 class ParsedSequence extends StoredSequence {
-  protected readonly start: () => Cursor;
+  protected readonly start: (fields?: FieldNames) => Cursor;
 
-  constructor(byteLength: number, start: () => Cursor) {
+  constructor(byteLength: number, start: (fields?: FieldNames) => Cursor) {
     super(byteLength);
     this.start = start;
   }
 }
 
 /** The items that a cursor parses from so many bytes: all at once if they are few, otherwise on demand. */
-export function storedArray(byteLength: number, start: () => Cursor): DwArray {
+export function storedArray(byteLength: number, start: (fields?: FieldNames) => Cursor): DwArray {
   const items = new ParsedSequence(byteLength, start);
   return byteLength <= IN_MEMORY_BYTES ? items.toArray() : items;
 }

@@ -74,3 +74,30 @@ test.each([
   expect(toJs(await script.evaluate(namedInputs(new Map())))).toEqual(expected);
   expect(asked).toEqual(Array.from({ length: count }, (_, index) => index + 1));
 });
+
+const LONG_TEXT = 'x'.repeat(400);
+const manyOf = (record) => Array.from({ length: 3000 }, (_, id) => record(id));
+const largeJson = (last) =>
+  `[${manyOf((id) => `{"id":${id},"a":{"b":[1,"é\\n",{"c":null}]},"note":"${LONG_TEXT}","n":${id % 3}}`)},${last}]`;
+const largeCsv = (last) =>
+  `id, A ,note,n\n${manyOf((id) => `${id},"é,",${LONG_TEXT},${id % 3}\n`).join('')}${last}`;
+
+test.each([
+  ['application/json', largeJson('[{"id":1,"n":2}]')],
+  ['application/json', largeJson('{"id":1,"note":"\\q"}')],
+  ['application/json', largeJson('{"id":1,"note":[1,{"x":tru}]}')],
+  ['application/json', largeJson('{"id":1,"note":[1,]}')],
+  ['application/json', largeJson(`{"id":1,"note":${'['.repeat(1001)}${']'.repeat(1001)}}`)],
+  ['application/csv', largeCsv(',,only a note,\n, , ,\n7\n8,a,b,1,surplus')],
+  ['application/csv', largeCsv('1,a,"open,1')],
+])(
+  'a reader that passes over unused fields gives the same rows and refusals (%#)',
+  async (mimeType, content) => {
+    const outcome = (rows) =>
+      resultOf(`${rows} filter ($.n != 1) map (row) -> [row.id, row.a, row.column_4]`, {
+        inputs: { payload: { content, mimeType } },
+      }).catch((error) => error.reason);
+    expect(content.length).toBeGreaterThan(1 << 20);
+    expect(await outcome('payload')).toEqual(await outcome('payload map $'));
+  },
+);

@@ -1,13 +1,41 @@
 import { appliedIfFunction, asFunction, conformed, type Signature, withDefaults } from '../runtime/calls.ts';
+import { withFields } from '../runtime/lambda.ts';
 import { BASIC_TYPES } from '../runtime/types.ts';
 import type { Expression, ExpressionOf } from '../syntax/tree.ts';
 import { arrow, awaited, type Code, js, lines, quote, returning } from './code.ts';
 import { emit } from './expression.ts';
 import { findValue } from './names.ts';
-import type { FunctionBinding, Scope } from './scope.ts';
+import type { FunctionBinding, Scope, ValueBinding } from './scope.ts';
 import { resolveType, withTypeArguments } from './types.ts';
 
 const DOLLAR_NAMES = ['$', '$$', '$$$'];
+
+/** Notes which fields a lambda selects from its first argument, so that a reader can pass over the others. */
+class FieldUse {
+  private readonly names = new Set<string>();
+  isWhole = false;
+
+  /** For the first parameter. */
+  binding(read: () => Code): ValueBinding {
+    return {
+      kind: 'value',
+      read: () => {
+        this.isWhole = true;
+        return read();
+      },
+      readFor: (name) => {
+        this.names.add(name);
+        return read();
+      },
+    };
+  }
+
+  attachTo({ program }: Scope, lambda: Code): Code {
+    return this.isWhole || this.names.size === 0
+      ? lambda
+      : program.call(withFields, lambda, program.constant(this.names));
+  }
+}
 
 export function signatureOf(outer: Scope, { parameters, typeParameters }: ExpressionOf<'lambda'>): Signature {
   const scope = withTypeArguments(outer, typeParameters, []);
@@ -29,6 +57,7 @@ export function emitLambda(
   const names: Code[] = [];
   const defaults: Code[] = [];
   const prologue: Code[] = [];
+  const use = new FieldUse();
   for (const [index, parameter] of node.parameters.entries()) {
     const name = program.name();
     const fallback = parameter.fallback && emit(scope, parameter.fallback);
@@ -40,12 +69,18 @@ export function emitLambda(
     if (type && type !== BASIC_TYPES.Any) {
       const checked = program.call(conformed, name, program.constant(type), quote(parameter.name));
       prologue.push(js`else ${name} = ${checked};`);
+      use.isWhole ||= index === 0;
     }
     names.push(name);
-    scope.bind(parameter.name, name);
+    if (index === 0)
+      scope.values.set(
+        parameter.name,
+        use.binding(() => name),
+      );
+    else scope.bind(parameter.name, name);
   }
   const statements = js`${lines(prologue)} return ${emit(scope, node.body, self)};`;
-  const lambda = arrow(names, statements);
+  const lambda = use.attachTo(scope, arrow(names, statements));
   const waits = statements.awaits;
   if (!node.parameters.some(({ fallback }) => fallback)) return { code: lambda, waits };
   const made = returning([defaultsName], program.call(withDefaults, lambda, defaultsName));
@@ -88,6 +123,7 @@ function emitDollarLambda(
   const { program } = outer;
   const scope = outer.child();
   const names = DOLLAR_NAMES.map(() => program.name());
+  const use = new FieldUse();
   let used = 0;
   DOLLAR_NAMES.forEach((dollars, index) => {
     if (index >= parameterCount && findValue(outer, dollars)) return;
@@ -95,8 +131,8 @@ function emitDollarLambda(
       used = Math.max(used, index + 1);
       return js`(${names[index]!} ?? null)`;
     };
-    scope.values.set(dollars, { kind: 'value', read });
+    scope.values.set(dollars, index === 0 ? use.binding(read) : { kind: 'value', read });
   });
   const code = emit(scope, body);
-  return wrap(names.slice(0, used), code);
+  return use.attachTo(scope, wrap(names.slice(0, used), code));
 }

@@ -13,6 +13,8 @@ export interface ValueBinding {
   readonly kind: 'value';
   /** Asking for it compiles the declaration, if that has not happened yet. */
   read(): Code;
+  /** As `read`, for a use that only selects this field. */
+  readonly readFor?: (field: string) => Code;
   /** Known for a variable that holds a lambda. */
   readonly signatures?: () => readonly Signature[];
 }

@@ -1,4 +1,6 @@
 import { DwObject } from '../../values/object.ts';
+import { Tagged } from '../../values/tagged.ts';
+import { valueAt } from '../library/fields.ts';
 import { selectData, selectInputMetadata, selectMetadata } from '../runtime/metadata.ts';
 import * as select from '../runtime/select.ts';
 import { selectIndex, selectWhere } from '../runtime/select-index.ts';
@@ -91,9 +93,13 @@ function emitSelection(scope: Scope, { target, selector, at }: Select): Code {
       emitWanted(scope, selector.key),
     );
   }
-  const value = emit(scope, target);
   const name = plainName(selector);
-  if (name !== undefined) return emitCachedField(scope, at, value, name);
+  if (name !== undefined) {
+    const binding = target.kind === 'name' ? resolve(scope, target) : undefined;
+    const parameter = binding?.kind === 'value' ? binding.readFor?.(name) : undefined;
+    return emitCachedField(scope, at, parameter ?? emit(scope, target), name);
+  }
+  const value = emit(scope, target);
   switch (selector.kind) {
     case 'index':
       return scope.callAt(at, selectIndex, value, emit(scope, selector.index));
@@ -137,14 +143,16 @@ function emitCachedField(scope: Scope, at: number, target: Code, name: string): 
   return scope.at(
     at,
     [target],
-    (object) => js`
-      if (${object}?.constructor === ${program.constant(DwObject)} && ${object}.keys === undefined) {
-        if (${object}.shape !== ${shape}) {
-          ${shape} = ${object}.shape;
+    (given) => js`
+      const object = ${given}?.constructor === ${program.constant(Tagged)} ? ${given}.value : ${given};
+      if (object?.constructor === ${program.constant(DwObject)}) {
+        if (object.shape !== ${shape}) {
+          ${shape} = object.shape;
           ${index} = ${shape}.indexOf(${quote(name)});
         }
-        return ${index} < 0 ? undefined : ${object}.values[${index}];
+        if (${index} < 0) return undefined;
+        return object.keys === undefined ? object.values[${index}] : ${program.call(valueAt, js`object`, index)};
       }
-      return ${program.call(select.selectField, object, quote(name))};`,
+      return ${program.call(select.selectField, given, quote(name))};`,
   );
 }

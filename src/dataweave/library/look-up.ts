@@ -47,7 +47,7 @@ function candidatesIn(array: DwArray, { keyOf, wanted }: Equality): readonly num
 export function itemsWhere(array: DwArray, condition: Lambda): DwArray {
   const keeps = predicate(condition);
   const candidates = condition.equality && candidatesIn(array, condition.equality);
-  if (candidates === undefined) return filterItems(array, keeps);
+  if (candidates === undefined) return filterItems(array, keeps, condition.fields);
   const items = itemsOf(array);
   const found = candidates.map((position) => items[position]!);
   return derive(array, () =>

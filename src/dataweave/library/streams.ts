@@ -1,5 +1,13 @@
 // Array operations that work at once on an array in memory, and lazily, in constant memory, on a stream.
-import { ArrayCursor, type Cursor, cursorOf, isArray, itemsOf, Sequence } from '../../values/sequence.ts';
+import {
+  ArrayCursor,
+  type Cursor,
+  cursorOf,
+  type FieldNames,
+  isArray,
+  itemsOf,
+  Sequence,
+} from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { GrowingArray } from '../runtime/concat.ts';
@@ -13,10 +21,10 @@ const MAX_KEPT_ITEMS = 200_000;
 /** Computed again on each pass. One of moderate size that is passed over often is a look-up table, and is kept. */
 class Derived extends Sequence {
   kept: readonly Value[] | undefined = undefined;
-  private readonly compute: () => Cursor;
+  private readonly compute: (fields?: FieldNames) => Cursor;
   private passes = 0;
 
-  constructor(compute: () => Cursor) {
+  constructor(compute: (fields?: FieldNames) => Cursor) {
     super();
     this.compute = compute;
   }
@@ -34,9 +42,9 @@ class Derived extends Sequence {
     return this.kept !== undefined;
   }
 
-  protected start(): Cursor {
+  protected start(fields?: FieldNames): Cursor {
     if (++this.passes === PASSES_BEFORE_KEEPING) this.kept ??= collectIfModerate(this.compute());
-    return this.kept ? new ArrayCursor(this.kept) : this.compute();
+    return this.kept ? new ArrayCursor(this.kept) : this.compute(fields);
   }
 }
 
@@ -69,9 +77,15 @@ export function derive(source: DwArray, transform: (cursor: Cursor) => Cursor): 
   return isStream(source) ? new Derived(compute) : collect(compute());
 }
 
-export function mapItems(array: DwArray, mapper: (item: Value, index: number) => Value): DwArray {
+/** `fields` are the only ones of an item that `mapper` looks at, where that is known. */
+export function mapItems(
+  array: DwArray,
+  mapper: (item: Value, index: number) => Value,
+  fields?: FieldNames,
+): DwArray {
   if (!isStream(array)) return itemsOf(array).map((item, index) => mapper(item, index));
-  return derive(array, (cursor) => {
+  return new Derived(() => {
+    const cursor = array.open(fields);
     let index = 0;
     return {
       next() {
@@ -82,8 +96,11 @@ export function mapItems(array: DwArray, mapper: (item: Value, index: number) =>
   });
 }
 
-export function filterItems(array: DwArray, keeps: Predicate): DwArray {
-  return isStream(array) ? derive(array, (cursor) => filtered(cursor, keeps)) : itemsOf(array).filter(keeps);
+export function filterItems(array: DwArray, keeps: Predicate, fields?: FieldNames): DwArray {
+  if (!isStream(array)) return itemsOf(array).filter(keeps);
+  return new Derived((later) =>
+    filtered(array.open(fields && later && new Set([...fields, ...later])), keeps),
+  );
 }
 
 export function filtered(cursor: Cursor, keeps: Predicate): Cursor {

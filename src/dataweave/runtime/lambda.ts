@@ -1,3 +1,4 @@
+import type { FieldNames } from '../../values/sequence.ts';
 import type { DwFunction, Value } from '../../values/value.ts';
 
 /**
@@ -7,6 +8,13 @@ import type { DwFunction, Value } from '../../values/value.ts';
 export interface Lambda extends DwFunction {
   defaults?: readonly ((() => Value) | undefined)[];
   equality?: Equality;
+  /** Present if all that it does with its first argument is to select these. */
+  fields?: FieldNames;
+}
+
+export function withFields(lambda: Lambda, fields: FieldNames): Lambda {
+  lambda.fields = fields;
+  return lambda;
 }
 
 /** What a condition such as `$.code == sale.account` tests first: a key of the item, against something else. */

@@ -1,5 +1,5 @@
 import { DwObject } from '../../values/object.ts';
-import type { Cursor } from '../../values/sequence.ts';
+import type { Cursor, FieldNames } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 import { storedArray } from '../../values/stored-sequence.ts';
 import type { Value } from '../../values/value.ts';
@@ -11,7 +11,7 @@ import { RowScanner } from './rows.ts';
 export function readCsv(input: Input, options: Options, defaultSeparator?: string): Value {
   const layout = layoutOf(input, options, defaultSeparator);
   const skipsBlank = options.flag('ignoreEmptyLine', true);
-  return storedArray(input.bytes.length, () => new CsvRows(input, layout, skipsBlank));
+  return storedArray(input.bytes.length, (fields) => new CsvRows(input, layout, skipsBlank, fields));
 }
 
 class CsvRows implements Cursor {
@@ -21,8 +21,9 @@ class CsvRows implements Cursor {
   /** By number of fields. */
   private readonly shapes: Shape[] = [];
 
-  constructor(input: Input, layout: Layout, skipsBlank: boolean) {
+  constructor(input: Input, layout: Layout, skipsBlank: boolean, fields: FieldNames | undefined) {
     this.scanner = new RowScanner(input, layout.bodyOffset, layout.dialect);
+    if (fields) this.scanner.unread = unreadColumns(layout.names, fields);
     this.layout = layout;
     this.skipsBlank = skipsBlank;
   }
@@ -38,6 +39,12 @@ class CsvRows implements Cursor {
     shapes[fields.length] ??= rowShape(names, fields.length);
     return new DwObject(shapes[fields.length]!, fields);
   }
+}
+
+/** A name also matches a column in another letter case. */
+function unreadColumns(header: readonly string[], fields: FieldNames): Uint8Array {
+  const wanted = new Shape([...fields], true);
+  return Uint8Array.from(header, (name) => (wanted.indexOf(name) < 0 ? 1 : 0));
 }
 
 /** A short row lacks the last keys, and surplus fields are `column_N`. */

@@ -7,6 +7,10 @@ const CR = 13;
 const SPACE = 32;
 const DRIVE = /^[a-z]:\\$/i;
 
+const NO_COLUMNS = new Uint8Array(0);
+/** Stands for a field that is neither needed nor blank. */
+const UNREAD = '?';
+
 /** A field is read by one set of rules, then if they do not fit by another. */
 type Attempt = string | undefined;
 
@@ -15,6 +19,8 @@ export class RowScanner extends Window {
   position = 0;
   /** Whether the last row held nothing but separators and spaces. */
   wasBlank = false;
+  /** Marks the columns whose text is not needed. */
+  unread: Uint8Array = NO_COLUMNS;
   /** The dialect's characters as they appear in `latin1`. */
   private readonly separator: string;
   private readonly quote: string;
@@ -50,7 +56,7 @@ export class RowScanner extends Window {
     for (;;) {
       const start = this.position;
       if (start >= this.end && this.isLast) return undefined;
-      let row = this.row();
+      let row = this.row(this.unread);
       if (row && this.sawEscape && !this.sawQuote && expectedWidth > 0 && row.length !== expectedWidth) {
         row = this.withoutEscapes(start, expectedWidth, row);
       }
@@ -65,7 +71,7 @@ export class RowScanner extends Window {
     const { position, escape: escaper } = this;
     this.position = start;
     this.escape = '';
-    const literal = this.row();
+    const literal = this.row(NO_COLUMNS);
     this.escape = escaper;
     if (literal === undefined || (literal.length === width && literal.some((field) => DRIVE.test(field))))
       return literal;
@@ -74,7 +80,7 @@ export class RowScanner extends Window {
   }
 
   /** `undefined` if the window ends too soon to tell where the row does. */
-  private row(): string[] | undefined {
+  private row(unread: Uint8Array): string[] | undefined {
     const { bytes, latin1, stops, separatorByte } = this;
     const fields = new Array<string>(this.width);
     let count = 0;
@@ -85,13 +91,14 @@ export class RowScanner extends Window {
       const start = position;
       let byte = bytes[position]!;
       while (stops[byte] === 0) byte = bytes[++position]!;
-      if (byte === separatorByte && position < this.end) {
-        fields[count++] = latin1.slice(start, position++);
+      const isSeparator = byte === separatorByte && position < this.end;
+      if (isSeparator || byte === LF || byte === CR) {
+        const isUnread =
+          count < unread.length && unread[count] === 1 && position > start && bytes[start]! > SPACE;
+        fields[count++] = isUnread ? UNREAD : latin1.slice(start, position);
+        if (!isSeparator) break;
+        position++;
         continue;
-      }
-      if (byte === LF || byte === CR) {
-        fields[count++] = latin1.slice(start, position);
-        break;
       }
       const field = this.unusualField(start);
       if (field === undefined) return undefined;

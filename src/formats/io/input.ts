@@ -7,6 +7,8 @@ import { DataError } from '../../values/data-error.ts';
 const LF = 10;
 const CR = 13;
 const PIECE_BYTES = 1 << 16;
+/** Short, because one letter outside Latin-1 doubles the memory of a whole piece. */
+const TEXT_PIECE_BYTES = 1 << 13;
 const REPLACEMENT = '\ufffd';
 const ENCODING_ADVICE =
   'Give the encoding that it was saved in, as in outputEncoding="windows-1252" or the MIME parameter charset=windows-1252';
@@ -41,8 +43,8 @@ export class Input {
   /** All of it, in pieces that end between characters. */
   *pieces(): Generator<string, void> {
     for (let offset = this.start; offset < this.bytes.length; ) {
-      const bytes = this.bytes.bytes(offset, offset + PIECE_BYTES + 3);
-      let end = Math.min(bytes.length, PIECE_BYTES);
+      const bytes = this.bytes.bytes(offset, offset + TEXT_PIECE_BYTES + 3);
+      let end = Math.min(bytes.length, TEXT_PIECE_BYTES);
       while (end < bytes.length && isContinuation(bytes[end]!)) end++;
       yield this.decode(bytes.subarray(0, end), offset);
       offset += end;

@@ -14,13 +14,13 @@ export type CharacterEscape = (character: string) => string;
 /** A short text that is written often, such as a key, encoded once so that it is copied four bytes at a time. */
 export class Phrase {
   readonly length: number;
-  readonly words: Int32Array;
+  readonly words: number[] = [];
 
   constructor(text: string) {
     this.length = Buffer.byteLength(text);
-    const padded = Buffer.alloc(this.length + 3);
+    const padded = Buffer.allocUnsafe(this.length + 3).fill(0);
     padded.write(text);
-    this.words = Int32Array.from({ length: padded.length >> 2 }, (_, index) => padded.readInt32LE(index * 4));
+    for (let at = 0; at < this.length; at += 4) this.words.push(padded.readInt32LE(at));
   }
 }
 
@@ -63,13 +63,17 @@ export class Output {
     this.position += this.bytes.write(text, this.position);
   }
 
-  /** Writes short text with none of the ASCII characters marked in `special`. Writes nothing of any other. */
-  plainText(text: string, special: Uint8Array): boolean {
+  /**
+   * Writes short text with none of the ASCII characters marked in `special`, between two of `quote` if that
+   * is given. Writes nothing of any other.
+   */
+  plainText(text: string, special: Uint8Array, quote = 0): boolean {
     const count = text.length;
     if (count > SHORT_TEXT) return false;
-    this.reserve(count * 3);
+    this.reserve(count * 3 + 2);
     const { bytes } = this;
     let { position } = this;
+    if (quote !== 0) bytes[position++] = quote;
     for (let index = 0; index < count; index++) {
       const code = text.charCodeAt(index);
       if (code < 0x80) {
@@ -85,6 +89,7 @@ export class Output {
         bytes[position++] = 0x80 | (code & 0x3f);
       }
     }
+    if (quote !== 0) bytes[position++] = quote;
     this.position = position;
     return true;
   }

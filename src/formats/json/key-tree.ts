@@ -1,3 +1,4 @@
+import type { FieldNames } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 
 /** Keys can come from data, so only so many are remembered. */
@@ -18,6 +19,8 @@ export class KeyNode {
   expected: KeyNode | undefined = undefined;
   /** On a node with no parent: how many fields the last object had. */
   size = 0;
+  private lastFields: FieldNames | undefined = undefined;
+  private isInLastFields = false;
   private children: Map<string, KeyNode> | undefined = undefined;
   private knownInner: KeyNode | undefined = undefined;
   private knownShape: Shape | undefined = undefined;
@@ -55,6 +58,14 @@ export class KeyNode {
     }
     this.expected = child;
     return child;
+  }
+
+  isAmong(fields: FieldNames): boolean {
+    if (fields !== this.lastFields) {
+      this.lastFields = fields;
+      this.isInLastFields = fields.has(this.name);
+    }
+    return this.isInLastFields;
   }
 
   names(): string[] {

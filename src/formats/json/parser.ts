@@ -1,4 +1,5 @@
 import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
+import type { FieldNames } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 import type { Value } from '../../values/value.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
@@ -18,15 +19,17 @@ import {
 const MAX_EXPECTED_KEYS = 512;
 const MAX_EXPECTED_KEY_LENGTH = 200;
 
+const NO_FIELDS: FieldNames = new Set();
+
 /** Parses a value that lies within the window. It keeps key order, repeated keys and every digit. */
 export class JsonParser extends JsonScanner {
-  /** `owner` is the key that the value belongs to. */
-  value(owner: KeyNode, depth: number): Value {
+  /** `owner` is the key that the value belongs to. An object's other `fields` are checked, and left null. */
+  value(owner: KeyNode, depth: number, fields?: FieldNames): Value {
     switch (this.peek()) {
       case QUOTE:
         return this.string();
       case OPEN_OBJECT:
-        return this.object(owner.inner(), depth + 1);
+        return this.object(owner.inner(), depth + 1, fields);
       case OPEN_ARRAY:
         return this.array(owner, depth + 1);
       case 116:
@@ -80,7 +83,7 @@ export class JsonParser extends JsonScanner {
     return items;
   }
 
-  private object(first: KeyNode, depth: number): DwObject {
+  private object(first: KeyNode, depth: number, fields: FieldNames | undefined): DwObject {
     if (!this.enter(CLOSE_OBJECT, depth)) return EMPTY_OBJECT;
     const values = new Array<Value>(first.size);
     let count = 0;
@@ -94,11 +97,26 @@ export class JsonParser extends JsonScanner {
         if (next === undefined) return this.restOfObject(node, name, values.slice(0, count), depth);
       }
       node = next;
-      values[count++] = this.value(node, depth);
+      values[count++] =
+        fields === undefined || node.isAmong(fields) ? this.value(node, depth) : this.skip(node, depth);
     } while (this.hasMore(CLOSE_OBJECT));
     if (values.length !== count) values.length = count;
     first.size = count;
     return new DwObject(node.shape(), values);
+  }
+
+  /** Refuses whatever `value` does, but builds next to nothing. */
+  private skip(owner: KeyNode, depth: number): null {
+    const first = this.peek();
+    if (first === QUOTE) {
+      this.string(false);
+    } else if (first === OPEN_ARRAY) {
+      let more = this.enter(CLOSE_ARRAY, depth + 1);
+      for (; more; more = this.hasMore(CLOSE_ARRAY)) this.skip(owner, depth + 1);
+    } else {
+      this.value(owner, depth, NO_FIELDS);
+    }
+    return null;
   }
 
   private skipKey(spelling: Uint8Array): boolean {

@@ -1,5 +1,5 @@
 import { ObjectBuilder } from '../../values/object.ts';
-import type { Cursor } from '../../values/sequence.ts';
+import type { Cursor, FieldNames } from '../../values/sequence.ts';
 import { StoredSequence } from '../../values/stored-sequence.ts';
 import type { Value } from '../../values/value.ts';
 import type { Input } from '../io/input.ts';
@@ -10,6 +10,9 @@ import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, CUT_OFF, OPEN_ARRAY, OPEN_OBJECT,
 
 /** A long value deeper than this is held in memory: each lazy level costs a pass over it. */
 const MAX_LAZY_DEPTH = 8;
+
+/** The window moves on when less than this is left, so that it seldom cuts a value off. */
+const MARGIN_BYTES = 1 << 11;
 
 /** Empty input is null. */
 export function readJson(input: Input): Value {
@@ -26,12 +29,12 @@ export function readJson(input: Input): Value {
 
 /** Moves the window through a document. An array too long for it is passed over, to be read on demand. */
 class JsonReader extends JsonParser {
-  anyValue(depth: number): Value {
+  anyValue(depth: number, fields?: FieldNames): Value {
     for (;;) {
       const first = this.nextToken();
       const start = this.position;
       try {
-        return this.value(KeyNode.root(), depth);
+        return this.value(KeyNode.root(), depth, fields);
       } catch (error) {
         if (error !== CUT_OFF) throw error;
       }
@@ -46,7 +49,7 @@ class JsonReader extends JsonParser {
 
   /** As `peek`, but goes on past the end of the window. */
   nextToken(): number {
-    while (this.peek() === 0 && this.position === this.end && !this.isLast) {
+    for (this.peek(); this.end - this.position < MARGIN_BYTES && !this.isLast; this.peek()) {
       this.moveTo(this.offset + this.position);
       this.position = 0;
     }
@@ -134,17 +137,19 @@ class JsonArray extends StoredSequence {
     this.depth = depth;
   }
 
-  protected start(): Cursor {
-    return new JsonItems(new JsonReader(this.input, this.offset), this.depth);
+  protected start(fields?: FieldNames): Cursor {
+    return new JsonItems(new JsonReader(this.input, this.offset), this.depth, fields);
   }
 }
 
 class JsonItems implements Cursor {
   private readonly reader: JsonReader;
   private readonly depth: number;
+  private readonly fields: FieldNames | undefined;
   private more: boolean;
 
-  constructor(reader: JsonReader, depth: number) {
+  constructor(reader: JsonReader, depth: number, fields: FieldNames | undefined) {
+    this.fields = fields;
     this.reader = reader;
     this.depth = depth;
     this.more = reader.whole(() => reader.enter(CLOSE_ARRAY, depth));
@@ -156,7 +161,7 @@ class JsonItems implements Cursor {
       if (depth === 1) reader.expectEnd();
       return undefined;
     }
-    const item = reader.anyValue(depth);
+    const item = reader.anyValue(depth, this.fields);
     this.more = reader.continues(CLOSE_ARRAY);
     return item;
   }

@@ -47,7 +47,8 @@ export class JsonScanner extends Window {
     return byte;
   }
 
-  protected string(): string {
+  /** One that is not needed is only checked. */
+  protected string(isNeeded = true): string {
     const { bytes } = this;
     const start = this.position + 1;
     let position = start;
@@ -57,7 +58,8 @@ export class JsonScanner extends Window {
       seen |= byte;
     }
     this.position = position + 1;
-    return seen < 0x80 ? this.latin1.slice(start, position) : this.decode(start, position);
+    if (seen >= 0x80) return this.decode(start, position);
+    return isNeeded ? this.latin1.slice(start, position) : '';
   }
 
   /** Line breaks and tabs are allowed inside a string, as they are in Mule. */

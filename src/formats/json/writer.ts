@@ -24,33 +24,53 @@ export interface JsonStyle {
 
 /** The keys of a larger object are unlikely to come again, so they are not kept. */
 const MAX_KEPT_KEYS = 512;
+const MAX_KEPT_DEPTH = 12;
 const NEEDS_ESCAPE = asciiTable((character) => character < ' ' || character === '"' || character === '\\');
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
-/** Each key with its quotes and colon. */
-function keyCache(colon: string): ShapeCache<Phrase[]> {
-  return new ShapeCache((shape: Shape) =>
-    shape.names.length > MAX_KEPT_KEYS
-      ? []
-      : shape.names.map((name) => new Phrase(JSON.stringify(name) + colon)),
+/** All that comes before a field's value: any comma, the indentation, the key and the colon. */
+interface Leads {
+  readonly first: readonly Phrase[];
+  readonly following: readonly Phrase[];
+}
+
+const NO_LEADS: Leads = { first: [], following: [] };
+
+function leadCache(indentation: string, colon: string): ShapeCache<Leads> {
+  return new ShapeCache(({ names }: Shape) => {
+    if (names.length > MAX_KEPT_KEYS) return NO_LEADS;
+    const leads = names.map((name) => indentation + JSON.stringify(name) + colon);
+    return {
+      first: leads.map((lead) => new Phrase(lead)),
+      following: leads.map((lead) => new Phrase(`,${lead}`)),
+    };
+  });
+}
+
+/** By depth, so that rows and the objects inside them do not displace each other. */
+function leadCaches(indent: boolean, colon: string): readonly ShapeCache<Leads>[] {
+  return Array.from({ length: MAX_KEPT_DEPTH }, (_, depth) =>
+    leadCache(indent ? `\n${'  '.repeat(depth + 1)}` : '', colon),
   );
 }
 
-const SPACED_KEYS = keyCache(': ');
-const TIGHT_KEYS = keyCache(':');
+const INDENTED_LEADS = leadCaches(true, ': ');
+const FLAT_LEADS = leadCaches(false, ': ');
+const TIGHT_LEADS = leadCaches(false, ':');
 
 /** Good for one output. `depth` counts the containers around a value. */
 export class JsonWriter {
   private readonly output: Output;
   private readonly style: JsonStyle;
-  private readonly keys: ShapeCache<Phrase[]>;
+  private readonly leads: readonly ShapeCache<Leads>[];
   /** Whether the container that is being written has nothing in it yet. */
   private isEmpty = true;
 
   constructor(output: Output, style: JsonStyle) {
     this.output = output;
     this.style = style;
-    this.keys = style.tight ? TIGHT_KEYS : SPACED_KEYS;
+    const unindented = style.tight ? TIGHT_LEADS : FLAT_LEADS;
+    this.leads = style.indent ? INDENTED_LEADS : unindented;
   }
 
   /** As `value`, with pauses inside long arrays and objects. */
@@ -59,10 +79,10 @@ export class JsonWriter {
     const plain = untag(value);
     if (plain instanceof DwObject) {
       const object = this.prepare(plain);
-      const keys = this.keys.get(object.shape);
+      const leads = this.leadsOf(object, depth);
       this.open(OPEN_OBJECT, depth);
       for (let index = 0; index < object.size; index++) {
-        if (this.startField(object, index, keys, depth)) yield* this.steps(object.values[index]!, depth + 1);
+        if (this.startField(object, index, leads, depth)) yield* this.steps(object.values[index]!, depth + 1);
         if (index % ITEMS_PER_STEP === ITEMS_PER_STEP - 1) yield;
       }
       this.close(CLOSE_OBJECT, depth);
@@ -101,10 +121,7 @@ export class JsonWriter {
   }
 
   private string(text: string): void {
-    const { output } = this;
-    output.byte(QUOTE);
-    if (output.plainText(text, NEEDS_ESCAPE)) output.byte(QUOTE);
-    else output.text(JSON.stringify(text).slice(1));
+    if (!this.output.plainText(text, NEEDS_ESCAPE, QUOTE)) this.output.text(JSON.stringify(text));
   }
 
   private prepare(object: DwObject): DwObject {
@@ -114,22 +131,27 @@ export class JsonWriter {
   }
 
   private object(object: DwObject, depth: number): void {
-    const keys = this.keys.get(object.shape);
+    const leads = this.leadsOf(object, depth);
     const { values } = object;
     this.open(OPEN_OBJECT, depth);
     for (let index = 0; index < values.length; index++) {
-      if (this.startField(object, index, keys, depth)) this.value(values[index]!, depth + 1);
+      if (this.startField(object, index, leads, depth)) this.value(values[index]!, depth + 1);
     }
     this.close(CLOSE_OBJECT, depth);
   }
 
+  private leadsOf({ shape }: DwObject, depth: number): Leads {
+    return depth < MAX_KEPT_DEPTH ? this.leads[depth]!.get(shape) : NO_LEADS;
+  }
+
   /** Writes the key, unless the field is to be left out. */
-  private startField(object: DwObject, index: number, keys: Phrase[], depth: number): boolean {
+  private startField(object: DwObject, index: number, leads: Leads, depth: number): boolean {
     if (this.style.skipNull.inObjects && untag(object.values[index]!) === null) return false;
-    this.separate(depth);
-    if (index < keys.length) {
-      this.output.phrase(keys[index]!);
+    if (leads !== NO_LEADS) {
+      this.output.phrase((this.isEmpty ? leads.first : leads.following)[index]!);
+      this.isEmpty = false;
     } else {
+      this.separate(depth);
       this.string(object.shape.names[index]!);
       this.output.text(this.style.tight ? ':' : ': ');
     }

@@ -23,10 +23,15 @@ const MAX_KNOWN_NAMES = 10_000;
 const DECLARED_ENCODING = /^\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-?(?:16|32))([\w.:-]+)/i;
 
 interface Name {
+  readonly spelling: string;
   readonly prefix: string;
   readonly local: string;
   /** For the usual case of an element with a namespace and no attributes. */
   lastKey: Key | undefined;
+  /** The name that followed it last time. Comparing with that is quicker than looking a name up. */
+  next: Name | undefined;
+  /** Of the attributes that it had last time. */
+  lastShape: Shape | undefined;
 }
 
 /** Empty input is null. */
@@ -47,10 +52,12 @@ class XmlReader {
   private readonly names = new Map<string, Name>();
   /** By depth. The document itself comes first. */
   private readonly elements = [new OpenElement()];
+  private lastName: Name | undefined = undefined;
   private depth = 0;
   /** What the start tag that is being read has given so far. */
   private readonly attributeNames: Name[] = [];
   private readonly attributeValues: string[] = [];
+  private attributeCount = 0;
   private declaredScope: Scope | undefined = undefined;
   private doctype: DwObject | undefined = undefined;
 
@@ -90,8 +97,8 @@ class XmlReader {
     this.declaredScope = undefined;
     element.isNil = false;
     element.pageStart = this.source.parser.position;
-    const attributes = this.attributeNames.length > 0 ? this.takeAttributes(element) : undefined;
     const name = this.nameOf(tag.name);
+    const attributes = this.attributeCount > 0 ? this.takeAttributes(element, name) : undefined;
     const namespace = this.namespaceOf(name, element);
     element.name = name.local;
     if (attributes !== undefined) {
@@ -126,15 +133,20 @@ class XmlReader {
       const outer = this.declaredScope ?? this.elements[this.depth]!.scope;
       this.declaredScope = { namespace: new Namespace(name.prefix && name.local, value), outer };
     } else {
-      this.attributeNames.push(name);
-      this.attributeValues.push(value);
+      this.attributeNames[this.attributeCount] = name;
+      this.attributeValues[this.attributeCount++] = value;
     }
   }
 
-  private takeAttributes(element: OpenElement): DwObject {
-    const names = this.attributeNames.splice(0);
-    const values = this.attributeValues.splice(0);
-    const shape = Shape.of(names.map((name) => name.local));
+  private takeAttributes(element: OpenElement, owner: Name): DwObject {
+    const names = this.attributeNames.slice(0, this.attributeCount);
+    const values = this.attributeValues.slice(0, this.attributeCount);
+    this.attributeCount = 0;
+    const known = owner.lastShape?.names;
+    if (known?.length !== names.length || names.some((name, index) => name.local !== known[index])) {
+      owner.lastShape = Shape.of(names.map((name) => name.local));
+    }
+    const shape = owner.lastShape!;
     if (names.every((name) => name.prefix === '')) return new DwObject(shape, values);
     const keys = names.map((name) =>
       name.prefix === '' ? undefined : new Key(name.local, this.namespaceOf(name, element)),
@@ -151,14 +163,25 @@ class XmlReader {
   }
 
   private nameOf(spelling: string): Name {
+    const { lastName } = this;
+    const name = lastName?.next?.spelling === spelling ? lastName.next : this.findName(spelling);
+    if (lastName) lastName.next = name;
+    this.lastName = name;
+    return name;
+  }
+
+  private findName(spelling: string): Name {
     let name = this.names.get(spelling);
     if (name === undefined) {
       if (this.names.size === MAX_KNOWN_NAMES) this.names.clear();
       const colon = spelling.indexOf(':');
       name = {
+        spelling,
         prefix: spelling.slice(0, Math.max(colon, 0)),
         local: spelling.slice(colon + 1),
         lastKey: undefined,
+        next: undefined,
+        lastShape: undefined,
       };
       this.names.set(spelling, name);
     }

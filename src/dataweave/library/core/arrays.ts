@@ -1,10 +1,10 @@
 // dw::Core: arrays, and the functions that treat a string as an array of characters.
 import { cursorOf, itemsOf } from '../../../values/sequence.ts';
-import type { DwArray, DwFunction, Value } from '../../../values/value.ts';
+import type { DwArray, Value } from '../../../values/value.ts';
 import { coerce, toText } from '../../runtime/coerce.ts';
 import { numberToBinary } from '../../runtime/coerce-binary.ts';
 import { equals } from '../../runtime/compare.ts';
-import { parameterDefault } from '../../runtime/lambda.ts';
+import { type Lambda, parameterDefault } from '../../runtime/lambda.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { Range } from '../../runtime/range.ts';
 import { nullable, onNullGives, predicate, whole } from '../declare.ts';
@@ -13,10 +13,14 @@ import { countItems, derive, flattenItems, forEachItem, hasNoItems, mapItems } f
 import { indexOfItem } from './search.ts';
 import { compiled, occurrences } from './text.ts';
 
+function map(array: DwArray, mapper: Lambda): DwArray {
+  return mapItems(array, mapper, mapper.fields);
+}
+
 /** Starts from the default of the lambda's accumulator, or else from the first item. */
-function reduce(array: DwArray, step: DwFunction): Value | undefined {
-  const cursor = cursorOf(array);
+function reduce(array: DwArray, step: Lambda): Value | undefined {
   const initial = parameterDefault(step, 1);
+  const cursor = cursorOf(array, initial === undefined ? undefined : step.fields);
   let accumulator = initial === undefined ? cursor.next() : initial;
   if (accumulator === undefined) return undefined;
   for (let item = cursor.next(); item !== undefined; item = cursor.next())
@@ -56,10 +60,8 @@ function unzip(items: readonly Value[]): Value {
 }
 
 export const ARRAYS: NativeModule = {
-  map: nullable(overload(['Array', 'Function'], mapItems)),
-  flatMap: nullable(
-    overload(['Array', 'Function'], (array, mapper) => flattenItems(mapItems(array, mapper))),
-  ),
+  map: nullable(overload(['Array', 'Function'], map)),
+  flatMap: nullable(overload(['Array', 'Function'], (array, mapper) => flattenItems(map(array, mapper)))),
   flatten: nullable(overload(['Array'], flattenItems)),
   filter: nullable(
     overload(['Array', 'Function'], itemsWhere),

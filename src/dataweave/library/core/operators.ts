@@ -8,7 +8,7 @@ import {
   ZonedDateTime,
   type ZoneId,
 } from '../../../values/time.ts';
-import type { DwArray, Value } from '../../../values/value.ts';
+import type { DwArray } from '../../../values/value.ts';
 import { dateTimeAt } from '../../../values/zone.ts';
 import { toText } from '../../runtime/coerce.ts';
 import { type HashKey, hashKey } from '../../runtime/compare.ts';
