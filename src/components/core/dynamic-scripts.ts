@@ -12,7 +12,6 @@ import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
 import {
   bareExpression,
-  expression,
   mapped,
   mediaType,
   resource,

@@ -27,7 +27,8 @@ export const logger: ElementSpec<Processor> = defineElement({
     const log = runtime.logger(category || LOGGER_CATEGORIES[project.muleVersion]);
     if (!log.isEnabled(level)) return () => undefined;
     if (!message) return (event) => log.write(level, outline(event), event.logSubject);
-    return (event) => then(message.run(event), (data) => log.write(level, unquotedText(data), event.logSubject));
+    return (event) =>
+      then(message.run(event), (data) => log.write(level, unquotedText(data), event.logSubject));
   },
 });
 
