@@ -74,7 +74,14 @@ export class DatePattern {
 
   /** As much of the text as the pattern reads, or all of it if that does not fit. */
   startOf(text: string): string {
-    const reading = { text, ignoreCase: true, position: 0, fields: new Map(), offset: undefined, zone: undefined };
+    const reading = {
+      text,
+      ignoreCase: true,
+      position: 0,
+      fields: new Map(),
+      offset: undefined,
+      zone: undefined,
+    };
     return this.elements.every((element) => element.read(reading)) ? text.slice(0, reading.position) : text;
   }
 
