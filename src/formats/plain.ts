@@ -11,7 +11,7 @@ import { textWriter } from './text-writer.ts';
 export const text: Format = {
   id: 'text',
   mediaType: TEXT_TYPE,
-  accepts: /^text\//,
+  accepts: /^text\/|^application\/text$/,
   extensions: ['txt', 'text', 'log'],
   readerOptions: [],
   writerOptions: [],

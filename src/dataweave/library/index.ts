@@ -8,6 +8,7 @@ import { cryptoModule } from './modules/crypto.ts';
 import { datesModule } from './modules/dates.ts';
 import { diffModule } from './modules/diff.ts';
 import { dtdModule } from './modules/dtd.ts';
+import { mimeModule } from './modules/mime.ts';
 import { multipartModule } from './modules/multipart.ts';
 import { mathModule, numbersModule } from './modules/numbers.ts';
 import { objectsModule } from './modules/objects.ts';
@@ -35,6 +36,7 @@ const BUILDERS = new Map<string, () => NativeModule>([
   ['dw::core::Strings', stringsModule],
   ['dw::core::Types', typesModule],
   ['dw::core::URL', urlModule],
+  ['dw::module::Mime', mimeModule],
   ['dw::module::Multipart', multipartModule],
   ['dw::test::Asserts', assertsModule],
   ['dw::util::Coercions', coercionsModule],

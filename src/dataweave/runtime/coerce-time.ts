@@ -10,6 +10,7 @@ import {
   Duration,
   datePartOf,
   Instant,
+  LocalDate,
   LocalDateTime,
   LocalTime,
   type Moment,
@@ -52,6 +53,8 @@ export function textToMoment(text: string, target: MomentType, schema: Schema): 
   const format = property(schema, 'format');
   if (format === undefined) {
     const moment = parseMoment(text);
+    // Scripts tell a date from a date-time by whether this fails.
+    if (moment instanceof LocalDate && target !== 'Date') return undefined;
     return moment && momentAs(moment, target);
   }
   const mode = choice(schema, 'mode', RESOLVER_MODES);

@@ -5,6 +5,7 @@ import { PagedObject } from '../../values/paged-object.ts';
 import { isArray, sequenceOf } from '../../values/sequence.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import { isTemporal } from '../../values/time.ts';
+import { parseMoment } from '../../values/time-parse.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { positionsOf, valueAt } from '../library/fields.ts';
 import { derive, forEachItem, hasNoItems } from '../library/streams.ts';
@@ -119,8 +120,17 @@ export const selectField: Selection = (target, wanted) => {
   if (plain instanceof Namespace) return wanted === 'uri' || wanted === 'prefix' ? plain[wanted] : undefined;
   // An XML element with no children, read with `nullValueOn="none"`, or an empty body.
   if (plain === '') return undefined;
+  const part =
+    typeof plain === 'string' && typeof wanted === 'string' ? partOfDateText(plain, wanted) : undefined;
+  if (part !== undefined) return part;
   throw refusedSelection(plain, describeWanted(wanted));
 };
+
+/** `"2024-03-09".day` */
+function partOfDateText(text: string, name: string): Value | undefined {
+  const moment = parseMoment(text);
+  return moment && timeField(moment, name);
+}
 
 /** `.*name` */
 export const selectFields: Selection = (target, wanted) => {

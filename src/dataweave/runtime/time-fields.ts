@@ -64,8 +64,9 @@ function periodField(period: DwPeriod, name: string): Value | undefined {
       return clock.toHours() % 24;
     case 'minutes':
       return clock.toMinutes() % 60;
-    case 'secs':
     case 'seconds':
+      return clock.seconds();
+    case 'secs':
       return divide(clock.toMillis() % 60_000, 1000);
     default:
       return undefined;

@@ -9,19 +9,20 @@ import { parseType } from './types.ts';
 
 const INFIX = 1;
 
+/** Loosest first. The first level also holds `++`, `--` and every function that is written between its arguments. */
 const LEVELS: readonly (readonly string[])[] = [
-  ['default'],
+  ['default', '<~'],
   ['or'],
   ['and'],
   ['==', '!=', '~='],
   ['<', '<=', '>', '>=', 'is'],
   ['+', '-', '<<', '>>'],
   ['*', '/'],
-  ['as', '<~'],
+  ['as'],
 ];
 
 const PRECEDENCE = new Map(
-  LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, INFIX + 1 + level] as const)),
+  LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, INFIX + level] as const)),
 );
 
 const SYMBOL = /---|->|\+\+|--|<~|<<|>>|[=!~<>]=|\.\.|[-+*/<>]/y;
@@ -42,16 +43,20 @@ export function parseInfix(scanner: Scanner): Expression {
   return scanner.nested(() => parseOperators(scanner, INFIX));
 }
 
+/** What `not` applies to: everything up to the next infix function, `++` or `default`. */
+export function parseNegated(scanner: Scanner): Expression {
+  return scanner.nested(() => parseOperators(scanner, scanner.version === 1 ? INFIX : INFIX + 1));
+}
+
 function parseOperators(scanner: Scanner, minimum: number): Expression {
   let left = parseUnary(scanner);
   for (;;) {
     const operator = scanner.peek(SYMBOL) ?? scanner.peek(WORD);
     const precedence = operator === undefined ? undefined : precedenceOf(scanner, operator);
     if (precedence === undefined || precedence < minimum) return left;
-    left =
-      precedence === INFIX
-        ? parseInfixCall(scanner, left, operator!)
-        : parseOperator(scanner, left, operator!, precedence);
+    left = PRECEDENCE.has(operator!)
+      ? parseOperator(scanner, left, operator!, precedence)
+      : parseInfixCall(scanner, left, operator!);
   }
 }
 
@@ -94,6 +99,10 @@ export function parseUnary(scanner: Scanner): Expression {
   const { at } = scanner;
   const sign = scanner.read(/!|-(?![-\d])|\+(?!\+)/y);
   if (sign === undefined) return parseSelectors(scanner, parsePrimary(scanner));
-  const value = scanner.nested(() => parseUnary(scanner));
+  // As on Mule, a minus that is not part of a number takes a whole sum: `-a + b` is `-(a + b)`.
+  const takesSum = sign === '-' && scanner.version === 2;
+  const value = scanner.nested(() =>
+    takesSum ? parseOperators(scanner, PRECEDENCE.get('+')!) : parseUnary(scanner),
+  );
   return sign === '+' ? value : { kind: sign === '!' ? 'not' : 'negate', at, value };
 }

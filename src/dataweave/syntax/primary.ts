@@ -1,6 +1,6 @@
 // The expressions that operators and selectors apply to.
 import { parseArray, parseBarePair, parseObject, seesKey, seesKeyEnd } from './collections.ts';
-import { parseExpression, parseInfix } from './expression.ts';
+import { parseExpression, parseNegated } from './expression.ts';
 import { parseDoBlock, skipAnnotations } from './header.ts';
 import { parseLegacyPrimary } from './legacy.ts';
 import { DOLLARS, parseLiteral, parseStringParts, seesString } from './literals.ts';
@@ -31,7 +31,7 @@ export function parsePrimary(scanner: Scanner): Expression {
 
 function parseKeywordExpression(scanner: Scanner): Expression | undefined {
   const { at } = scanner;
-  if (scanner.take('not')) return { kind: 'not', at, value: parseInfix(scanner) };
+  if (scanner.take('not')) return { kind: 'not', at, value: parseNegated(scanner) };
   if (scanner.take('using')) return parseUsing(scanner, at);
   if (scanner.version === 1) return parseLegacyPrimary(scanner);
   if (scanner.take('do')) return parseDoBlock(scanner, at);

@@ -14,7 +14,7 @@ import { scalarText, unicodeEscape } from '../scalar-text.ts';
 const NOT_BARE = [
   /^$|^[\s?:,[\]{}#&*!|>'"%@`-]|^\.\.\.|[\s:]$|:\s|\s#|[\p{C}\u2028\u2029]/u,
   /^(~|<<|=|null|true|false|yes|no|on|off|[+-]?\.(inf|nan))$/i,
-  /^\+?(?=\.?\d)[\d_:.]+(e[+-]?\d+)?$|^0[xob][\da-f_]+$/i,
+  /^\+?(?=\.?\d)[\d_:]*(\.[\d_]*)?(e[+-]?\d+)?$|^0[xob][\da-f_]+$/i,
 ];
 
 /** Good for one output. */

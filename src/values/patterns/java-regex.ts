@@ -1,5 +1,6 @@
 import { DataError } from '../data-error.ts';
 import { cached } from './cache.ts';
+import { canRunAway, TimedRegExp } from './regex-guard.ts';
 import { translateRegex } from './regex-translate.ts';
 
 /** A regular expression in Java's dialect, run by JavaScript's engine. */
@@ -13,6 +14,10 @@ export class JavaRegex {
   readonly groupNames: ReadonlyMap<string, number>;
   /** The position in a JavaScript match of each of Java's groups, from 0. */
   readonly groupPositions: readonly number[];
+  private readonly Engine: new (
+    source: string | RegExp,
+    flags?: string,
+  ) => RegExp;
   private indexed: RegExp | undefined = undefined;
 
   constructor(source: string) {
@@ -21,8 +26,10 @@ export class JavaRegex {
     this.groupNames = translation.groupNames;
     this.groupPositions = translation.groups;
     try {
-      this.search = new RegExp(translation.source, `g${translation.flags}`);
-      this.whole = new RegExp(`^(?:${translation.source})$`, translation.flags);
+      const plain = new RegExp(translation.source, `g${translation.flags}`);
+      this.Engine = canRunAway(translation.source, translation.flags) ? TimedRegExp : RegExp;
+      this.search = new this.Engine(plain);
+      this.whole = new this.Engine(`^(?:${translation.source})$`, translation.flags);
     } catch (error) {
       const reason = (error as Error).message.split(': ').at(-1);
       throw new DataError(`The regular expression /${source.slice(0, 200)}/ cannot be used: ${reason}`);
@@ -51,7 +58,7 @@ export class JavaRegex {
 
   /** For every match, where it and each of its groups start: -1 for a group that took no part. */
   startsIn(text: string): number[][] {
-    this.indexed ??= new RegExp(this.search, `d${this.search.flags}`);
+    this.indexed ??= new this.Engine(this.search, `d${this.search.flags}`);
     return this.matchesIn(text, this.indexed).map(({ indices }) =>
       this.groupPositions.map((position) => indices![position]?.[0] ?? -1),
     );

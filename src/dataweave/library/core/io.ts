@@ -131,6 +131,11 @@ function readScript(context: CallContext, bytes: Binary, url: string): MaybeProm
   }
 }
 
+const LOG = native(
+  effect(['Raw'], (context, value) => log(context, '', value)),
+  effect(['String', 'Raw'], log),
+);
+
 export const IO: NativeModule = {
   read: native(
     overload(['String', 'String?', 'Object?'], read),
@@ -146,8 +151,13 @@ export const IO: NativeModule = {
     ),
   ),
   write: native(overload(['Raw', 'String?', 'Object?'], write)),
-  log: native(
-    effect(['Raw'], (context, value) => log(context, '', value)),
-    effect(['String', 'Raw'], log),
+  log: LOG,
+  logInfo: LOG,
+  logWarn: LOG,
+  logError: LOG,
+  // Mule's default level leaves these out.
+  logDebug: native(
+    overload(['Raw'], (value) => value),
+    overload(['String', 'Raw'], (_, value) => value),
   ),
 };

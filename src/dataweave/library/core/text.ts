@@ -33,11 +33,17 @@ export function occurrences(text: string, part: string): number[] {
 function replaceMatches(text: string, regex: JavaRegex, replacer: DwFunction): string {
   let result = '';
   let end = 0;
+  let count = 0;
   for (const match of regex.matchesIn(text)) {
-    result += text.slice(end, match.index) + toText(replacer(regex.groupsOf(match), match.index));
+    result += text.slice(end, match.index) + toText(replacer(regex.groupsOf(match), count++));
     end = match.index + match[0].length;
   }
   return result + text.slice(end);
+}
+
+function replaceText(text: string, part: string, replacer: DwFunction): string {
+  let count = 0;
+  return text.replaceAll(part, () => toText(replacer([part], count++)));
 }
 
 /** What `replace`, `update` and `mask` give: a function that waits for the lambda after `with`. */
@@ -84,7 +90,7 @@ export const TEXT: NativeModule = {
   replace: onNullGives(
     awaitingReplacer(() => null),
     overload(['String', 'String'], (text, part) =>
-      awaitingReplacer((replacer) => text.replaceAll(part, (_, at: number) => toText(replacer([part], at)))),
+      awaitingReplacer((replacer) => replaceText(text, part, replacer)),
     ),
     overload(['String', 'Regex'], (text, regex) =>
       awaitingReplacer((replacer) => replaceMatches(text, compiled(regex), replacer)),

@@ -78,7 +78,7 @@ function takeWhile(array: DwArray, takes: Predicate): DwArray {
 
 /** The reference has it false for an empty array. */
 function every(array: DwArray, holds: Predicate): boolean {
-  return !hasNoItems(array) && !findItem(array, (item, index) => !holds(item, index));
+  return !findItem(array, (item, index) => !holds(item, index));
 }
 
 function indexWhere(array: DwArray, holds: Predicate): number {
@@ -166,7 +166,7 @@ export function arraysModule(): NativeModule {
     countBy: byCondition((array, holds) => countItems(filterItems(array, holds))),
     dropWhile: byCondition(dropWhile),
     takeWhile: byCondition(takeWhile),
-    every: byCondition(every, false),
+    every: byCondition(every, true),
     some: byCondition((array, holds) => indexWhere(array, holds) >= 0, false),
     firstWith: byCondition((array, holds) => findItem(array, holds)?.item ?? null),
     indexWhere: byCondition(indexWhere),

@@ -3,7 +3,7 @@ import type { DwObject } from '../../../values/object.ts';
 import { ROUNDING_MODES } from '../../../values/rounding.ts';
 import { Tagged } from '../../../values/tagged.ts';
 import type { Value } from '../../../values/value.ts';
-import { coerce } from '../../runtime/coerce.ts';
+import { coerce, tryCoerce } from '../../runtime/coerce.ts';
 import {
   type NativeModule,
   native,
@@ -13,7 +13,7 @@ import {
 } from '../../runtime/native.ts';
 import type { TypeName } from '../../runtime/type-name.ts';
 import { joinItems } from '../core/arrays.ts';
-import { literalsType, namedTypes } from '../declare.ts';
+import { invalidArgument, literalsType, namedTypes } from '../declare.ts';
 import { objectOfPresent } from '../fields.ts';
 
 const PATTERN = ['format', 'locale'];
@@ -28,12 +28,40 @@ function schemaOf(names: readonly string[], values: readonly (Value | undefined)
   return schema.size > 0 ? schema : undefined;
 }
 
+function withProperties(value: Value, target: TypeName, schema: DwObject | undefined): Value {
+  return schema?.size && KEEP_PROPERTIES.includes(target) ? new Tagged(value, schema) : value;
+}
+
 function coercion(source: ParameterKind, target: TypeName, properties: readonly string[] = []): Overload {
   return overload([source, ...properties.map(() => 'Any?' as const)], (value, ...values) => {
     const schema = schemaOf(properties, values);
-    const result = coerce(value, target, schema);
-    return schema && KEEP_PROPERTIES.includes(target) ? new Tagged(result, schema) : result;
+    return withProperties(coerce(value, target, schema), target, schema);
   });
+}
+
+/** The text, read with the first of these formats and locales that fits it. */
+function readWithAny(text: string, target: TypeName, formatters: readonly Value[]): Value | undefined {
+  for (const formatter of formatters) {
+    const schema = coerce(formatter, 'Object') as DwObject;
+    const result = tryCoerce(text, target, schema);
+    if (result !== undefined) return withProperties(result, target, schema);
+  }
+  return undefined;
+}
+
+/** Such as `toDate` and `toDateOrNull`. */
+function parsers(target: TypeName, ...others: Overload[]): NativeModule {
+  const fromFormatters = overload(['String', 'Items'], (text, formatters) => {
+    const result = readWithAny(text, target, formatters);
+    if (result === undefined) throw invalidArgument(`Could not find a valid formatter for '${text}'`);
+    return result;
+  });
+  return {
+    [`to${target}`]: native(fromFormatters, coercion('String', target, PATTERN), ...others),
+    [`to${target}OrNull`]: native(
+      overload(['String', 'Items'], (text, formatters) => readWithAny(text, target, formatters) ?? null),
+    ),
+  };
 }
 
 export function coercionsModule(): NativeModule {
@@ -41,16 +69,12 @@ export function coercionsModule(): NativeModule {
     toArray: native(overload(['String'], (text) => text.split(''))),
     toBinary: native(coercion('String', 'Binary', ['encoding'])),
     toBoolean: native(coercion('String', 'Boolean')),
-    toDate: native(coercion('String', 'Date', PATTERN)),
-    toDateTime: native(coercion('String', 'DateTime', PATTERN), coercion('Number', 'DateTime', ['unit'])),
-    toLocalDateTime: native(coercion('String', 'LocalDateTime', PATTERN)),
-    toLocalTime: native(coercion('String', 'LocalTime', PATTERN)),
-    toTime: native(coercion('String', 'Time', PATTERN)),
-    toNumber: native(
-      coercion('String', 'Number', PATTERN),
-      coercion('DateTime', 'Number', ['unit']),
-      coercion('Period', 'Number', ['unit']),
-    ),
+    ...parsers('Date'),
+    ...parsers('DateTime', coercion('Number', 'DateTime', ['unit'])),
+    ...parsers('LocalDateTime'),
+    ...parsers('LocalTime'),
+    ...parsers('Time'),
+    ...parsers('Number', coercion('DateTime', 'Number', ['unit']), coercion('Period', 'Number', ['unit'])),
     toPeriod: native(coercion('String', 'Period')),
     toRegex: native(coercion('String', 'Regex')),
     toTimeZone: native(coercion('String', 'TimeZone')),

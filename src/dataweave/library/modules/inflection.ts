@@ -18,7 +18,7 @@ function camelize(text: string): string {
 }
 
 function capitalize(text: string): string {
-  const spaced = text.replace(CAMEL_HUMP, ' ').replaceAll('_', ' ');
+  const spaced = text.replace(CAMEL_HUMP, ' ').replace(/[_-]/g, ' ');
   return spaced.replace(WORD, (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase());
 }
 

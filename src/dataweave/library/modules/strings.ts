@@ -128,10 +128,11 @@ function matching(pattern: RegExp): NativeFunction {
   );
 }
 
-function padding(pad: (text: string, size: number, filler: string) => string): NativeFunction {
+/** The filler is repeated once for each missing character, however long it is. */
+function padding(pad: (text: string, fill: string) => string): NativeFunction {
   return nullable(
     overload(['String', 'Number', 'String?'], (text, size, filler = ' ') =>
-      pad(text, checkedLength(whole(size)), filler),
+      pad(text, repeat(filler, whole(size) - text.length)),
     ),
   );
 }
@@ -144,8 +145,8 @@ export function stringsModule(): NativeModule {
     wrapIfMissing: ofTexts((text, wrapper) => appendIfMissing(prependIfMissing(text, wrapper), wrapper)),
     wrapWith: ofTexts((text, wrapper) => wrapper + text + wrapper),
     unwrap: ofTexts(unwrap),
-    leftPad: padding((text, size, filler) => text.padStart(size, filler)),
-    rightPad: padding((text, size, filler) => text.padEnd(size, filler)),
+    leftPad: padding((text, fill) => fill + text),
+    rightPad: padding((text, fill) => text + fill),
     repeat: ofTextAndNumber(repeat),
     reverse: ofText((text) => [...text].reverse().join('')),
     remove: ofTexts((text, unwanted) => text.replaceAll(unwanted, '')),

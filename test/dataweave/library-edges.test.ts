@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { evaluate } from '../../src/dataweave/index.ts';
+import { canRunAway } from '../../src/values/patterns/regex-guard.ts';
+import { json } from './language-support.ts';
+
+const from = (module, body) => `import * from dw::${module}\n---\n${body}`;
+
+test.each([
+  ['[sizeOf(40213), sizeOf(1.25)]', '[5,4]'],
+  ['["x.y.z" replace "." with $$, "x.y.z" replace /\\./ with $$]', '["x0y1z","x0y1z"]'],
+  ['"ooo" lastIndexOf "oo"', '0'],
+  ['logDebug("unseen", 4)', '4'],
+  [from('core::Arrays', '[[] every false, null every false]'), '[true,true]'],
+  [from('core::Strings', '[capitalize("jean-luc"), leftPad("7", 3, "ab")]'), '["Jean Luc","abab7"]'],
+  [from('util::Coercions', 'toDate("9.3.2024", [{format: "yyyy-MM-dd"}, {format: "d.M.yyyy"}]).month'), '3'],
+  [from('util::Coercions', 'toNumberOrNull("many", [{format: "#"}])'), 'null'],
+  [
+    from('module::Mime', 'fromString("text/csv; header=true").result then [toString($), $.subtype]'),
+    '["text/csv;header=true","csv"]',
+  ],
+  [
+    from(
+      'module::Mime',
+      '["image/svg+xml", "image/png"] map isHandledBy(fromString("*/*+xml").result, fromString($).result)',
+    ),
+    '[true,false]',
+  ],
+  [from('module::Mime', 'fromString("csv").success'), 'false'],
+])('%s', async (script, expected) => {
+  expect(await json(script)).toBe(expected);
+});
+
+test('a list of formats that all fail is an error', async () => {
+  await expect(json(from('util::Coercions', 'toDate("soon", [{format: "d.M.yyyy"}])'))).rejects.toThrow(
+    "valid formatter for 'soon'",
+  );
+});
+
+test.each([
+  ['output yaml writeDeclaration=false --- ["1.2.3", "1.2"]', '- 1.2.3\n- "1.2"\n'],
+  ['%dw 1.0\n%output application/text\n---\n"plain"', 'plain'],
+])('%s', async (script, expected) => {
+  expect(Buffer.from((await evaluate(script)).content).toString()).toBe(expected);
+});
+
+test('only regular expressions that can run away are timed', () => {
+  const runsAway = (pattern) => canRunAway(pattern.source, 'u');
+  const ambiguous = [/(a+)+b/, /(\w+\s?)*$/, /(a|aa)+$/, /\w+([.-]?\w+)*@/, /(.*,){12}x/, /((a*))*/];
+  const plain = [/\d+(,\d{3})*/, /([a-z]+\.)+[a-z]+/, /(a|b)*/, /(\d+)?-(\w+)/, /[(+]+\)*/];
+  expect(ambiguous.filter((pattern) => !runsAway(pattern))).toEqual([]);
+  expect(plain.filter(runsAway)).toEqual([]);
+});
+
+test('a regular expression that runs away is stopped, and still works afterwards', async () => {
+  const script = (text) => String.raw`"${text}" matches /(\w+\s?)*/`;
+  await expect(json(script(`${'a'.repeat(60)}!`))).rejects.toThrow('took over 2 seconds');
+  expect(await json(script('several words in a row'))).toBe('true');
+  expect(await json(String.raw`"one two, three four five" scan /(\w+\s?)+/ map $[0]`)).toBe(
+    '["one two","three four five"]',
+  );
+}, 30_000);
