@@ -20,7 +20,7 @@ export class MediaType {
       throw new DataError(`"${text}" is not a MIME type such as application/json`);
     }
     const parameters = new Map<string, string>();
-    for (const [, name, quoted, bare] of text.matchAll(PARAMETER)) {
+    for (const [, name, quoted, bare] of text.includes(';') ? text.matchAll(PARAMETER) : []) {
       const key = name!.toLowerCase() === 'charset' ? 'charset' : name!;
       parameters.set(key, quoted?.replace(/\\(["\\])/g, '$1') ?? bare!.trim());
     }

@@ -37,20 +37,28 @@ test('every version of an edited accumulator keeps its own fields', async () => 
 
 test('a table that is given an index gives the rows that a scan does', async () => {
   const key = fc.constantFrom(1, 2, '1', 'a', null, true, 1.5, [1], { a: 1 });
-  const rows = fc.array(fc.record({ key, n: fc.nat(9) }, { noNullPrototype: true }), { minLength: 30 });
+  const tableOf = (keys) =>
+    fc.array(fc.record({ key: keys, n: fc.nat(9) }, { noNullPrototype: true }), { minLength: 30 });
+  const rows = fc.oneof(tableOf(key), tableOf(fc.constantFrom('1', '1.0', 'a', null)), tableOf(fc.nat(5)));
   const scripts = (test) => [
     `payload map (row) -> payload filter (${test('$')} and $$ > 3)`,
     `payload map (row) -> payload filter (other) -> ${test('other')} and other.n > row.n`,
+    `payload map (row) -> payload dw::core::Arrays::firstWith (${test('$')} and $.n > 4)`,
     `payload map (row) -> payload[?(${test('$')})]`,
   ];
-  const [indexed, scanned] = [
-    scripts((item) => `row.key == ${item}.key`),
-    scripts((item) => `[row.key] == [${item}.key]`),
+  const tests = [
+    (item) => `row.key == ${item}.key`,
+    (item) => `${item}.key ~= row.key`,
+    (item) => `${item}.key ~= row.n`,
+    (item) => `${item}.n + 1 == sizeOf(payload) - 28 - row.n`,
+    (item) => `${item}.n == row.n + ${item}.n - 1`,
   ];
+  const indexed = tests.flatMap(scripts);
+  const scanned = tests.flatMap((test) => scripts((item) => `true and (${test(item)})`));
   const property = fc.asyncProperty(rows, async (table) => {
     expect(await resultFor(`[${indexed}]`, table)).toEqual(await resultFor(`[${scanned}]`, table));
   });
-  await fc.assert(property, RUNS);
+  await fc.assert(property, { ...RUNS, numRuns: 15 });
 });
 
 test.each([
@@ -101,3 +109,18 @@ test.each([
     expect(await outcome('payload')).toEqual(await outcome('payload map $'));
   },
 );
+
+test.each([
+  ['payload map $ / sum(payload)', [0.125, 0.375, 0.5]],
+  ['payload map (a) -> sum(payload map (b) -> a * b)', [8, 24, 32]],
+  ['payload map (a) -> do { var b = a + 1 --- payload[0] + abs(b) }', [3, 5, 6]],
+  ['sizeOf(payload map (payload[0] ++ uuid()) distinctBy $)', 3],
+  ['sizeOf(ids(3) distinctBy $)', 3],
+  ['sizeOf(payload map makers.id(payload) distinctBy $)', 3],
+  ['{ a: 1, a: 2 } update { case n at .*a -> [0] map max(payload + n * 4) } pluck $', [[4], [8]]],
+  ['payload map if ($ > 9) sum(payload) / 0 else (payload[0] as Date default $)', [1, 3, 4]],
+])('only what is the same for each item is computed once: %s', async (body, expected) => {
+  const header = `var makers = { id: (_) -> uuid() }
+    fun ids(count) = if (count == 1) [uuid()] else (1 to count) flatMap ids(payload[0])`;
+  expect(await resultFor(body, [1, 3, 4], header)).toEqual(expected);
+});

@@ -11,6 +11,7 @@ import { type Expression, type ExpressionOf, fullName } from '../syntax/tree.ts'
 import { awaited, type Code, js, lines, quote, returning } from './code.ts';
 import { emit, emitBinding } from './expression.ts';
 import { inlineCalls } from './inline-calls.ts';
+import { noteOpaqueCall } from './invariants.ts';
 import { emitFunctionArgument } from './lambda.ts';
 import { emitLookUp } from './look-up.ts';
 import { findValue, resolve } from './names.ts';
@@ -20,6 +21,8 @@ import { emitSettled } from './settle.ts';
 type Call = ExpressionOf<'call'>;
 type NativeBinding = Extract<Binding, { kind: 'native' }>;
 type HostBinding = Extract<Binding, { kind: 'host' }>;
+
+const LOOK_UPS = new Set(['filter', 'firstWith']);
 
 export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code {
   const { program } = scope;
@@ -38,6 +41,7 @@ export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code
     emitSettled(program, () => emitArgument(scope, arg, typesAt(fitting, index, node.args.length))),
   );
   if (binding?.kind !== 'function') {
+    noteOpaqueCall(scope);
     const callee = binding ? emitBinding(scope, binding, node.at) : emit(scope, node.callee);
     return waitingAt(scope, node.at, [callee, ...args], program.isWaiting, (...values) =>
       program.call(callValue, ...values),
@@ -154,7 +158,7 @@ function emitNativeCall(scope: Scope, node: Call, binding: NativeBinding): Code 
     if (taking === 0) return emit(scope, arg);
     const place = taking === overloads.length ? 'must' : 'may';
     const lambda = emitFunctionArgument(scope, arg, place, binding.native.lambdaParameters);
-    return binding.name === 'filter' ? emitLookUp(scope, arg, lambda) : lambda;
+    return LOOK_UPS.has(binding.name) ? emitLookUp(scope, arg, lambda) : lambda;
   });
   if (overloads.some(({ mode }) => mode === 'waits')) {
     return waitingAt(scope, node.at, args, true, (...values) => generalCall(scope, binding, js`[${values}]`));

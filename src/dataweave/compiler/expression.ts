@@ -12,6 +12,7 @@ import { emitCall, emitHostFunction, emitNativeFunction } from './calls.ts';
 import { type Code, inPlace, joined, js, quote } from './code.ts';
 import { emitArray, emitGuarded, emitObject } from './collections.ts';
 import { emitBlock } from './declarations.ts';
+import { emitOnceIfInvariant } from './invariants.ts';
 import { emitLambda } from './lambda.ts';
 import { resolve } from './names.ts';
 import { emitMatch, emitUpdate } from './patterns.ts';
@@ -51,7 +52,7 @@ export function emit(scope: Scope, node: Expression, tail?: FunctionBinding): Co
     case 'lambda':
       return emitLambda(scope, node).code;
     case 'call':
-      return emitCall(scope, node, tail);
+      return emitOnceIfInvariant(scope, () => emitCall(scope, node, tail));
     case 'binary':
       return emitBinary(scope, node, tail);
     case 'not':
@@ -69,7 +70,7 @@ export function emit(scope: Scope, node: Expression, tail?: FunctionBinding): Co
     case 'type':
       return emitType(scope, node.type);
     case 'select':
-      return emitSelect(scope, node);
+      return emitOnceIfInvariant(scope, () => emitSelect(scope, node));
     case 'block':
       return inPlace(emitBlock(scope, node.declarations, node.body, tail));
     case 'match':

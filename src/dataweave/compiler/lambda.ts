@@ -51,7 +51,7 @@ export function emitLambda(
   self?: FunctionBinding,
 ): { code: Code; waits: boolean } {
   const { program } = outer;
-  const scope = withTypeArguments(outer, node.typeParameters, []);
+  const scope = withTypeArguments(outer, node.typeParameters, []).repeatedChild();
   const { types } = signatureOf(outer, node);
   const defaultsName = program.name();
   const names: Code[] = [];
@@ -121,7 +121,7 @@ function emitDollarLambda(
   wrap: (parameters: Code[], body: Code) => Code,
 ): Code {
   const { program } = outer;
-  const scope = outer.child();
+  const scope = outer.repeatedChild();
   const names = DOLLAR_NAMES.map(() => program.name());
   const use = new FieldUse();
   let used = 0;

@@ -3,6 +3,7 @@ import { didYouMean } from '../../values/did-you-mean.ts';
 import { LIBRARY } from '../library/index.ts';
 import { NativeFunction } from '../runtime/native.ts';
 import { fullName, type Name } from '../syntax/tree.ts';
+import { noteUse } from './invariants.ts';
 import { requireModule } from './modules.ts';
 import type { Binding, Module, Scope } from './scope.ts';
 
@@ -50,6 +51,12 @@ function moduleOf(scope: Scope, { module, at }: Name): Module {
 
 /** A value, or failing that a type. With `first`, the other way round. */
 export function resolve(scope: Scope, node: Name, first: Space = 'values'): Binding {
+  const binding = bindingOf(scope, node, first);
+  noteUse(scope, node.name, binding);
+  return binding;
+}
+
+function bindingOf(scope: Scope, node: Name, first: Space): Binding {
   const { name } = node;
   if (node.module !== undefined) {
     const host = scope.program.host?.hostFunction(fullName(node));

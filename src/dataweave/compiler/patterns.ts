@@ -84,7 +84,7 @@ function emitStep(scope: Scope, step: Selector, at: number): Code {
 }
 
 function emitChange(outer: Scope, { names, guard, body }: UpdateCase): Code {
-  const scope = outer.child();
+  const scope = outer.repeatedChild();
   const parameters = names.map((name) => {
     const parameter = scope.program.name();
     scope.bind(name, parameter);

@@ -3,6 +3,7 @@ import type { CallContext } from '../runtime/native.ts';
 import type { ScriptHost } from '../script.ts';
 import type { Source } from '../syntax/source.ts';
 import { awaited, type Code, js, lines } from './code.ts';
+import type { Dependencies } from './invariants.ts';
 import type { Module } from './scope.ts';
 
 /** The JavaScript of one script and of what it uses from modules. */
@@ -16,6 +17,10 @@ export class Program {
   needsHostState = false;
   /** Counts calls to the likes of `uuid` and `log`, so that a rise shows that a piece of code has one. */
   effectCount = 0;
+  scopeCount = 0;
+  isInLookUp = false;
+  /** Of the expression that is being watched, if any. */
+  dependencies: Dependencies | undefined = undefined;
   readonly modules = new Map<string, Module>();
   readonly inputsUsed = new Set<string>();
   readonly variablesUsed = new Set<string>();

@@ -68,15 +68,25 @@ export class Scope {
   readonly modules = new Map<string, Module>();
   /** From `import * from`. Later ones hide earlier ones. */
   readonly opened: Module[] = [];
+  /** Scopes are numbered in the order in which they are made. */
+  readonly serial: number;
+  /** Whether one run may enter it many times, as it does the body of a function. */
+  readonly isRepeated: boolean;
 
-  constructor(unit: Unit, parent?: Scope) {
+  constructor(unit: Unit, parent?: Scope, isRepeated = false) {
+    this.serial = unit.program.scopeCount++;
+    this.isRepeated = isRepeated;
     this.unit = unit;
     this.program = unit.program;
     this.parent = parent;
   }
 
   child(): Scope {
-    return new Scope(this.unit, this);
+    return new Scope(this.unit, this, this.isRepeated);
+  }
+
+  repeatedChild(): Scope {
+    return new Scope(this.unit, this, true);
   }
 
   /** Binds a name to a piece of JavaScript, such as a parameter. */

@@ -1,47 +1,72 @@
-// `filter` on an array. One that is filtered by the same key again and again is a table, and is given an index.
+// Searches of an array. One that is searched by the same key again and again is a table, and is given an index.
 import { DataError } from '../../values/data-error.ts';
 import { ArrayCursor, itemsOf, Sequence } from '../../values/sequence.ts';
+import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { type HashKey, hashKey } from '../runtime/compare.ts';
 import type { Equality, Lambda } from '../runtime/lambda.ts';
 import { predicate } from './declare.ts';
-import { derive, filtered, filterItems } from './streams.ts';
+import { derive, filtered, filterItems, findItem } from './streams.ts';
 
 const SCANS_BEFORE_INDEXING = 8;
 const MAX_SCANNED_ITEMS = 16;
 
+interface Index {
+  readonly positions: ReadonlyMap<HashKey, readonly number[]>;
+  /** The JavaScript types of the keys. */
+  readonly types: ReadonlySet<string>;
+}
+
 interface Table {
   scans: number;
-  /** By key. It stays absent if some item has no key that can be computed. */
-  positions?: Map<HashKey, number[]> | undefined;
+  /** It stays absent if some item has no key that can be computed. */
+  index?: Index | undefined;
 }
 
 const tablesByKey = new WeakMap<Equality['keyOf'], WeakMap<DwArray, Table>>();
 
-function indexBy(keyOf: Equality['keyOf'], items: readonly Value[]): Table['positions'] {
+function indexBy(keyOf: Equality['keyOf'], items: readonly Value[]): Index | undefined {
   const positions = new Map<HashKey, number[]>();
+  const types = new Set<string>();
   try {
     items.forEach((item, position) => {
-      const key = hashKey(keyOf(item));
-      if (positions.get(key)?.push(position) === undefined) positions.set(key, [position]);
+      const key = untag(keyOf(item));
+      const hash = hashKey(key);
+      if (key !== null) types.add(typeof key);
+      if (positions.has(hash)) positions.get(hash)!.push(position);
+      else positions.set(hash, [position]);
     });
   } catch (error) {
     if (error instanceof DataError) return undefined;
     throw error;
   }
-  return positions;
+  return { positions, types };
 }
 
 /** The positions of the items that have the wanted key, once the array has an index. */
-function candidatesIn(array: DwArray, { keyOf, wanted }: Equality): readonly number[] | undefined {
+function candidatesIn(array: DwArray, { keyOf, wanted, coerces }: Equality): readonly number[] | undefined {
   const lengthInMemory = array instanceof Sequence ? (array.isHeld ? array.knownLength! : 0) : array.length;
   if (lengthInMemory <= MAX_SCANNED_ITEMS) return undefined;
   if (!tablesByKey.has(keyOf)) tablesByKey.set(keyOf, new WeakMap());
   const tables = tablesByKey.get(keyOf)!;
   if (!tables.has(array)) tables.set(array, { scans: 0 });
   const table = tables.get(array)!;
-  if (table.scans++ === SCANS_BEFORE_INDEXING) table.positions = indexBy(keyOf, itemsOf(array));
-  return table.positions && (table.positions.get(hashKey(wanted())) ?? []);
+  if (table.scans++ === SCANS_BEFORE_INDEXING) table.index = indexBy(keyOf, itemsOf(array));
+  if (table.index === undefined) return undefined;
+  const { positions, types } = table.index;
+  const key = untag(wanted());
+  // Between two strings, or two numbers, `~=` is `==`.
+  const isExact = !coerces || (typeof key !== 'object' && types.size === 1 && types.has(typeof key));
+  return isExact ? (positions.get(hashKey(key)) ?? []) : undefined;
+}
+
+export function firstWhere(array: DwArray, condition: Lambda): Value {
+  const holds = predicate(condition);
+  const candidates = condition.equality && candidatesIn(array, condition.equality);
+  if (candidates === undefined) return findItem(array, holds)?.item ?? null;
+  const items = itemsOf(array);
+  const position = candidates.find((candidate) => holds(items[candidate]!, candidate));
+  return position === undefined ? null : items[position]!;
 }
 
 export function itemsWhere(array: DwArray, condition: Lambda): DwArray {

@@ -22,10 +22,12 @@ export interface Equality {
   /** The same function for as long as the script lives. */
   readonly keyOf: (item: Value) => Value;
   readonly wanted: () => Value;
+  /** Whether the test is `~=`. */
+  readonly coerces: boolean;
 }
 
-export function withEquality(lambda: Lambda, keyOf: Equality['keyOf'], wanted: Equality['wanted']): Lambda {
-  lambda.equality = { keyOf, wanted };
+export function withEquality(lambda: Lambda, equality: Equality): Lambda {
+  lambda.equality = equality;
   return lambda;
 }
 

@@ -1,3 +1,4 @@
+import { cached } from '../../values/patterns/cache.ts';
 import type { Input } from '../io/input.ts';
 import { Window } from '../io/window.ts';
 import type { Dialect } from './dialect.ts';
@@ -10,6 +11,13 @@ const DRIVE = /^[a-z]:\\$/i;
 const NO_COLUMNS = new Uint8Array(0);
 /** Stands for a field that is neither needed nor blank. */
 const UNREAD = '?';
+
+/** Marks the bytes that end a run of ordinary ASCII: these, and all that are not ASCII. */
+const stopsAt = cached((latin1) =>
+  Uint8Array.from({ length: 256 }, (_, byte) =>
+    byte >= 0x80 || latin1.includes(String.fromCharCode(byte)) ? 1 : 0,
+  ),
+);
 
 /** A field is read by one set of rules, then if they do not fit by another. */
 type Attempt = string | undefined;
@@ -27,8 +35,7 @@ export class RowScanner extends Window {
   private escape: string;
   /** The separator's byte, or -1 if it takes several. */
   private readonly separatorByte: number;
-  /** Marks the bytes that end a run of ordinary ASCII. */
-  private readonly stops = new Uint8Array(256).fill(1, 0x80);
+  private readonly stops: Uint8Array;
   private width = 0;
   private sawQuote = false;
   private sawEscape = false;
@@ -41,9 +48,7 @@ export class RowScanner extends Window {
     this.quote = asLatin1(dialect.quote);
     this.escape = asLatin1(dialect.escape);
     this.separatorByte = this.separator.length === 1 ? this.separator.charCodeAt(0) : -1;
-    for (const stop of ['\0', '\n', '\r', this.separator, this.quote, this.escape]) {
-      if (stop !== '') this.stops[stop.charCodeAt(0)] = 1;
-    }
+    this.stops = stopsAt(`\0\n\r${this.separator}${this.quote}${this.escape}`);
   }
 
   /** Where the next row starts in the input. */
@@ -224,6 +229,4 @@ export function isBlank(text: string): boolean {
   return text.trim() === '';
 }
 
-function asLatin1(text: string): string {
-  return Buffer.from(text).toString('latin1');
-}
+const asLatin1 = cached((text) => Buffer.from(text).toString('latin1'));

@@ -6,6 +6,7 @@ import {
   findFormat,
   mediaTypeOfId,
   readWith,
+  type Writer,
   writeNow,
   writerFor,
 } from '../../../formats/index.ts';
@@ -16,8 +17,10 @@ import { DataError } from '../../../values/data-error.ts';
 import type { MaybePromise } from '../../../values/maybe-promise.ts';
 import { MediaType } from '../../../values/media-type.ts';
 import type { DwObject } from '../../../values/object.ts';
+import { cached } from '../../../values/patterns/cache.ts';
 import type { Value } from '../../../values/value.ts';
 import { toText } from '../../runtime/coerce.ts';
+import { equals } from '../../runtime/compare.ts';
 import { force } from '../../runtime/force.ts';
 import {
   type CallContext,
@@ -55,8 +58,20 @@ export function read(
   return readWith(new Content(body, mediaTypeNamed(type), origin), optionsOf(properties));
 }
 
+/** By type. A script that writes for each row nearly always does so in the same way. */
+const latestWriter = cached((): { properties?: DwObject | undefined; writer?: Writer } => ({}));
+
+function writerNamed(type: string, properties: DwObject | undefined): Writer {
+  const latest = latestWriter(type);
+  if (latest.writer === undefined || !equals(properties ?? null, latest.properties ?? null)) {
+    latest.writer = writerFor(mediaTypeNamed(type), optionsOf(properties));
+    latest.properties = properties;
+  }
+  return latest.writer;
+}
+
 export function write(value: Value, type = DEFAULT_TYPE, properties?: DwObject): Value {
-  const written = writeNow(writerFor(mediaTypeNamed(type), optionsOf(properties)), value);
+  const written = writeNow(writerNamed(type, properties), value);
   if (!(written instanceof Content)) return written;
   const { body, mediaType } = written;
   if (typeof body === 'string' || isBinaryFormat(findFormat(mediaType)?.id)) return body;

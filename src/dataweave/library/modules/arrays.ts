@@ -17,6 +17,7 @@ import {
   whole,
   withLambdaParameters,
 } from '../declare.ts';
+import { firstWhere } from '../look-up.ts';
 import {
   countItems,
   derive,
@@ -168,7 +169,7 @@ export function arraysModule(): NativeModule {
     takeWhile: byCondition(takeWhile),
     every: byCondition(every, true),
     some: byCondition((array, holds) => indexWhere(array, holds) >= 0, false),
-    firstWith: byCondition((array, holds) => findItem(array, holds)?.item ?? null),
+    firstWith: nullable(overload(['Array', 'Function'], firstWhere)),
     indexWhere: byCondition(indexWhere),
     partition: byCondition(partition),
     splitWhere: byCondition((array, holds) => splitAt(array, indexWhere(array, holds))),
