@@ -8,6 +8,10 @@ const EXCERPT_WIDTH = 100;
 const SECRET_ATTRIBUTE =
   /((?:passw\w*|passphrase|secret|token|\bkey|[a-z]Key)["']?\s*=\s*)("[^"]*"|'[^']*')/gi;
 
+/** The same for a property, whose name is one attribute and whose value is the next. */
+const SECRET_PROPERTY =
+  /(\b(?:name|key)\s*=\s*["'][\w.-]*(?:passw|passphrase|pwd|secret|token|[.a-z]key)[\w.-]*["']\s+value\s*=\s*)("[^"]*"|'[^']*')/gi;
+
 export function formatDiagnostics(
   diagnostics: readonly Diagnostic[],
   project: Project,
@@ -33,7 +37,9 @@ export function lineReader(
     const bytes = sources.get(file);
     if (bytes && !linesByFile.has(file)) linesByFile.set(file, decodeXml(bytes).split('\n'));
     const text = linesByFile.get(file)?.[line - 1];
-    return text && secrets.mask(text.replace(SECRET_ATTRIBUTE, maskedValue));
+    return (
+      text && secrets.mask(text.replace(SECRET_PROPERTY, maskedValue).replace(SECRET_ATTRIBUTE, maskedValue))
+    );
   };
 }
 

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { DataMasking } from '../app/data-masking.ts';
 import {
   addressOf,
   getEntry,
@@ -7,6 +8,7 @@ import {
   type StoreEntry,
   setEntry,
 } from '../app/state-actions/stores.ts';
+import { Secrets } from '../engine/secrets.ts';
 import { MediaType } from '../values/media-type.ts';
 import { asPlainText } from './log-printer.ts';
 import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
@@ -25,7 +27,11 @@ export async function store(args: string[]): Promise<number> {
 
   return withAppState(app, values.state, async (state) => {
     if (action === 'list') {
-      const entries = await listEntries(state, values.store);
+      const masking = new DataMasking(new Secrets());
+      const entries = (await listEntries(state, values.store)).map((entry) => ({
+        ...entry,
+        value: masking.within(entry.value, entry.key),
+      }));
       return printResult(values.json, entries, () => listing(entries));
     }
     const address = await addressOf(state, key, values.store);

@@ -4,6 +4,7 @@ import { type Change, entriesOf, type StateStore } from '../state/store.ts';
 import { Binary, BinaryBuilder, IN_MEMORY_BYTES } from '../values/binary.ts';
 import { Content } from '../values/content.ts';
 import type { Data } from '../values/value.ts';
+import type { Secrets } from './secrets.ts';
 
 export const FAILED_CONTENT_SPACE = 'failed-content';
 /** An item's id follows, to make the name of the space that has its pieces. */
@@ -16,6 +17,11 @@ export interface FailedContent {
   readonly vars: Data;
   /** Whatever else the origin needs in order to resume the item. */
   readonly resume: Data;
+}
+
+export interface StoredContent extends FailedContent {
+  /** The app's secrets that the content holds, so that they can be masked when it is shown. */
+  readonly secrets: readonly string[];
 }
 
 export function largeBodyOf(payload: Data): Binary | undefined {
@@ -41,9 +47,18 @@ export async function readPieces(state: StateStore, space: string): Promise<Bina
   return body.build();
 }
 
-export function storingContent(id: string, content: FailedContent, inPieces: boolean): Change {
+export function storingContent(
+  id: string,
+  content: FailedContent,
+  inPieces: boolean,
+  secrets: Secrets,
+): Change {
   const payload = inPieces ? withBody(content.payload, Binary.of(new Uint8Array())) : content.payload;
-  const value = encodeData([payload, content.attributes, content.vars, content.resume, inPieces]);
+  const fields = [payload, content.attributes, content.vars, content.resume, inPieces];
+  const bytes = encodeData(fields);
+  const found = secrets.foundIn(bytes);
+  if (inPieces) found.push(...secrets.foundIn(largeBodyOf(content.payload)!.bytes(0, IN_MEMORY_BYTES)));
+  const value = found.length > 0 ? encodeData([...fields, found]) : bytes;
   return { kind: 'put', space: FAILED_CONTENT_SPACE, key: id, value };
 }
 
@@ -54,15 +69,18 @@ export function removingContent(id: string): Change[] {
   ];
 }
 
-export async function readFailedContent(state: StateStore, id: string): Promise<FailedContent | undefined> {
+export async function readFailedContent(state: StateStore, id: string): Promise<StoredContent | undefined> {
   const entry = await state.get(FAILED_CONTENT_SPACE, id);
   if (!entry) return undefined;
-  const [payload = null, attributes = null, vars = null, resume = null, inPieces] = decodeData(entry.value);
-  if (!inPieces) return { payload, attributes, vars, resume };
+  const [payload = null, attributes = null, vars = null, resume = null, inPieces, found] = decodeData(
+    entry.value,
+  );
+  const secrets = (found ?? []) as string[];
+  if (!inPieces) return { payload, attributes, vars, resume, secrets };
   const body = await readPieces(state, PIECES_PREFIX + id);
   // It may have been dropped while it was being read.
   if (!(await state.get(FAILED_CONTENT_SPACE, id))) return undefined;
-  return { payload: withBody(payload, body), attributes, vars, resume };
+  return { payload: withBody(payload, body), attributes, vars, resume, secrets };
 }
 
 export function withBody(payload: Data, body: Binary): Data {

@@ -123,7 +123,7 @@ export class FailedList {
       id,
       changes: [
         { kind: 'put', space: FAILED_SPACE, key: id, value: Buffer.from(JSON.stringify(summary)) },
-        storingContent(id, { payload, attributes, vars, resume }, inPieces),
+        storingContent(id, { payload, attributes, vars, resume }, inPieces, secrets),
       ],
       announce: () => events.emit('item-failed', summary),
     };

@@ -13,9 +13,15 @@ export class Secrets {
 
   add(secret: string): void {
     if (secret.length < SHORTEST_SECRET || this.values.has(secret)) return;
-    this.values.add(secret);
+    for (const spelling of spellingsOf(secret)) this.values.add(spelling);
     const longestFirst = [...this.values].sort((a, b) => b.length - a.length);
     this.pattern = new RegExp(longestFirst.map(patternFor).join('|'), 'g');
+  }
+
+  /** Those that some bytes hold, for whoever has to show the bytes without the app's properties. */
+  foundIn(bytes: Uint8Array): string[] {
+    const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    return [...this.values].filter((secret) => buffer.includes(secret));
   }
 
   mask(text: string): string {
@@ -23,6 +29,13 @@ export class Secrets {
     const mayHoldUrl = masked.includes('://') || masked.includes('jdbc:');
     return mayHoldUrl ? masked.replace(PASSWORD_IN_URL, `$1$2${MASK}`) : masked;
   }
+}
+
+/** As it is, and as it would stand in JSON, in a URL and in XML. */
+function spellingsOf(secret: string): string[] {
+  const inXml = secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+  const inUrl = encodeURIComponent(secret.toWellFormed());
+  return [secret, JSON.stringify(secret).slice(1, -1), inUrl, inXml, inXml.replaceAll('"', '&quot;')];
 }
 
 function patternFor(secret: string): string {

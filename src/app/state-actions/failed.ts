@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { type FailedContent, readFailedContent } from '../../engine/failed-content.ts';
+import { readFailedContent, type StoredContent } from '../../engine/failed-content.ts';
 import {
   FAILED_SPACE,
   type FailedItemSummary,
@@ -8,12 +8,14 @@ import {
   summaryOf,
   unlisting,
 } from '../../engine/failed-list.ts';
+import { Secrets } from '../../engine/secrets.ts';
 import { mediaTypeOf, toBinary, writerFor, writeToContent } from '../../formats/index.ts';
 import { type Change, entriesOf, StateConflict, type StateStore } from '../../state/store.ts';
 import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { JSON_TYPE } from '../../values/media-type.ts';
+import { DataMasking } from '../data-masking.ts';
 import { plainOf } from './shown-data.ts';
 
 const ITEMS_PER_SYNC = 1000;
@@ -72,7 +74,7 @@ async function* entriesFor(state: StateStore, ids: readonly string[]): ReturnTyp
   for (const id of new Set(ids)) yield (await state.get(FAILED_SPACE, id)) ?? notListed(id);
 }
 
-async function contentOfFailed(state: StateStore, id: string): Promise<FailedContent> {
+async function contentOfFailed(state: StateStore, id: string): Promise<StoredContent> {
   return (await readFailedContent(state, id)) ?? notListed(id);
 }
 
@@ -84,13 +86,16 @@ export async function payloadOfFailed(state: StateStore, id: string): Promise<Bi
 }
 
 export async function showFailed(state: StateStore, item: ListedFailure): Promise<ShownFailure> {
-  const { payload, attributes, vars } = await contentOfFailed(state, item.id);
+  const { payload, attributes, vars, secrets } = await contentOfFailed(state, item.id);
+  const known = new Secrets();
+  for (const secret of secrets) known.add(secret);
+  const masking = new DataMasking(known);
   return {
     ...item,
     mimeType: mediaTypeOf(payload).toString(),
-    payload: plainOf(payload),
-    attributes: plainOf(attributes),
-    vars: plainOf(vars),
+    payload: masking.within(plainOf(payload)),
+    attributes: masking.within(plainOf(attributes)),
+    vars: masking.within(plainOf(vars)),
   };
 }
 

@@ -8,6 +8,7 @@ import { contentOf } from './read.ts';
 import type { Volume } from './volume.ts';
 
 const DOWNLOADS_AT_ONCE = 4;
+const MOST_PARSED_BYTES = 1 << 20;
 const NO_BYTES = Binary.of(Buffer.alloc(0));
 
 /**
@@ -22,8 +23,13 @@ export async function listedContents(
   const shelf = new Shelf();
   const onDemand = (entry: FileEntry, read: () => Binary): Content => {
     let body: Binary | undefined;
-    return Object.defineProperty(contentOf(volume, entry, NO_BYTES), 'body', {
-      get: () => (body ??= read()),
+    const content = contentOf(volume, entry, NO_BYTES);
+    return Object.defineProperty(content, 'body', {
+      get() {
+        body ??= read();
+        shelf.noteUse(content, body.length);
+        return body;
+      },
     });
   };
   if (fs.readNow) {
@@ -37,7 +43,8 @@ export async function listedContents(
   async function download(entry: FileEntry): Promise<Content | null> {
     if (entry.kind !== 'file' || lostConnection) return null;
     try {
-      return contentOf(volume, entry, shelf.keep(await fs.read(entry.path)));
+      const body = shelf.keep(await fs.read(entry.path));
+      return onDemand(entry, () => body);
     } catch (error) {
       if (!isFault(error, 'missing', 'denied', 'refused')) lostConnection = error;
       return onDemand(entry, () => {
@@ -54,7 +61,22 @@ export async function listedContents(
 class Shelf {
   private inMemory = 0;
   private spilled = 0;
+  private readonly used = new Map<Content, number>();
+  private usedBytes = 0;
   private file: OpenFile | undefined = undefined;
+
+  /** Only the contents that were last used stay parsed. A document takes many times its size once it is. */
+  noteUse(content: Content, size: number): void {
+    if (this.used.has(content)) return;
+    for (const [oldest, itsSize] of this.used) {
+      if (this.usedBytes <= MOST_PARSED_BYTES) break;
+      oldest.parsed = undefined;
+      this.used.delete(oldest);
+      this.usedBytes -= itsSize;
+    }
+    this.used.set(content, size);
+    this.usedBytes += size;
+  }
 
   keep(content: Binary): Binary {
     if (this.inMemory + content.length <= IN_MEMORY_BYTES) {
