@@ -7,6 +7,8 @@ import { MediaType } from '../../src/values/media-type.ts';
 
 const content = (text, type = 'application/json') => new Content(text, MediaType.parse(type));
 
+const PROPERTIES = { since: '|2024-03-09| - |P1D|' };
+
 function setUp(source, payload = null, variables = {}) {
   const calls = [];
   const lookup = async (_, [flow, value]) => {
@@ -15,7 +17,7 @@ function setUp(source, payload = null, variables = {}) {
     return value * 2;
   };
   const functions = {
-    p: { minArguments: 1, maxArguments: 1, call: (_, [name]) => `<${name}>` },
+    p: { minArguments: 1, maxArguments: 1, call: (_, [name]) => PROPERTIES[name] ?? `<${name}>` },
     lookup: { minArguments: 2, maxArguments: 2, waits: true, call: lookup },
   };
   const host = {
@@ -116,4 +118,12 @@ test.each([
   ['\\#[a] #[b', [['text', '#[a] #[b', 0]]],
 ])('splitTemplate: %s', (text, expected) => {
   expect(splitTemplate(text).map(({ kind, text, offset }) => [kind, text, offset])).toEqual(expected);
+});
+
+test('`read` runs an expression from a named property, and never one that an input chooses', async () => {
+  expect(`${await setUp('read(p("since"))').evaluate()}`).toBe('2024-03-08');
+  for (const source of ['read(payload)', 'read(p(vars.name))', 'fun p(x) = payload --- read(p("since"))']) {
+    const { evaluate } = setUp(source, PROPERTIES.since, { name: 'since' });
+    await expect(async () => evaluate()).rejects.toThrow('Only literal data');
+  }
 });

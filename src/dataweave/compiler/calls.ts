@@ -1,6 +1,7 @@
 import { attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
+import { READ_SETTING } from '../library/core/io.ts';
 import { callValue, type Signature, skippedParameters, TailCall, takes } from '../runtime/calls.ts';
 import { rethrowFromHost } from '../runtime/failure.ts';
 import type { Overload } from '../runtime/native.ts';
@@ -27,7 +28,10 @@ const LOOK_UPS = new Set(['filter', 'firstWith']);
 export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code {
   const { program } = scope;
   const binding = node.callee.kind === 'name' ? resolve(scope, node.callee) : undefined;
-  if (binding?.kind === 'native') return emitNativeCall(scope, node, binding);
+  if (binding?.kind === 'native') {
+    const native = readsOwnSetting(scope, node, binding) ? READ_SETTING : binding.native;
+    return emitNativeCall(scope, node, { ...binding, native });
+  }
   if (binding?.kind === 'host') {
     const { minArguments, maxArguments } = binding.host;
     if (node.args.length < minArguments || node.args.length > maxArguments) refuseCount(scope, node);
@@ -60,6 +64,14 @@ export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code
     binding.waits(),
     (callee, ...values) => js`${callee!}(${values})`,
   );
+}
+
+/** `read(p("name"))`. No input has a say in that text, so it may be an expression. */
+function readsOwnSetting(scope: Scope, { args }: Call, { name }: NativeBinding): boolean {
+  const [text] = args;
+  if (name !== 'read' || args.length !== 1 || text?.kind !== 'call') return false;
+  if (text.callee.kind !== 'name' || text.callee.name !== 'p') return false;
+  return text.args[0]?.kind === 'literal' && resolve(scope, text.callee).kind === 'host';
 }
 
 function waitingAt(

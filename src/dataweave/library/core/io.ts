@@ -25,6 +25,7 @@ import { force } from '../../runtime/force.ts';
 import {
   type CallContext,
   effect,
+  type NativeFunction,
   type NativeModule,
   native,
   overload,
@@ -133,7 +134,7 @@ function isOwnScript(url: string, type = DEFAULT_TYPE): boolean {
   return CLASSPATH.test(url) && url.endsWith('.dwl') && findFormat(mediaTypeNamed(type))?.id === 'dw';
 }
 
-/** A `.dwl` file of the app is code, not data, so it may hold more than literals. It has no inputs. */
+/** The app's own text is code, not data, so it may hold more than literals. It has no inputs. */
 function readScript(context: CallContext, bytes: Binary, url: string): MaybePromise<Value> {
   try {
     return read(bytes, DEFAULT_TYPE, undefined, url);
@@ -145,6 +146,11 @@ function readScript(context: CallContext, bytes: Binary, url: string): MaybeProm
     return script.evaluate({ binding: () => null, variable: () => undefined });
   }
 }
+
+/** Stands in for `read` where the text is one of the app's own properties, such as `now() - |P1D|`. */
+export const READ_SETTING: NativeFunction = native(
+  waiting(['String'], (context, text) => readScript(context, Binary.of(Buffer.from(text)), 'a property')),
+);
 
 const LOG = native(
   effect(['Raw'], (context, value) => log(context, '', value)),

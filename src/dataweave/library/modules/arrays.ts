@@ -26,7 +26,6 @@ import {
   findItem,
   flattened,
   forEachItem,
-  hasNoItems,
   isStream,
   sliceItems,
 } from '../streams.ts';
