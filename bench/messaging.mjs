@@ -80,7 +80,7 @@ async function vmQueues(folder, quick) {
       target: senders > 1 ? 1 : undefined,
       note,
     };
-    report(`Persistent VM, ${senders} senders, at 20,000/s`, figures);
+    report(`Persistent VM, ${senders} sending, at 20,000/s`, figures);
   }
   await app.stop();
 }

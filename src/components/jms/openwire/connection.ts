@@ -12,7 +12,6 @@ import { JmsErrors, type JmsMessage, type Selection, type TemporaryQueue } from 
 import { AckType, type Read, type Structure, TransactionStep } from './commands.ts';
 import { type ConsumerHost, WireConsumer, type WireDelivery } from './consumer.ts';
 import { idText, toWire, wireDestination } from './messages.ts';
-import { SendGroups } from './send-groups.ts';
 import { Transport } from './transport.ts';
 
 const SESSION = 1;
@@ -45,7 +44,6 @@ export class WireConnection implements Connection, ConsumerHost {
   private readonly consumers = new Map<number, WireConsumer>();
   private lastId = 0;
   private lastMessage = 0;
-  private readonly groups = new SendGroups(this);
   /** Those that the broker has taken a message for. */
   private readonly knownDestinations = new Set<string>();
   private unconfirmed = { messages: 0, bytes: 0 };
@@ -84,11 +82,7 @@ export class WireConnection implements Connection, ConsumerHost {
     }
   }
 
-  send(message: JmsMessage): Promise<void> {
-    return this.groups.send(message);
-  }
-
-  async sendConfirmed(message: JmsMessage): Promise<void> {
+  async send(message: JmsMessage): Promise<void> {
     await this.transmit(message, undefined, true);
   }
 
@@ -97,7 +91,7 @@ export class WireConnection implements Connection, ConsumerHost {
     const { name, isTopic, isTemporary } = message.destination;
     const key = isTopic ? `topic ${name}` : name;
     if (!this.knownDestinations.has(key)) {
-      return this.sendConfirmed(message).then(() => {
+      return this.send(message).then(() => {
         if (!isTemporary && this.knownDestinations.size < MAX_KNOWN_DESTINATIONS)
           this.knownDestinations.add(key);
       });
