@@ -1,6 +1,7 @@
 import { ScriptError } from '../dataweave/script-error.ts';
 import { StateUnavailable } from '../state/store.ts';
 import { DataError } from '../values/data-error.ts';
+import { SpillFailure } from '../values/open-file.ts';
 import { CoreErrors, type ErrorType } from './error-type.ts';
 import type { Site } from './location.ts';
 import type { Message } from './message.ts';
@@ -63,5 +64,6 @@ export function messageOf(error: unknown): string {
 
 function typeOfForeignError(error: unknown): ErrorType {
   if (error instanceof ScriptError || error instanceof DataError) return CoreErrors.EXPRESSION;
-  return error instanceof StateUnavailable ? CoreErrors.CONNECTIVITY : CoreErrors.UNKNOWN;
+  const isPassing = error instanceof StateUnavailable || error instanceof SpillFailure;
+  return isPassing ? CoreErrors.CONNECTIVITY : CoreErrors.UNKNOWN;
 }

@@ -29,6 +29,8 @@ export class Run {
   fence: readonly Change[] = NO_CHANGES;
   /** Shown in each of its log lines. */
   loggingVariables: Readonly<Record<string, string>> | undefined = undefined;
+  /** The outages that its source has logged and is waiting out, so that each attempt does not log them again. */
+  knownOutages: Set<string> | undefined = undefined;
   /** The polled item that it is for, if any. */
   item: PolledItem | undefined = undefined;
   /** Set while a batch job that it gave records to has not taken them, so that no mark may move. */

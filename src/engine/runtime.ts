@@ -122,6 +122,9 @@ export class Runtime {
   logError(error: MuleError, about: MuleEvent | string): void {
     if (error.logged) return;
     error.logged = true;
+    const known = typeof about === 'string' || !error.isConnectivity ? undefined : about.run.knownOutages;
+    if (known?.has(error.message)) return;
+    known?.add(error.message);
     const place = error.site ? ` in ${describeSite(error.site)}` : '';
     this.log.error(`${error.type}${place}: ${error.message}`, typeof about === 'string' ? about : about.run);
   }

@@ -46,6 +46,7 @@ export class Deliveries {
   readonly recorder: Recorder;
   readonly actions: OwedActions | undefined;
   readonly repeats = new RepeatFailures();
+  private readonly knownOutages = new Set<string>();
   private readonly term: Term;
   private readonly source: PollSource;
   private readonly position: Position;
@@ -120,6 +121,7 @@ export class Deliveries {
     const { flow } = this.term;
     const event = flow.newEvent(delivery.message.payload, delivery.message.attributes);
     event.run.item = polledItem(delivery);
+    event.run.knownOutages = this.knownOutages;
     let result: MaybePromise<void>;
     try {
       result = flow.process(event, this.source.transactional ? new Transaction() : undefined);
@@ -136,6 +138,7 @@ export class Deliveries {
   /** A flow that waited may have had an effect, so its item keeps its place until it is recorded. */
   private succeed(delivery: Delivery, event: MuleEvent, waited: boolean): Outcome {
     const { page, index } = delivery;
+    if (this.knownOutages.size > 0) this.knownOutages.clear();
     if (!page || this.actions || waited) return this.conclude(delivery, event, undefined);
     page.end(index!);
     void this.recorder.record(NO_CHANGES, page);

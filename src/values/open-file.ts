@@ -4,6 +4,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DataError } from './data-error.ts';
 
+/** Large data cannot be put aside on disk. That is no fault of the data, and the same work may succeed later. */
+export class SpillFailure extends Error {
+  constructor(cause: unknown) {
+    const reason = (cause as Error).message;
+    super(`Cannot write a temporary file in ${tmpdir()} (${reason}). TMPDIR chooses the folder`, { cause });
+  }
+}
+
 const closeWhenCollected = new FinalizationRegistry<number>((descriptor) => close(descriptor, () => {}));
 
 /** Never touched, so it takes no real memory. It makes the collector count an open file as worth freeing. */
@@ -28,14 +36,22 @@ export class OpenFile {
   /** A spill file. It has no name, so it leaves nothing behind after a crash. */
   static temporary(): OpenFile {
     const path = join(tmpdir(), `hinny-${randomUUID()}`);
-    const descriptor = openSync(path, 'wx+', 0o600);
-    unlinkSync(path);
-    return new OpenFile(descriptor, 'A spill file');
+    try {
+      const descriptor = openSync(path, 'wx+', 0o600);
+      unlinkSync(path);
+      return new OpenFile(descriptor, 'A spill file');
+    } catch (error) {
+      throw new SpillFailure(error);
+    }
   }
 
   append(bytes: Uint8Array): void {
-    for (let done = 0; done < bytes.length; ) {
-      done += writeSync(this.descriptor, bytes, done, bytes.length - done, this.appended + done);
+    try {
+      for (let done = 0; done < bytes.length; ) {
+        done += writeSync(this.descriptor, bytes, done, bytes.length - done, this.appended + done);
+      }
+    } catch (error) {
+      throw new SpillFailure(error);
     }
     this.appended += bytes.length;
   }

@@ -93,3 +93,28 @@ test.each([
   },
   60_000,
 );
+
+test.each([
+  ['a flow', `<flow name="main">${LISTENER}<logger message="trying"/>${OUTAGE}</flow>`],
+  ['a job', jobFlow(step('a', `<logger message="trying"/>${OUTAGE}`), '', { before: LISTENER })],
+])(
+  'an outage in %s is logged once, however often it is tried',
+  async (_, body) => {
+    const { app, logs, entries } = await loadFolder(project(body));
+    await app.start();
+    await vi.waitFor(
+      () => expect(logs.filter((line) => line === 'trying').length).toBeGreaterThan(2),
+      30_000,
+    );
+    expect(entries.filter(({ level }) => level === 'ERROR')).toHaveLength(1);
+  },
+  60_000,
+);
+
+test('a temporary folder that cannot be written is an outage, and the error names it', async () => {
+  const rows = '<set-payload value="#[output application/json --- (1 to 300000) map {n: $}]"/>';
+  const folder = project(`<flow name="main">${LISTENER}${rows}</flow>`);
+  const { stdout } = await hinny(['run', folder, '--once'], { env: { TMPDIR: `${folder}/missing` } });
+  expect(stdout).toMatch(/CONNECTIVITY.*temporary file in .*missing/);
+  await healAndRun(folder);
+}, 60_000);

@@ -240,3 +240,14 @@ describe('validators', () => {
     expect((await run(`<validation:any>${two}</validation:any>`, { payload: true })).payload).toBe(true);
   });
 });
+
+test('parallel-foreach gives many messages in order, whether or not they can be copied to disk', async () => {
+  const { payload } = await run(
+    `<parallel-foreach collection="#[1 to 5000]">
+      <choice><when expression="#[(payload mod 1000) == 0]"><file:read path="a.json"/></when></choice>
+    </parallel-foreach><set-payload value="#[payload map $.payload]"/>`,
+    {},
+    { files: { 'a.json': '0' } },
+  );
+  expect(payload).toEqual(Array.from({ length: 5000 }, (_, index) => ((index + 1) % 1000 ? index + 1 : 0)));
+});

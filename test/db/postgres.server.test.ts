@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { runProcessors } from '../support/app.ts';
 import { startPostgres } from '../support/servers/postgres.mjs';
+import { crashContract } from './crash-contract.ts';
 import { listenerContract, startListener } from './listener-contract.ts';
 import { mule3Contract } from './mule3-contract.ts';
 import { operationsContract } from './operations-contract.ts';
@@ -18,6 +19,7 @@ afterAll(() => server?.stop());
 
 describe('operations', () => operationsContract(() => db));
 describe('listener', () => listenerContract(() => db));
+describe('crashes', () => crashContract(() => db));
 describe('Mule 3', () => mule3Contract(() => db));
 describe('faults', () =>
   serverContract(

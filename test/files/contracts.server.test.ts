@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { startFtp } from '../support/servers/ftp.mjs';
 import { startSftp } from '../support/servers/sftp.mjs';
+import { crashContract } from './crash-contract.ts';
 import { listenerContract } from './listener-contract.ts';
 import { operationsContract } from './operations-contract.ts';
 import { ftpSite, ftpsSite, sftpSite } from './site.ts';
@@ -10,7 +11,7 @@ describe.each([
   ['ProFTPD', startFtp, ftpSite],
   ['ProFTPD with TLS', () => startFtp({ tls: 'explicit' }), ftpsSite],
   ['ProFTPD without MLST', () => startFtp({ directives: ['FactsAdvertise off'] }), ftpSite],
-])('%s', (_, start, siteOn) => {
+])('%s', (name, start, siteOn) => {
   let server: Awaited<ReturnType<typeof start>>;
   beforeAll(async () => {
     server = await start();
@@ -19,4 +20,5 @@ describe.each([
 
   operationsContract(() => siteOn(server));
   listenerContract(() => siteOn(server));
+  if (!name.includes(' with')) crashContract(() => siteOn(server));
 });

@@ -14,17 +14,21 @@ import {
 } from './instance.ts';
 
 const REMOVALS_PER_COMMIT = 200;
+/** A poll that finds nothing still makes an instance, perhaps every second. */
+const EMPTY_HISTORY_MS = 3_600_000;
 
 /** Forgets instances that ended long enough ago, unless some record still needs them. */
-export async function expireHistory({ runtime, name, historyMs }: JobDefinition): Promise<void> {
+export async function expireHistory({ runtime, name, historyMs, instanceId }: JobDefinition): Promise<void> {
   const { state, clock, stopping } = runtime;
-  const oldest = clock.now() - historyMs;
+  const now = clock.now();
   let needed: Set<string> | undefined;
   let expired: Instance[] = [];
   for await (const entry of entriesOf(state, instancesSpace(name))) {
     if (stopping.aborted) return;
     const instance = instanceOf(entry);
-    if (instance.endedAt === undefined || instance.endedAt > oldest) continue;
+    const isEmpty = instance.total === 0 && instance.status === 'SUCCESSFUL' && !instanceId;
+    const keptFor = isEmpty ? Math.min(historyMs, EMPTY_HISTORY_MS) : historyMs;
+    if (instance.endedAt === undefined || instance.endedAt > now - keptFor) continue;
     const counts = await readCounts(state, instance);
     if (isResumable(instance, counts)) continue;
     if (counts.failed > 0) {

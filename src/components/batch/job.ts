@@ -1,5 +1,6 @@
-import { backOff, backOffDelay } from '../../engine/back-off.ts';
+import { backOff } from '../../engine/back-off.ts';
 import type { MuleEvent } from '../../engine/event.ts';
+import { toMuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { Semaphore } from '../../engine/semaphore.ts';
@@ -32,6 +33,8 @@ export class BatchJob {
   private looking = false;
   private paused = false;
   private faults = 0;
+  /** The fault that was last logged, until the job gets on again. */
+  private obstacle: string | undefined = undefined;
 
   constructor(definition: JobDefinition) {
     this.definition = definition;
@@ -122,6 +125,7 @@ export class BatchJob {
           isOver = await turn.driver.drive();
         }
         this.faults = 0;
+        this.obstacle = undefined;
       } catch (error) {
         if (turn.driver.progressed) this.faults = 0;
         void this.pauseAfter(error);
@@ -136,16 +140,17 @@ export class BatchJob {
     if (this.paused) return;
     const { runtime } = this;
     const { name, flow } = this.definition;
-    const delay = backOffDelay(++this.faults);
     const isLastTry = runtime.once || runtime.stopping.aborted;
     this.paused = true;
-    runtime.reportFault(error, flow);
-    runtime.log.warn(
-      `Batch job "${name}" keeps its records, and goes on ${isLastTry ? 'in the next run' : `in ${delay} ms`}`,
-      flow,
-    );
+    const failure = toMuleError(error);
+    const isKnown = failure.message === this.obstacle;
+    this.obstacle = failure.message;
+    failure.logged ||= isKnown;
+    runtime.reportFault(failure, flow);
+    const when = isLastTry ? 'in the next run' : 'when that is mended';
+    if (!isKnown) runtime.log.warn(`Batch job "${name}" keeps its records, and goes on ${when}`, flow);
     if (isLastTry) return;
-    await runtime.work.pause(backOff(runtime, this.faults, runtime.stopping));
+    await runtime.work.pause(backOff(runtime, ++this.faults, runtime.stopping));
     this.paused = false;
     this.wake();
   }
