@@ -24,9 +24,14 @@ export class ScriptError extends Error {
   }
 }
 
+/** Of a longer line, only the part around the place is shown. */
+const MAX_EXCERPT = 200;
+
 function excerpt({ line, column, lineText, module }: ScriptPosition): string {
   const gutter = `${line} | `;
-  const pointer = `${' '.repeat(gutter.length + column - 1)}^`;
+  const start = lineText.length > MAX_EXCERPT ? Math.max(column - MAX_EXCERPT / 2, 0) : 0;
+  const shown = lineText.slice(start, start + MAX_EXCERPT);
+  const pointer = `${' '.repeat(gutter.length + column - 1 - start)}^`;
   const place = `at ${module ? `${module}, ` : ''}line ${line}, column ${column}:`;
-  return [place, gutter + lineText.replaceAll('\t', ' '), pointer].join('\n');
+  return [place, gutter + shown.replaceAll('\t', ' '), pointer].join('\n');
 }

@@ -59,3 +59,27 @@ test('a regular expression that runs away is stopped, and still works afterwards
     '["one two","three four five"]',
   );
 }, 30_000);
+
+test.each([
+  ['(1 to 1000000000) groupBy $', 'too long to go through'],
+  ['1 to 1e30', 'too long to go through'],
+  ['fun grow(a) = grow(a ++ a)\n---\ngrow([1])', 'at most 10000000 items'],
+  ['fun grow(s) = grow(s ++ s)\n---\ngrow("a")', 'A string may have at most'],
+])(
+  '%s is refused',
+  async (script, message) => {
+    await expect(json(script)).rejects.toThrow(message);
+  },
+  30_000,
+);
+
+test('the start of a very long range can be searched', async () => {
+  expect(await json(from('core::Arrays', '(1 to 999999999) firstWith $ * $ > 50'))).toBe('8');
+});
+
+test('an error in a very long line shows the part around it', async () => {
+  const { message } = await json(`[${'1, '.repeat(500)}oops, ${'1, '.repeat(500)}1]`).catch((error) => error);
+  const [excerpt, pointer] = message.split('\n').slice(-2);
+  expect(excerpt.length).toBeLessThan(220);
+  expect(excerpt.slice(pointer.indexOf('^'))).toMatch(/^oops/);
+});

@@ -1,9 +1,13 @@
+import { DataError } from '../../values/data-error.ts';
 import { type Cursor, cursorOf, itemsOf, Sequence } from '../../values/sequence.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 
 /** Below this size, a copy is cheaper than sharing. */
 const MAX_COPIED = 48;
 const MAX_CHAINED = 16;
+
+/** Stops a recursion that adds to an array without end, before it takes all memory. */
+const MAX_GROWN = 10_000_000;
 
 /** Where a growing array's items are kept. */
 export interface SharedItems {
@@ -38,19 +42,22 @@ export class GrowingArray extends Sequence {
   }
 
   plus(items: readonly Value[]): GrowingArray {
-    const shared = this.extensible();
+    const shared = this.extensibleBy(items.length);
     for (const item of items) shared.back.push(item);
     return new GrowingArray(shared);
   }
 
   after(items: readonly Value[]): GrowingArray {
-    const shared = this.extensible();
+    const shared = this.extensibleBy(items.length);
     for (const item of items.toReversed()) shared.front.push(item);
     return new GrowingArray(shared);
   }
 
   /** A copy, if another array has already extended the buffers. */
-  private extensible(): SharedItems {
+  private extensibleBy(count: number): SharedItems {
+    if (this.knownLength + count > MAX_GROWN) {
+      throw new DataError(`An array that is built by adding to it may have at most ${MAX_GROWN} items`);
+    }
     const { front, back } = this.shared;
     if (front.length + back.length === this.knownLength) return this.shared;
     return { front: front.slice(0, this.frontLength), back: back.slice(0, this.backLength) };

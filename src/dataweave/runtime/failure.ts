@@ -1,4 +1,5 @@
 // How failures get their place in the script, and leave it as a `ScriptError`.
+import { constants } from 'node:buffer';
 import { DataError } from '../../values/data-error.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Source } from '../syntax/source.ts';
@@ -13,6 +14,9 @@ function asRuntimeError(error: unknown): unknown {
   if (isStackOverflow(error)) {
     const message = 'Stack overflow: a function calls itself too deeply, or a variable depends on itself';
     return new RuntimeError(message, 'StackOverflowException');
+  }
+  if (error instanceof RangeError && error.message === 'Invalid string length') {
+    return new RuntimeError(`A string may have at most ${constants.MAX_STRING_LENGTH} characters`);
   }
   if (!(error instanceof DataError || error instanceof RangeError)) return error;
   return new RuntimeError(error.message, undefined, false, { cause: error });

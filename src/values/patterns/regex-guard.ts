@@ -1,4 +1,4 @@
-// A time limit for the regular expressions that can take exponential time to fail, such as `(\w+\s?)*$`.
+// A time limit for the regular expressions that can take far too long to fail, such as `(\w+\s?)*$`.
 import { type Context, createContext, Script } from 'node:vm';
 import { DataError } from '../data-error.ts';
 
@@ -11,6 +11,9 @@ const OPENING = String.raw`\((?:\?(?:<?[=!]|<\w+>|:))?`;
 const ATOM = String.raw`\[(?:\\.|[^\\\]])*\]|\\[pPu]\{[^}]*\}|\\u\w{4}|\\x\w\w|\\k<\w+>|\\.|.`;
 const TOKEN = new RegExp(String.raw`(${OPENING}|${ATOM})([*+?]|\{[\d,]+\})?\??`, 'gsu');
 const NOT_A_CHARACTER = /^(?:[$^]|\\[bBk1-9])/;
+
+/** With this many of `.*` or `[^,]+`, the time to fail grows as the text's length to that power. */
+const TOO_MANY_WILDCARDS = 4;
 
 /** The Latin, Greek and Cyrillic letters stand for all characters when two atoms are compared. */
 const SAMPLES = Array.from({ length: 0x500 }, (_, code) => String.fromCharCode(code));
@@ -37,6 +40,7 @@ function isAmbiguous({ atoms, hasChoice, hasRepeat, hasDelimiter }: Group, flags
 /** For an expression in JavaScript's dialect. */
 export function canRunAway(source: string, flags: string): boolean {
   const open = [newGroup()];
+  let wildcards = 0;
   for (const [, token = '', count] of source.matchAll(TOKEN)) {
     const closed = token === ')' ? open.pop() : undefined;
     const group = open.at(-1)!;
@@ -51,9 +55,10 @@ export function canRunAway(source: string, flags: string): boolean {
     else if (!NOT_A_CHARACTER.test(token)) {
       group.atoms.push(token);
       group.hasDelimiter ||= count === undefined;
+      if (token.startsWith('[^') && (count === '*' || count === '+')) wildcards++;
     }
   }
-  return false;
+  return wildcards >= TOO_MANY_WILDCARDS;
 }
 
 let watched: { readonly context: Context; readonly script: Script } | undefined;
@@ -70,7 +75,7 @@ export class TimedRegExp extends RegExp {
       if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
       throw new DataError(
         `A regular expression took over ${MAX_MATCH_SECONDS} seconds on a text of ${text.length} characters. ` +
-          'It repeats a group that can match the same text in many ways, as (a+)+ does',
+          'It can match the same text in too many ways, as (a+)+ does',
       );
     } finally {
       watched.context.match = undefined;
