@@ -53,7 +53,7 @@ export async function run({ folder, quick }) {
       writeFileSync(path, input(records));
       return path;
     });
-    compareWarm(name, [large, medium, small], quick ? '0.1' : '0.4');
+    compareWarm(name, [large, medium, small], quick ? '0.15' : '0.4');
     await compareCold(name, [large, small], quick ? 1 : 3);
   }
 }

@@ -3,6 +3,7 @@ import { fromJs, toBinary } from '../formats/index.ts';
 import { Binary } from '../values/binary.ts';
 import { Content } from '../values/content.ts';
 import { MediaType } from '../values/media-type.ts';
+import { cached } from '../values/patterns/cache.ts';
 import type { Data } from '../values/value.ts';
 import { compileScript } from './compile.ts';
 import { namedInputs, STANDALONE_NAMES } from './named-inputs.ts';
@@ -57,10 +58,12 @@ export async function evaluate(
   return compile(script, { ...options, inputNames: Object.keys(options.inputs ?? {}) }).run(options.inputs);
 }
 
+const mediaTypeNamed = cached(MediaType.parse);
+
 function dataOf(input: Input): Data {
   if ('value' in input) return fromJs(input.value);
   const { content, mimeType } = input;
-  return new Content(typeof content === 'string' ? content : Binary.of(content), MediaType.parse(mimeType));
+  return new Content(typeof content === 'string' ? content : Binary.of(content), mediaTypeNamed(mimeType));
 }
 
 function hostOf({ modules = {}, log = console.error }: Options): ScriptHost {

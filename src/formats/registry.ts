@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { BINARY_TYPE, MediaType } from '../values/media-type.ts';
+import { cached } from '../values/patterns/cache.ts';
 import { csv } from './csv/index.ts';
 import { dw } from './dw/index.ts';
 import { excel } from './excel/index.ts';
@@ -48,11 +49,13 @@ const OTHER_FILE_TYPES: ReadonlyMap<string, string> = new Map(
   }),
 );
 
+const formatAccepting = cached((essence) => FORMATS.find((format) => format.accepts.test(essence)));
+
 /** By MIME type, parsed or not, or by an id such as `json`. */
 export function findFormat(type: MediaType | string): Format | undefined {
   if (typeof type === 'string' && !type.includes('/')) return FORMATS.find((format) => format.id === type);
   const { essence } = typeof type === 'string' ? MediaType.parse(type) : type;
-  return FORMATS.find((format) => format.accepts.test(essence));
+  return formatAccepting(essence);
 }
 
 /** The MIME type that `output json` stands for. */

@@ -17,8 +17,10 @@ export function noteUse(scope: Scope, name: string, binding: Binding): void {
   const { dependencies } = scope.program;
   if (dependencies === undefined || ['native', 'constant', 'type'].includes(binding.kind)) return;
   // A function of the script's may not yet be known to have effects, if it is still being compiled.
-  if ('signatures' in binding || (binding.kind === 'host' && !binding.host.isConstant))
-    return noteOpaqueCall(scope);
+  if ('signatures' in binding || (binding.kind === 'host' && !binding.host.isConstant)) {
+    noteOpaqueCall(scope);
+    return;
+  }
   let owner: Scope | undefined = scope;
   while (owner && owner.values.get(name) !== binding) owner = owner.parent;
   if (owner?.isRepeated) dependencies.oldestScope = Math.min(dependencies.oldestScope, owner.serial);

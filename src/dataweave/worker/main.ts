@@ -7,7 +7,7 @@ import type { Data, Value } from '../../values/value.ts';
 import { compileScript } from '../compile.ts';
 import { type HashKey, hashKey } from '../runtime/compare.ts';
 import { RuntimeError } from '../runtime/runtime-error.ts';
-import type { Bindings, HostFunction, ScriptHost } from '../script.ts';
+import type { Bindings, HostFunction, Script, ScriptHost } from '../script.ts';
 import { ScriptError } from '../script-error.ts';
 import { type FileHandle, NotPortable, type Parcel, pack, unpack } from './parcel.ts';
 import type { Answer, InputData, Outcome, Services, Task, WorkerData, WorkerMessage } from './protocol.ts';
@@ -19,6 +19,9 @@ const send = (message: WorkerMessage): void => parentPort!.postMessage(message);
 
 /** The latest last. A flow's scripts tend to read the same document, one after another. */
 const documents = new Map<number, Data>();
+
+/** By script, whose compiled code has been tuned by its earlier runs. */
+const idleRunners = new Map<number, Runner>();
 
 let questionCount = 0;
 let answerCount = 0;
@@ -51,20 +54,19 @@ function inputOf({ parcel, documentId }: InputData): Data {
   return document;
 }
 
-/** One run of a script. Its inputs and its host stay in the main thread, and are asked for when needed. */
-class Job implements Bindings, ScriptHost {
-  private readonly id: number;
+/** Runs one script, for one job at a time. Its inputs and its host stay in the main thread, and are asked for. */
+class Runner implements Bindings, ScriptHost {
+  private script: Script | undefined = undefined;
+  private job = 0;
   private readonly known = new Map<HashKey, Data | undefined>();
   private readonly variables = new Map<string, Data | undefined>();
   private outbox: OpenFile | undefined = undefined;
 
-  constructor(id: number) {
-    this.id = id;
-  }
-
-  async run({ source, method, ...options }: Task): Promise<Outcome> {
+  async run(job: number, { source, method, ...options }: Task): Promise<Outcome> {
+    this.job = job;
     try {
-      const script = compileScript(source, { ...options, host: this });
+      this.script ??= compileScript(source, { ...options, host: this });
+      const { script } = this;
       const { value, mediaType } =
         method === 'evaluateTyped'
           ? await script.evaluateTyped(this)
@@ -76,6 +78,10 @@ class Job implements Bindings, ScriptHost {
       return {
         failure: { code, reason, position, kind: cause instanceof RuntimeError ? cause.kind : undefined },
       };
+    } finally {
+      this.known.clear();
+      this.variables.clear();
+      this.outbox = undefined;
     }
   }
 
@@ -109,7 +115,7 @@ class Job implements Bindings, ScriptHost {
     service: Name,
     ...args: Parameters<Services[Name]>
   ): ReturnType<Services[Name]> {
-    const answer = answerTo({ job: this.id, question: { service, args } });
+    const answer = answerTo({ job: this.job, question: { service, args } });
     if (answer === null) throw new NotPortable();
     return answer.value as ReturnType<Services[Name]>;
   }
@@ -132,5 +138,8 @@ function once<Key, Result>(results: Map<Key, Result>, key: Key, compute: () => R
 }
 
 parentPort!.on('message', async ({ job, task }: { job: number; task: Task }) => {
-  send({ job, outcome: await new Job(job).run(task) });
+  const runner = idleRunners.get(task.scriptId) ?? new Runner();
+  idleRunners.delete(task.scriptId);
+  send({ job, outcome: await runner.run(job, task) });
+  idleRunners.set(task.scriptId, runner);
 });

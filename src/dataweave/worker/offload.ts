@@ -23,6 +23,7 @@ const UNPARSED_FORMATS = new Set([undefined, 'binary', 'text', 'java']);
 
 const largeInputs = new WeakMap<Content | Spool, { readonly id: number; trips: number }>();
 let largeInputCount = 0;
+let scriptCount = 0;
 
 export function compileForFlow(
   source: string,
@@ -63,7 +64,7 @@ class OffloadingScript implements Script {
   ) {
     this.outputType = script.outputType;
     this.script = script;
-    this.task = { ...options, source };
+    this.task = { ...options, source, scriptId: scriptCount++ };
     this.host = host;
     this.readsPayload = script.inputsUsed.has('payload');
   }

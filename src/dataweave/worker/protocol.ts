@@ -11,6 +11,7 @@ export interface WorkerData {
 }
 
 export interface Task extends Omit<CompileOptions, 'host'> {
+  readonly scriptId: number;
   readonly source: string;
   readonly method: 'run' | 'evaluate' | 'evaluateTyped';
 }

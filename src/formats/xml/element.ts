@@ -24,7 +24,8 @@ export class OpenElement {
   private count = 0;
   private names: string[] = [];
   private values: Value[] = [];
-  private keys: (Key | undefined)[] | undefined = undefined;
+  private keys: (Key | undefined)[] = [];
+  private hasKeys = false;
   private lastShape: Shape | undefined = undefined;
   private pages: PageList | undefined = undefined;
 
@@ -51,6 +52,7 @@ export class OpenElement {
 
   close(nullValueOn: NullValueOn, store: PageStore | undefined): Value {
     if (this.count === 0 && this.pages === undefined) {
+      if (!this.hasCdata && this.text !== '' && this.text.charCodeAt(0) > 32) return this.takeText();
       const isEmpty = this.text === '';
       const isBlank = isEmpty || (!this.hasCdata && isWhiteSpace(this.text));
       const text = this.takeText();
@@ -66,10 +68,8 @@ export class OpenElement {
   }
 
   private add(name: string, key: Key | undefined, value: Value): void {
-    if (key !== undefined) {
-      this.keys ??= [];
-      this.keys[this.count] = key;
-    }
+    if (key !== undefined) this.hasKeys = true;
+    this.keys[this.count] = key;
     this.names[this.count] = name;
     this.values[this.count++] = value;
   }
@@ -88,16 +88,21 @@ export class OpenElement {
 
   private takeFields(): DwObject {
     const { count, names } = this;
-    let shape = this.lastShape;
-    if (shape?.names.length !== count || shape.names.some((name, index) => name !== names[index])) {
-      shape = Shape.of(names.slice(0, count));
+    if (!this.lastShape || !areKnown(names, count, this.lastShape.names)) {
+      this.lastShape = Shape.of(names.slice(0, count));
     }
-    const fields = new DwObject(shape, this.values.slice(0, count), this.keys?.slice());
-    this.lastShape = shape;
+    const keys = this.hasKeys ? this.keys.slice(0, count) : undefined;
     this.count = 0;
-    this.keys = undefined;
-    return fields;
+    this.hasKeys = false;
+    return new DwObject(this.lastShape, this.values.slice(0, count), keys);
   }
+}
+
+/** Whether the first `count` names are just the known ones. */
+function areKnown(names: readonly string[], count: number, known: readonly string[]): boolean {
+  if (known.length !== count) return false;
+  for (let index = 0; index < count; index++) if (names[index] !== known[index]) return false;
+  return true;
 }
 
 function isWhiteSpace(text: string): boolean {
