@@ -1,11 +1,10 @@
 // Turns a user's connector into the same element specs that built-in components have.
 import { backOffDelay } from '../engine/back-off.ts';
 import { CoreErrors, ErrorType } from '../engine/error-type.ts';
-import { MuleEvent } from '../engine/event.ts';
+import type { MuleEvent } from '../engine/event.ts';
 import type { Expression } from '../engine/expression.ts';
 import type { Flow } from '../engine/flow.ts';
 import { MuleError, messageOf } from '../engine/mule-error.ts';
-import { Run } from '../engine/run.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Source } from '../engine/source.ts';
 import {
@@ -16,6 +15,7 @@ import {
   type Role,
   type Settings,
 } from '../engine/spec/element.ts';
+import { blankEvent } from '../engine/spec/evaluating.ts';
 import { child, optional } from '../engine/spec/fields.ts';
 import { defineOperation } from '../engine/spec/operation.ts';
 import { SOURCE } from '../engine/spec/roles.ts';
@@ -138,10 +138,6 @@ class ConnectorSpecs {
       cause: error,
     });
   }
-}
-
-function blankEvent(): MuleEvent {
-  return new MuleEvent(new Run(''));
 }
 
 async function valuesOf(

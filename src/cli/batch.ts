@@ -1,8 +1,12 @@
 import { parseArgs } from 'node:util';
-import { type BatchInstanceReport, cancelBatches, listBatches, resumeBatches } from '../app/batch-actions.ts';
-import { withState } from '../app/state-actions/with-state.ts';
+import {
+  type BatchInstanceReport,
+  cancelBatches,
+  listBatches,
+  resumeBatches,
+} from '../app/state-actions/batches.ts';
 import { asPlainText } from './log-printer.ts';
-import { printResult, requestOf, STATE_OPTIONS } from './state-command.ts';
+import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
 import { table } from './table.ts';
 import { UsageError } from './usage-error.ts';
 import { counted } from './wording.ts';
@@ -27,7 +31,7 @@ export async function batch(args: string[]): Promise<number> {
     throw new UsageError('Name the instances to cancel, or give --all');
   }
 
-  return withState(app, values.state, async (state) => {
+  return withAppState(app, values.state, async (state) => {
     if (action === 'resume') {
       const resumed = await resumeBatches(state, { job, ids });
       return printResult(json, resumed, () => resumed.map(resumption).join('\n') || 'No instance is stopped');
@@ -47,11 +51,13 @@ export async function batch(args: string[]): Promise<number> {
 function listing(instances: readonly BatchInstanceReport[]): string {
   return table(
     ['INSTANCE', 'JOB', 'CREATED', 'STATUS', 'RECORDS', 'SUCCESSFUL', 'FAILED', 'UNPROCESSED'],
-    instances.map(({ id, job, createdAt, status, total, successful, failed, unprocessed }) => [
-      ...[id, job, createdAt, status],
-      ...[total, successful, failed, unprocessed],
-    ]),
+    instances.map(rowOf),
   );
+}
+
+function rowOf(instance: BatchInstanceReport): unknown[] {
+  const { id, job, createdAt, status, total, successful, failed, unprocessed } = instance;
+  return [id, job, createdAt, status, total, successful, failed, unprocessed];
 }
 
 function details(instance: BatchInstanceReport): string {

@@ -1,4 +1,4 @@
-import { type BatchSelection, cancelBatches, resumeBatches } from '../app/batch-actions.ts';
+import { type BatchSelection, cancelBatches, resumeBatches } from '../app/state-actions/batches.ts';
 import { dropFailed, type FailedSelection, retryFailed } from '../app/state-actions/failed.ts';
 import { removeEntry, setEntry } from '../app/state-actions/stores.ts';
 import { findMark, type MarkPlace, resetWatermark, setWatermark } from '../app/state-actions/watermarks.ts';

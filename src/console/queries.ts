@@ -1,4 +1,4 @@
-import { currentBatches } from '../app/batch-actions.ts';
+import { currentBatches } from '../app/state-actions/batches.ts';
 import { countFailed, listNodes, listQueues } from '../app/state-actions/status.ts';
 import { pageOfEntries, storeSizes } from '../app/state-actions/stores.ts';
 import { listWatermarks, type WatermarkReport } from '../app/state-actions/watermarks.ts';

@@ -1,5 +1,5 @@
 // What the JSON API answers with. The page imports these types, and nothing else of the server.
-import type { BatchInstanceReport } from '../app/batch-actions.ts';
+import type { BatchInstanceReport } from '../app/state-actions/batches.ts';
 import type { ListedFailure, ShownFailure } from '../app/state-actions/failed.ts';
 import type { FailedCounts, FailureGroup, NodeReport, QueueReport } from '../app/state-actions/status.ts';
 import type { StoreEntry } from '../app/state-actions/stores.ts';

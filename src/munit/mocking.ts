@@ -3,7 +3,7 @@ import type { MuleEvent } from '../engine/event.ts';
 import type { Processor } from '../engine/processor.ts';
 import type { BuildContext } from '../engine/spec/context.ts';
 import { defineElement, type ElementSpec, type Settings } from '../engine/spec/element.ts';
-import { children, optional, processors } from '../engine/spec/fields.ts';
+import { optional, processors } from '../engine/spec/fields.ts';
 import { dynamic, integerFrom } from '../engine/spec/types.ts';
 import { assertionError } from './errors.ts';
 import { type AttributeCondition, type ProcessorPattern, Selection } from './selection.ts';
@@ -12,18 +12,6 @@ import { Session } from './session.ts';
 interface Target {
   readonly pattern: ProcessorPattern;
   readonly conditions: readonly AttributeCondition[] | undefined;
-}
-
-export function listElement<T>(
-  name: string,
-  item: ElementSpec<T> | readonly ElementSpec<T>[],
-): ElementSpec<T[]> {
-  return defineElement({
-    name,
-    summary: 'A list.',
-    fields: { items: children(item) },
-    create: ({ items }) => items,
-  });
 }
 
 export function scopeElement(name: string, summary: string): ElementSpec<Processor> {

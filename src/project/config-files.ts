@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
 import { messageOf } from '../engine/mule-error.ts';
 import { readPropertiesFile } from '../engine/property-files.ts';
-import { withBrokerBeanAsElement } from './broker-beans.ts';
 import type { ClassPath, Resource } from './class-path.ts';
 import type { Diagnostics } from './diagnostics.ts';
 import { isXml, type Layout } from './layout.ts';
-import { withStoreBeanAsElement } from './store-beans.ts';
+import { withBeanAsElement } from './spring-beans.ts';
 import { decodeXml, descendantsOf, MalformedXml, parseXml, type XmlNode } from './xml-tree.ts';
 
 const ROOTS = ['mule', 'mule-domain', 'domain:mule-domain', 'spring:beans'];
@@ -93,7 +92,7 @@ function isMuleFile({ bytes }: Resource): boolean {
 
 function unwrapped(wrapper: XmlNode): XmlNode[] {
   return wrapper.children.flatMap((node) =>
-    node.name === 'spring:beans' ? unwrapped(node) : [withBrokerBeanAsElement(withStoreBeanAsElement(node))],
+    node.name === 'spring:beans' ? unwrapped(node) : [withBeanAsElement(node)],
   );
 }
 

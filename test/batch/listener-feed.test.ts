@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { listBatches } from '../../src/app/batch-actions.ts';
+import { listBatches } from '../../src/app/state-actions/batches.ts';
 import { hinny, loadFolder, projectFolder, spawnHinny } from '../support/app.ts';
 import { failedItems, failWhen, jobFlow, note, stateOf, step } from './support.ts';
 

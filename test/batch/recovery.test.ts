@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { cancelBatches, listBatches, resumeBatches } from '../../src/app/batch-actions.ts';
+import { cancelBatches, listBatches, resumeBatches } from '../../src/app/state-actions/batches.ts';
 import { loadFolder, startTestApp } from '../support/app.ts';
 import {
   ascending,

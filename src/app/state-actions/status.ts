@@ -1,7 +1,7 @@
 import { FAILED_SPACE, RETRYING_SPACE } from '../../engine/failed-list.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { NodeInfo, StateStore } from '../../state/store.ts';
-import { type BatchInstanceReport, currentBatches } from '../batch-actions.ts';
+import { type BatchInstanceReport, currentBatches } from './batches.ts';
 import { eachFailed, type ListedFailure } from './failed.ts';
 import { storeSizes } from './stores.ts';
 import { listWatermarks, type WatermarkReport } from './watermarks.ts';

@@ -3,6 +3,7 @@ import type { Expression } from '../../engine/expression.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { ConfigError, defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, children, optional, required } from '../../engine/spec/fields.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { script, scriptResource, text } from '../../engine/spec/types.ts';
 import { all, then } from '../../values/maybe-promise.ts';
@@ -61,12 +62,7 @@ const variable: ElementSpec<Assignment> = defineElement({
   }),
 });
 
-const variables = defineElement({
-  name: 'ee:variables',
-  summary: 'The scripts that give variables.',
-  fields: { assignments: children(variable) },
-  create: ({ assignments }) => assignments,
-});
+const variables = listElement('ee:variables', variable, 'The scripts that give variables.');
 
 export const transform: ElementSpec<Processor> = defineElement({
   name: 'ee:transform',

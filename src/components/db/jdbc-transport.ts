@@ -9,6 +9,7 @@ import {
 } from '../../engine/spec/element.ts';
 import { defineTransport } from '../../engine/spec/endpoint.ts';
 import { child, children, inert, optional, required } from '../../engine/spec/fields.ts';
+import { pairElement } from '../../engine/spec/parts.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { integer, ref, text } from '../../engine/spec/types.ts';
 import { readData } from '../../formats/index.ts';
@@ -36,12 +37,7 @@ interface JdbcConnector {
 const CONNECTOR: Role<JdbcConnector> = defineRole('JDBC connector');
 
 const queries = children(
-  defineElement({
-    name: 'jdbc:query',
-    summary: 'SQL under a key, in which each `#[…]` is bound as a value.',
-    fields: { key: required(text), value: required(parameterizedSql) },
-    create: ({ key, value }) => [key, value] as const,
-  }),
+  pairElement('jdbc:query', parameterizedSql, 'SQL under a key, in which each `#[…]` is bound as a value.'),
 );
 
 const connector = defineElement({

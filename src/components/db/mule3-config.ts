@@ -1,5 +1,6 @@
 import { defineElement, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
 import { child, optional, withDefault } from '../../engine/spec/fields.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { dynamic, integer, integerFrom, text } from '../../engine/spec/types.ts';
 import { DATABASE, type DatabaseConfig, databaseConfig } from './connection/config.ts';
@@ -14,7 +15,7 @@ import {
   SESSION_FIELDS,
   type Vendor,
 } from './connection/vendors.ts';
-import { listElement, POOL_SIZE_FIELDS, propertyElement } from './shared-elements.ts';
+import { POOL_SIZE_FIELDS, propertyElement } from './shared-elements.ts';
 
 const poolingProfile = defineElement({
   name: 'db:pooling-profile',

@@ -1,5 +1,6 @@
 import { defineElement, type ElementSpec, inertElement, refusedElement } from '../../engine/spec/element.ts';
 import { child, inert, optional, requiredChild, withDefault } from '../../engine/spec/fields.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { dynamic, integerFrom, text, timeUnit } from '../../engine/spec/types.ts';
 import { DATABASE, type DatabaseConfig, databaseConfig } from './connection/config.ts';
@@ -15,7 +16,7 @@ import {
   SESSION_FIELDS,
   type Vendor,
 } from './connection/vendors.ts';
-import { listElement, POOL_SIZE_FIELDS, propertyElement } from './shared-elements.ts';
+import { POOL_SIZE_FIELDS, propertyElement } from './shared-elements.ts';
 
 const poolingProfile = defineElement({
   name: 'db:pooling-profile',

@@ -4,6 +4,7 @@ import type { Processor } from '../../engine/processor.ts';
 import { ConfigError, defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { defineOperation } from '../../engine/spec/operation.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { dynamic, expression, flag, mapped, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
 import { EMPTY_OBJECT, ObjectBuilder, objectOf } from '../../values/object.ts';
@@ -23,7 +24,6 @@ import {
 } from './mule4-statement.ts';
 import { bindable, parameterObject } from './parameters.ts';
 import { readScript } from './script-file.ts';
-import { listElement } from './shared-elements.ts';
 
 function keyColumn(name: string): ElementSpec<Expression> {
   return defineElement({

@@ -5,6 +5,7 @@ import type { BuildContext } from '../../engine/spec/context.ts';
 import { defineElement, type ElementSpec, inertElement, type Settings } from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import type { Operation } from '../../engine/spec/operation.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import {
   dynamic,
   expression,
@@ -20,7 +21,7 @@ import type { Request } from './actions.ts';
 import { DATABASE } from './connection/config.ts';
 import { warnOfSqlFromText } from './hazards.ts';
 import { parameterObject } from './parameters.ts';
-import { jdbcType, listElement, ROW_FIELDS, transactionalAction } from './shared-elements.ts';
+import { jdbcType, ROW_FIELDS, transactionalAction } from './shared-elements.ts';
 
 interface Written<T> {
   readonly source: string;

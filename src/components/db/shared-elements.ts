@@ -1,7 +1,8 @@
 // Fields and parts that Mule 3 and Mule 4 spell alike.
 import type { Dynamic } from '../../engine/expression.ts';
-import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
-import { children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
+import type { ElementSpec } from '../../engine/spec/element.ts';
+import { inert, optional, withDefault } from '../../engine/spec/fields.ts';
+import { pairElement } from '../../engine/spec/parts.ts';
 import { dynamic, integerFrom, mapped, oneOf, text, type ValueType } from '../../engine/spec/types.ts';
 import { OPERATION_ACTIONS } from '../../engine/transaction.ts';
 
@@ -23,20 +24,6 @@ export const jdbcType: ValueType<string> = mapped({ ...text, label: 'JDBC type' 
   name.trim().toUpperCase(),
 );
 
-export function listElement<T>(name: string, item: ElementSpec<T>): ElementSpec<T[]> {
-  return defineElement({
-    name,
-    summary: `A list of \`${item.name}\`.`,
-    fields: { items: children(item) },
-    create: ({ items }) => items,
-  });
-}
-
 export function propertyElement(name: string): ElementSpec<readonly [key: string, value: Dynamic<string>]> {
-  return defineElement({
-    name,
-    summary: 'A parameter of the connection, as if it were in its JDBC URL.',
-    fields: { key: required(text), value: required(dynamic(text)) },
-    create: ({ key, value }) => [key, value] as const,
-  });
+  return pairElement(name, dynamic(text), 'A parameter of the connection, as if it were in its JDBC URL.');
 }

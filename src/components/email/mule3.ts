@@ -1,5 +1,6 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
+import { percentDecoded } from '../../engine/percent-decoding.ts';
 import { getProperty } from '../../engine/properties.ts';
 import {
   defineElement,
@@ -10,18 +11,14 @@ import {
 } from '../../engine/spec/element.ts';
 import { defineTransport } from '../../engine/spec/endpoint.ts';
 import { child, children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
+import { pairElement } from '../../engine/spec/parts.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { dynamic, integerFrom, ref, secret, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
 import { type SmtpServer, sendMail } from './mailer.ts';
 
 const HEADERS = ['smtp', 'smtps'].map((prefix) =>
-  defineElement({
-    name: `${prefix}:header`,
-    summary: 'A header of every mail.',
-    fields: { key: required(text), value: required(text) },
-    create: ({ key, value }) => [key, value] as const,
-  }),
+  pairElement(`${prefix}:header`, text, 'A header of every mail.'),
 );
 
 const CONNECTOR_FIELDS = {
@@ -65,9 +62,7 @@ async function header(
 
 /** The user and password are part of a URL in Mule 3, so apps write `@` as `%40`. */
 function unescaped(credential: string | undefined): string | undefined {
-  return credential?.replace(/(%[\da-f]{2})+/gi, (escapes) =>
-    Buffer.from(escapes.replaceAll('%', ''), 'hex').toString(),
-  );
+  return credential && percentDecoded(credential);
 }
 
 function transport(

@@ -7,16 +7,9 @@ import {
   type ElementSpec,
   refusedElement,
 } from '../../engine/spec/element.ts';
-import {
-  child,
-  children,
-  inert,
-  optional,
-  required,
-  requiredChild,
-  withDefault,
-} from '../../engine/spec/fields.ts';
+import { child, inert, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
 import { defineOperation } from '../../engine/spec/operation.ts';
+import { listElement, pairElement } from '../../engine/spec/parts.ts';
 import { RECONNECTION } from '../../engine/spec/reconnection.ts';
 import {
   bareExpression,
@@ -47,18 +40,8 @@ const IMPLIED_PROPERTY =
 const SMTP_CONFIG = defineRole<{ server: SmtpServer; from: string | undefined }>('SMTP configuration');
 
 function entries(name: string, item: string): ElementSpec<(readonly [string, Dynamic<string>])[]> {
-  const entry = defineElement({
-    name: item,
-    summary: 'A name and its value.',
-    fields: { key: required(text), value: required(dynamic(text)) },
-    create: ({ key, value }) => [key, value] as const,
-  });
-  return defineElement({
-    name,
-    summary: 'Names and values.',
-    fields: { list: children(entry) },
-    create: ({ list }) => list,
-  });
+  const entry = pairElement(item, dynamic(text), 'A name and its value.');
+  return listElement(name, entry, 'Names and values.');
 }
 
 function connection(
@@ -140,12 +123,7 @@ function addressList(kind: string): ElementSpec<Expression[]> {
     fields: { value: required(expression) },
     create: ({ value }) => value,
   });
-  return defineElement({
-    name: `email:${kind}-addresses`,
-    summary: 'Addresses.',
-    fields: { list: children(address) },
-    create: ({ list }) => list,
-  });
+  return listElement(`email:${kind}-addresses`, address, 'Addresses.');
 }
 
 async function addresses(

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
-import { child, children, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
+import { child, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { flag, integer, text } from '../../engine/spec/types.ts';
 import type { Pairs } from './pairs.ts';
 
@@ -52,12 +53,7 @@ function nameList(name: string, item: string, attribute: string): ElementSpec<st
     fields: { [attribute]: required(text) },
     create: (settings) => settings[attribute]!,
   });
-  return defineElement({
-    name,
-    summary: 'A list for CORS.',
-    fields: { names: children(itemSpec) },
-    create: ({ names }) => names,
-  });
+  return listElement(name, itemSpec, 'A list for CORS.');
 }
 
 const origin: ElementSpec<Origin> = defineElement({
@@ -80,12 +76,7 @@ const publicResource: ElementSpec<Origin> = defineElement({
   create: () => ({ url: '*' }),
 });
 
-const origins = defineElement({
-  name: 'http:origins',
-  summary: 'The allowed origins.',
-  fields: { list: children([origin, publicResource]) },
-  create: ({ list }) => list,
-});
+const origins = listElement('http:origins', [origin, publicResource], 'The allowed origins.');
 
 const corsInterceptor: ElementSpec<Cors> = defineElement({
   name: 'http:cors-interceptor',

@@ -10,11 +10,10 @@ import {
   defineElement,
   defineRole,
   type ElementSpec,
-  type Field,
   refusedElement,
 } from '../../engine/spec/element.ts';
 import { defineTransport } from '../../engine/spec/endpoint.ts';
-import { child, inert, optional, refused, required, withDefault } from '../../engine/spec/fields.ts';
+import { child, eachOf, inert, optional, refused, required, withDefault } from '../../engine/spec/fields.ts';
 import {
   RECONNECT_STRATEGIES,
   type ReconnectStrategy,
@@ -47,10 +46,6 @@ const CONNECTOR = defineRole<Connector>('JMS connector');
 const NO_JVM =
   'Java connection factories and JNDI need a JVM. Use <jms:activemq-connector> with a "brokerURL".';
 
-function each(names: string, field: Field<undefined>): Record<string, Field<undefined>> {
-  return Object.fromEntries(names.split(' ').map((name) => [name, field]));
-}
-
 // The XA connector is the same until an endpoint asks for an XA transaction, which is refused there.
 const connectors = ['jms:activemq-connector', 'jms:activemq-xa-connector'].map((name) =>
   defineElement({
@@ -81,11 +76,11 @@ const connectors = ['jms:activemq-connector', 'jms:activemq-xa-connector'].map((
       ),
       specification: inert('OpenWire is the same under every version of JMS.'),
       dynamicNotification: inert('Notifications go to Java listeners, of which there are none.'),
-      ...each(
+      ...eachOf(
         'validateConnections cacheJmsSessions eagerConsumer createMultipleTransactedReceivers embeddedMode',
         inert('A connector keeps one connection open, and makes it again when it is lost.'),
       ),
-      ...each(
+      ...eachOf(
         'redeliveryHandlerFactory-ref connectionFactoryJndiName jndiInitialFactory jndiProviderUrl',
         refused(NO_JVM),
       ),

@@ -1,16 +1,15 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic, Expression } from '../../engine/expression.ts';
+import { KeyLocks } from '../../engine/key-locks.ts';
 import type { Processor } from '../../engine/processor.ts';
-import type { BuildContext } from '../../engine/spec/context.ts';
 import { defineElement, defineRole, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
 import { child, optional, processors, refused, required, withDefault } from '../../engine/spec/fields.ts';
 import { isFilter } from '../../engine/spec/filter.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { bareExpression, condition, flag, mapped, ref, text } from '../../engine/spec/types.ts';
 import { digestOf } from '../../engine/stores/digest.ts';
-import { KeyLocks } from '../../engine/stores/key-locks.ts';
 import type { ObjectStore } from '../../engine/stores/object-store.ts';
-import { StoreRegistry, storeRef } from '../../engine/stores/store-registry.ts';
+import { storeRef } from '../../engine/stores/store-registry.ts';
 import { Variables } from '../../engine/variables.ts';
 import { readContent } from '../../formats/index.ts';
 import { DataError } from '../../values/data-error.ts';
@@ -20,6 +19,7 @@ import { Shape } from '../../values/shape.ts';
 import type { Data } from '../../values/value.ts';
 import { rethrowAsStoreError } from './errors.ts';
 import { idOf } from './idempotent.ts';
+import { ownMemory } from './stores.ts';
 
 const RESPONSE_SHAPE = Shape.of(['payload', 'attributes', 'inbound', 'outbound']);
 /** A cache with no store of its own must not grow for ever. */
@@ -77,11 +77,6 @@ const COPY_STRATEGIES = ['simple', 'serializable'].map((kind) =>
   inertElement(`ee:${kind}-event-copy-strategy`, 'A cached value can never be changed, so it needs no copy.'),
 );
 
-function ownMemory({ runtime, site }: BuildContext): ObjectStore {
-  const registry = runtime.service(StoreRegistry);
-  return registry.open({ name: registry.nameFor(site), persistent: false, expiry: DEFAULT_EXPIRY });
-}
-
 const filterRef = mapped(ref(PROCESSOR), (filter): Dynamic<boolean> => {
   if (isFilter(filter)) return filter.accepts;
   throw new DataError('"filter-ref" must name a filter');
@@ -98,7 +93,8 @@ const cache = defineElement({
     body: processors(),
   },
   create(settings, context) {
-    const strategy = settings['cachingStrategy-ref'] ?? new CachingStrategy(ownMemory(context));
+    const strategy =
+      settings['cachingStrategy-ref'] ?? new CachingStrategy(ownMemory(context, DEFAULT_EXPIRY));
     const accepts = settings.filterExpression ?? settings['filter-ref'];
     const { body } = settings;
     return async (event) => (!accepts || (await accepts(event)) ? strategy.serve(event, body) : body(event));
@@ -150,7 +146,7 @@ export function cacheElements(ownStores: readonly ElementSpec<ObjectStore>[]): E
       ownStore: child(ownStores),
     },
     create(settings, context) {
-      const store = settings.objectStore ?? settings.ownStore ?? ownMemory(context);
+      const store = settings.objectStore ?? settings.ownStore ?? ownMemory(context, DEFAULT_EXPIRY);
       return new CachingStrategy(store, settings.keyGenerationExpression, settings.synchronized);
     },
   });

@@ -10,19 +10,18 @@ import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { bareExpression } from '../../engine/spec/types.ts';
 import { identityOf } from '../../engine/stores/digest.ts';
 import type { ObjectStore } from '../../engine/stores/object-store.ts';
-import { StoreRegistry, storeRef } from '../../engine/stores/store-registry.ts';
+import { storeRef } from '../../engine/stores/store-registry.ts';
 import { readData } from '../../formats/index.ts';
 import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import type { Data } from '../../values/value.ts';
 import { rethrowAsStoreError } from './errors.ts';
-import { privateStore } from './stores.ts';
+import { ownMemory, privateStore } from './stores.ts';
 
 const DEFAULT_EXPIRY = { timeToLive: 5 * 60_000, maxEntries: undefined, interval: 6000 };
 
-export function recentIds({ runtime, site }: BuildContext): ObjectStore {
-  const registry = runtime.service(StoreRegistry);
-  return registry.open({ name: registry.nameFor(site), persistent: false, expiry: DEFAULT_EXPIRY });
+export function recentIds(context: BuildContext): ObjectStore {
+  return ownMemory(context, DEFAULT_EXPIRY);
 }
 
 export async function idOf(expression: Expression, event: MuleEvent): Promise<string> {

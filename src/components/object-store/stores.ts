@@ -3,6 +3,7 @@ import { defineElement, defineRole, type ElementSpec, type Settings } from '../.
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { flag, integer, integerFrom, ref, text, timeUnit } from '../../engine/spec/types.ts';
+import type { Expiry } from '../../engine/stores/expiry.ts';
 import { OBJECT_STORE, type ObjectStore } from '../../engine/stores/object-store.ts';
 import { StoreRegistry } from '../../engine/stores/store-registry.ts';
 
@@ -50,6 +51,12 @@ export function limitOf(setting: number | undefined, unit = 1): number | undefin
 }
 
 export const USUAL_SWEEP_MS = 60_000;
+
+/** For an element that needs a store and has been given none. */
+export function ownMemory({ runtime, site }: BuildContext, expiry: Expiry): ObjectStore {
+  const registry = runtime.service(StoreRegistry);
+  return registry.open({ name: registry.nameFor(site), persistent: false, expiry });
+}
 
 function open(name: string, settings: Settings<typeof STORE_FIELDS>, { runtime }: BuildContext): ObjectStore {
   const expiry = {

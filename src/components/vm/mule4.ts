@@ -9,9 +9,10 @@ import {
   type ElementSpec,
   type Settings,
 } from '../../engine/spec/element.ts';
-import { child, children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
+import { child, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { defineOperation } from '../../engine/spec/operation.ts';
 import { relabel } from '../../engine/spec/output-type.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { RECONNECT_STRATEGIES, RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import {
@@ -87,14 +88,7 @@ const config = defineElement({
         create: () => undefined,
       }),
     ),
-    queues: child(
-      defineElement({
-        name: 'vm:queues',
-        summary: 'The queues of a configuration.',
-        fields: { queues: children(queueDefinition) },
-        create: ({ queues }) => queues,
-      }),
-    ),
+    queues: child(listElement('vm:queues', queueDefinition, 'The queues of a configuration.')),
   },
   create: ({ queues = [], sendCorrelationId }): VmConfig => ({
     queues: new Map(queues.map((queue) => [queue.name, queue])),

@@ -9,7 +9,8 @@ import {
   type ElementSpec,
   type Role,
 } from '../../engine/spec/element.ts';
-import { children, optional, required, withDefault } from '../../engine/spec/fields.ts';
+import { optional, required, withDefault } from '../../engine/spec/fields.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { expression, mapped, oneOf, ref, text } from '../../engine/spec/types.ts';
 import { writerFor, writeToContent } from '../../formats/index.ts';
 import { xmlTextOf } from '../../formats/xml/dom.ts';
@@ -41,12 +42,11 @@ const namespace = defineElement({
   create: ({ prefix, uri }) => [prefix, uri] as const,
 });
 
-export const namespaceList: ElementSpec<Prefixes> = defineElement({
-  name: 'xml-module:namespaces',
-  summary: 'Prefixes for XPath to use.',
-  fields: { all: children(namespace) },
-  create: ({ all }) => all,
-});
+export const namespaceList: ElementSpec<Prefixes> = listElement(
+  'xml-module:namespaces',
+  namespace,
+  'Prefixes for XPath to use.',
+);
 
 export const expandEntities = optional(
   mapped(oneOf(['NEVER', 'INTERNAL', 'ALL']), (choice) => {

@@ -69,6 +69,11 @@ export function refused(advice: string, ...harmless: string[]): Field<undefined>
   };
 }
 
+/** The same inert or refused field under each of several names, which are separated by spaces. */
+export function eachOf(names: string, field: Field<undefined>): Record<string, Field<undefined>> {
+  return Object.fromEntries(names.split(' ').map((name) => [name, field]));
+}
+
 export function child<T>(accepts: Accepted<T>): Field<T | undefined> {
   return {
     description: { kind: 'children', accepts, count: '0..1' },

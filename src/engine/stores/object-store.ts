@@ -1,6 +1,7 @@
 import { type Change, StateConflict, TRANSIENT_PREFIX } from '../../state/store.ts';
 import type { Data } from '../../values/value.ts';
 import type { MuleEvent } from '../event.ts';
+import { KeyLocks } from '../key-locks.ts';
 import type { Run } from '../run.ts';
 import type { Runtime } from '../runtime.ts';
 import { defineRole, type Role } from '../spec/element.ts';
@@ -9,7 +10,6 @@ import { lockKey } from './cluster-locks.ts';
 import { digestOf } from './digest.ts';
 import { type Expiry, Sweeper } from './expiry.ts';
 import { HeldValues } from './held-values.ts';
-import { KeyLocks } from './key-locks.ts';
 import { LoadGuard } from './load-guard.ts';
 import { listingAsMark, uneditedSinceNow } from './stored-marks.ts';
 

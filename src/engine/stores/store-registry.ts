@@ -1,8 +1,8 @@
+import { KeyLocks } from '../key-locks.ts';
 import type { Site } from '../location.ts';
 import type { Runtime } from '../runtime.ts';
 import type { ValueType } from '../spec/types.ts';
 import { lockKey } from './cluster-locks.ts';
-import { KeyLocks } from './key-locks.ts';
 import { OBJECT_STORE, ObjectStore, type StoreSettings } from './object-store.ts';
 
 export const DEFAULT_STORE = 'default';

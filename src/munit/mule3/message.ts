@@ -5,11 +5,11 @@ import { type Scope, setProperty } from '../../engine/properties.ts';
 import { defineElement, type ElementSpec, type Field, type Settings } from '../../engine/spec/element.ts';
 import { children, optional, required } from '../../engine/spec/fields.ts';
 import { relabel } from '../../engine/spec/output-type.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { expression, mediaType, text, type ValueType } from '../../engine/spec/types.ts';
 import { detached } from '../../mel/runtime/edit.ts';
 import type { MediaType } from '../../values/media-type.ts';
 import type { Data } from '../../values/value.ts';
-import { listElement } from '../mocking.ts';
 import { SAME_PAYLOAD } from './functions.ts';
 
 type Property = (event: MuleEvent) => Promise<[Scope, string, Data]>;

@@ -4,10 +4,11 @@ import { MuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
 import { child, required, withDefault } from '../../engine/spec/fields.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { text } from '../../engine/spec/types.ts';
 import { exception } from '../errors.ts';
-import { COUNT_FIELDS, listElement, mocking, scopeElement, spying, verifying } from '../mocking.ts';
+import { COUNT_FIELDS, mocking, scopeElement, spying, verifying } from '../mocking.ts';
 import { type AttributeCondition, processorPattern } from '../selection.ts';
 import { evaluateMessage, messageFields, valueField } from './message.ts';
 

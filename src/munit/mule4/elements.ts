@@ -1,8 +1,9 @@
 // MUnit 2.
 import { defineElement, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
 import { child, children, inert, optional, required } from '../../engine/spec/fields.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { dynamic, expression, integerFrom, text } from '../../engine/spec/types.ts';
-import { listElement, scopeElement } from '../mocking.ts';
+import { scopeElement } from '../mocking.ts';
 import { COMMON_ELEMENTS, IGNORE_FIELD, Suite, TEST_FIELDS, toolElements } from '../suite.ts';
 import { ASSERTION_ELEMENTS } from './assertions.ts';
 import { setEvent } from './event.ts';

@@ -5,6 +5,7 @@ import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec, type Field, type Settings } from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { relabel } from '../../engine/spec/output-type.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, expression, flag, text } from '../../engine/spec/types.ts';
 import { Variables } from '../../engine/variables.ts';
@@ -16,7 +17,6 @@ import { isArray } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data } from '../../values/value.ts';
 import { exception, mockedType } from '../errors.ts';
-import { listElement } from '../mocking.ts';
 
 type Part<T> = (event: MuleEvent) => Promise<T>;
 

@@ -3,10 +3,11 @@ import { callFlow, flowNamed } from '../../engine/flow-call.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, inert, required } from '../../engine/spec/fields.ts';
+import { listElement } from '../../engine/spec/parts.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, expression, text } from '../../engine/spec/types.ts';
 import { MockedError } from '../errors.ts';
-import { COUNT_FIELDS, listElement, mocking, scopeElement, spying, verifying } from '../mocking.ts';
+import { COUNT_FIELDS, mocking, scopeElement, spying, verifying } from '../mocking.ts';
 import { type AttributeCondition, processorPattern } from '../selection.ts';
 import { evaluateParts, eventFields } from './event.ts';
 

@@ -1,6 +1,5 @@
 // A test's own queues and store, and its waits.
 import { setTimeout as delay } from 'node:timers/promises';
-import { LONGEST_TIMER } from '../../engine/deadline.ts';
 import { CoreErrors, defineErrors } from '../../engine/error-type.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import { MuleError } from '../../engine/mule-error.ts';
@@ -8,6 +7,7 @@ import type { ElementSpec, Fields, Settings } from '../../engine/spec/element.ts
 import { optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { defineOperation } from '../../engine/spec/operation.ts';
 import { dynamic, expression, flag, integerFrom, text, timeUnit } from '../../engine/spec/types.ts';
+import { LONGEST_TIMER_MS } from '../../state/clock.ts';
 import type { Data } from '../../values/value.ts';
 import { Session, type TestQueue, type TestRecord } from '../session.ts';
 
@@ -39,7 +39,7 @@ function tool<F extends Fields>(
 }
 
 function pause(milliseconds: number, signal: AbortSignal): Promise<undefined> {
-  return delay(Math.min(milliseconds, LONGEST_TIMER), undefined, { signal });
+  return delay(Math.min(milliseconds, LONGEST_TIMER_MS), undefined, { signal });
 }
 
 async function take({ items, takers }: TestQueue, patience: number, ending: AbortSignal): Promise<Data> {

@@ -6,7 +6,7 @@ import {
   inertElement,
   type Role,
 } from '../../../engine/spec/element.ts';
-import { child, inert, optional } from '../../../engine/spec/fields.ts';
+import { child, eachOf, inert, optional } from '../../../engine/spec/fields.ts';
 import { integerFrom, text, type ValueType } from '../../../engine/spec/types.ts';
 import { NO_THREADS } from '../configuration.ts';
 
@@ -33,11 +33,10 @@ export const processingStrategy: ValueType<Threading> = {
       : context.global(STRATEGY, name),
 };
 
-function inertFields(names: string): Record<string, Field<undefined>> {
-  return Object.fromEntries(names.split(' ').map((name) => [name, inert(NO_THREADS)]));
-}
-
-const POOL_FIELDS = inertFields('threadTTL poolExhaustedAction threadWaitTimeout maxBufferSize');
+const POOL_FIELDS = eachOf(
+  'threadTTL poolExhaustedAction threadWaitTimeout maxBufferSize',
+  inert(NO_THREADS),
+);
 
 export const threadingProfile: Field<Threading | undefined> = child(
   defineElement({
@@ -46,7 +45,7 @@ export const threadingProfile: Field<Threading | undefined> = child(
     fields: {
       maxThreadsActive: optional(integerFrom(1)),
       ...POOL_FIELDS,
-      ...inertFields('maxThreadsIdle doThreading'),
+      ...eachOf('maxThreadsIdle doThreading', inert(NO_THREADS)),
     },
     create: ({ maxThreadsActive }) => ({ maxConcurrency: maxThreadsActive }),
   }),
@@ -63,7 +62,7 @@ export const threadingElements: readonly ElementSpec<unknown>[] = [
         name: optional(text),
         maxThreads: optional(integerFrom(1)),
         ...POOL_FIELDS,
-        ...inertFields('minThreads queueTimeout maxQueueSize'),
+        ...eachOf('minThreads queueTimeout maxQueueSize', inert(NO_THREADS)),
       },
       create: ({ maxThreads }) => ({ maxConcurrency: maxThreads }),
     }),

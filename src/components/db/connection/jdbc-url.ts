@@ -1,3 +1,4 @@
+import { percentDecoded } from '../../../engine/percent-decoding.ts';
 import { ConfigError } from '../../../engine/spec/element.ts';
 import { MYSQL, ORACLE, POSTGRES, SQL_SERVER, SQLITE } from '../drivers/dialects.ts';
 import type { Dialect } from '../drivers/driver.ts';
@@ -64,8 +65,8 @@ function serverAddress(dialect: Dialect, rest: string): Address {
   }
   const parameters = queryParameters(query);
   const [, user, password] = /^([^:]+)(?::(.*))?$/s.exec(login ?? '') ?? [];
-  if (user) parameters.unshift(['user', decoded(user)], ['password', decoded(password ?? '')]);
-  return { dialect, ...hostAndPort(authority), database: decoded(database) || undefined, parameters };
+  if (user) parameters.unshift(['user', percentDecoded(user)], ['password', percentDecoded(password ?? '')]);
+  return { dialect, ...hostAndPort(authority), database: percentDecoded(database) || undefined, parameters };
 }
 
 function sqliteAddress(rest: string): Address {
@@ -122,15 +123,8 @@ function queryParameters(query: string): [name: string, value: string][] {
   const pairs = query.split(/&(?:amp;)?/).filter((pair) => pair !== '');
   return pairs.map((pair) => {
     const [, name, value = 'true'] = /^([^=]*)(?:=(.*))?$/s.exec(pair)!;
-    return [name!.trim(), decoded(value)];
+    return [name!.trim(), percentDecoded(value)];
   });
-}
-
-/** A percent sign that starts no escape stands for itself. */
-function decoded(text: string): string {
-  return text.replace(/(?:%[\da-f]{2})+/gi, (escapes) =>
-    Buffer.from(escapes.replaceAll('%', ''), 'hex').toString(),
-  );
 }
 
 function invalid(problem: string): ConfigError {

@@ -4,7 +4,6 @@ import type { Binary } from '../../../values/binary.ts';
 import { Content } from '../../../values/content.ts';
 import { attributesOf } from './attributes.ts';
 import type { FileEntry } from './file-system.ts';
-import { afterTurns } from './turns.ts';
 import type { Volume } from './volume.ts';
 
 export interface ReadOptions {
@@ -30,7 +29,7 @@ export async function readFile(
 
   if (sizeCheck) await untilSizeHolds(volume, path, sizeCheck);
   if (lock) return volume.inTurn([path], read);
-  await afterTurns(volume.label(path));
+  await volume.afterTurns(path);
   return read();
 }
 

@@ -1,7 +1,10 @@
+import { KeyLocks } from '../../../engine/key-locks.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
 import { type Fault, type FileError, isFault } from './errors.ts';
 import type { FileEntry, FileSystem } from './file-system.ts';
-import { inTurn } from './turns.ts';
+
+/** Work on one file takes turns, across every connection of the process. */
+const turns = new KeyLocks();
 
 export interface VolumeSettings {
   readonly fs: FileSystem;
@@ -59,10 +62,15 @@ export class Volume {
   }
 
   inTurn<T>(paths: readonly string[], work: () => Promise<T>): Promise<T> {
-    return inTurn(
+    return turns.runWithAll(
       paths.map((path) => this.label(path)),
       work,
     );
+  }
+
+  /** Waits for the work on a file that is in line now. */
+  afterTurns(path: string): Promise<void> {
+    return turns.settled(this.label(path));
   }
 
   async existing(path: string): Promise<FileEntry> {

@@ -1,4 +1,5 @@
 import type { Client, SFTPWrapper } from 'ssh2';
+import { LONGEST_TIMER_MS } from '../../../state/clock.ts';
 import type { Fault } from '../engine/errors.ts';
 import { SFTP_ERRORS } from './login.ts';
 
@@ -72,7 +73,7 @@ export class Channel {
     if (milliseconds <= 0) return;
     this.silence = setTimeout(
       () => this.close(`no answer in ${milliseconds} ms`),
-      Math.min(milliseconds, 2 ** 31 - 1),
+      Math.min(milliseconds, LONGEST_TIMER_MS),
     );
   }
 

@@ -1,14 +1,7 @@
 import { defineElement } from '../../../engine/spec/element.ts';
 import { evaluating } from '../../../engine/spec/evaluating.ts';
-import {
-  child,
-  children,
-  inert,
-  optional,
-  refused,
-  required,
-  withDefault,
-} from '../../../engine/spec/fields.ts';
+import { child, inert, optional, refused, required, withDefault } from '../../../engine/spec/fields.ts';
+import { listElement } from '../../../engine/spec/parts.ts';
 import { dynamic, integerFrom, oneOf, secret } from '../../../engine/spec/types.ts';
 import { LOGIN_FIELDS, loginOf, remoteConnection } from '../remote/connection.ts';
 import type { Connector } from '../specs/connector.ts';
@@ -29,12 +22,11 @@ const method = defineElement({
   create: ({ value }) => METHODS[value],
 });
 
-const preferredMethods = defineElement({
-  name: 'sftp:preferred-authentication-methods',
-  summary: 'The only ways to log in that are tried, in order.',
-  fields: { methods: children(method) },
-  create: ({ methods }) => methods,
-});
+const preferredMethods = listElement(
+  'sftp:preferred-authentication-methods',
+  method,
+  'The only ways to log in that are tried, in order.',
+);
 
 const connection = defineElement({
   name: 'sftp:connection',

@@ -11,9 +11,9 @@ import {
   readCounts,
   saveInstance,
   unchanged,
-} from '../components/batch/instance.ts';
-import { type Change, entriesOf, StateConflict, type StateStore } from '../state/store.ts';
-import { DataError } from '../values/data-error.ts';
+} from '../../components/batch/instance.ts';
+import { type Change, entriesOf, StateConflict, type StateStore } from '../../state/store.ts';
+import { DataError } from '../../values/data-error.ts';
 
 export interface BatchInstanceReport {
   readonly job: string;
