@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { evaluate } from '../../src/dataweave/index.ts';
-import { canRunAway } from '../../src/values/patterns/regex-guard.ts';
+import { javaRegex } from '../../src/values/patterns/java-regex.ts';
+import { TimedRegExp } from '../../src/values/patterns/regex-guard.ts';
 import { json } from './language-support.ts';
 
 const from = (module, body) => `import * from dw::${module}\n---\n${body}`;
@@ -44,8 +45,16 @@ test.each([
 });
 
 test('only regular expressions that can run away are timed', () => {
-  const runsAway = (pattern) => canRunAway(pattern.source, 'u');
-  const ambiguous = [/(a+)+b/, /(\w+\s?)*$/, /(a|aa)+$/, /\w+([.-]?\w+)*@/, /(.*,){12}x/, /((a*))*/];
+  const runsAway = (pattern) => javaRegex(pattern.source).whole instanceof TimedRegExp;
+  const ambiguous = [
+    /(a+)+b/,
+    /(\w+\s?)*$/,
+    /(a|aa)+$/,
+    /\w+([.-]?\w+)*@/,
+    /(.*,){12}x/,
+    /((a*))*/,
+    /.*.*.*.*x/,
+  ];
   const plain = [/\d+(,\d{3})*/, /([a-z]+\.)+[a-z]+/, /(a|b)*/, /(\d+)?-(\w+)/, /[(+]+\)*/];
   expect(ambiguous.filter((pattern) => !runsAway(pattern))).toEqual([]);
   expect(plain.filter(runsAway)).toEqual([]);

@@ -23,7 +23,7 @@ interface Group {
   readonly atoms: string[];
   hasChoice: boolean;
   hasRepeat: boolean;
-  /** Whether it has an atom of its own that must occur exactly once. */
+  /** Whether it has an atom that must occur exactly once. */
   hasDelimiter: boolean;
 }
 
@@ -37,7 +37,7 @@ function isAmbiguous({ atoms, hasChoice, hasRepeat, hasDelimiter }: Group, flags
   return SAMPLES.some((sample) => patterns.filter((pattern) => pattern.test(sample)).length > 1);
 }
 
-/** For an expression in JavaScript's dialect. */
+/** For a translated expression, in which whatever repeats is a group. */
 export function canRunAway(source: string, flags: string): boolean {
   const open = [newGroup()];
   let wildcards = 0;
@@ -50,12 +50,13 @@ export function canRunAway(source: string, flags: string): boolean {
       group.atoms.push(...closed.atoms);
       group.hasChoice ||= closed.hasChoice;
       group.hasRepeat ||= closed.hasRepeat;
+      group.hasDelimiter ||= closed.hasDelimiter && !closed.hasChoice && count === undefined;
+      if ((count === '*' || count === '+') && closed.atoms[0]?.startsWith('[^')) wildcards++;
     } else if (token.startsWith('(')) open.push(newGroup());
     else if (token === '|') group.hasChoice = true;
     else if (!NOT_A_CHARACTER.test(token)) {
       group.atoms.push(token);
       group.hasDelimiter ||= count === undefined;
-      if (token.startsWith('[^') && (count === '*' || count === '+')) wildcards++;
     }
   }
   return wildcards >= TOO_MANY_WILDCARDS;
