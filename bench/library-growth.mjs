@@ -41,6 +41,13 @@ const CASES = {
   'reduce with ++ in front, on arrays': 'rows map [$] reduce ($ ++ $$)',
   'reduce with ++ in front, on objects': 'rows map {($.name): $} reduce ($ ++ $$)',
   'reduce with mergeWith': 'rows reduce ((row, all = {}) -> all mergeWith {(row.name): row})',
+  'reduce, replacing keys with mergeWith':
+    'rows reduce ((row, all = {}) -> all mergeWith {(row.group): row})',
+  'reduce, replacing keys with update':
+    'rows reduce ((row, all = {}) -> all update { case n at ."$(row.group)"! -> (n default 0) + 1 })',
+  'map with a filter by key': 'rows map ((row) -> rows filter $.id == row.group)',
+  'map with firstWith': 'rows map ((row) -> rows firstWith lower($.name) == lower(row.name))',
+  'map with a total': 'rows map ($.id / sum(rows.id))',
   'reduce with contains': 'names reduce ((name, all = []) -> if (all contains name) all else all + name)',
   'flatMap and divideBy': 'rows flatMap [$, $] divideBy 7',
   'mapObject and pluck': 'byName mapObject {($$): $} pluck $$',

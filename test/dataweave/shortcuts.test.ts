@@ -10,16 +10,27 @@ const RUNS = { seed: 11, numRuns: 40 };
 const resultFor = (body, value, header = '') => resultOf(body, { header, inputs: { payload: { value } } });
 
 test('every version of an edited accumulator keeps its own fields', async () => {
-  const edit = fc.record({ removes: fc.boolean(), key: fc.nat(40).map((n) => `k${n}`), from: fc.nat(12) });
+  const edit = fc.record({
+    removes: fc.boolean(),
+    updates: fc.boolean(),
+    key: fc.nat(40).map((n) => `k${n}`),
+    from: fc.nat(12),
+  });
   const script = `payload reduce ((edit, versions = [{}]) -> do {
       var base = if (edit.from == 0) versions[-2] default {} else versions[-1]
       ---
-      versions + ((if (edit.removes) base - edit.key else base) ++ {(edit.key ++ ""): sizeOf(versions)} - "k0")
+      versions + (if (edit.updates) base update { case ."$(edit.key)"! -> sizeOf(versions) }
+        else ((if (edit.removes) base - edit.key else base) ++ {(edit.key): sizeOf(versions)}) - "k0")
     }) map (version) -> [version.k1, version.k2, sizeOf(version), version pluck [$$, $]]`;
   const property = fc.asyncProperty(fc.array(edit, { minLength: 100, maxLength: 400 }), async (edits) => {
     const versions = [[]];
-    for (const { removes, key, from } of edits) {
+    for (const { removes, updates, key, from } of edits) {
       const base = from === 0 ? (versions.at(-2) ?? []) : versions.at(-1);
+      if (updates) {
+        const position = base.findIndex(([name]) => name === key);
+        versions.push(base.toSpliced(position < 0 ? base.length : position, 1, [key, versions.length]));
+        continue;
+      }
       const kept = base.filter(([name]) => !removes || name !== key);
       versions.push([...kept, [key, versions.length]].filter(([name]) => name !== 'k0'));
     }

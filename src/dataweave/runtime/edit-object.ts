@@ -1,13 +1,19 @@
-// Adds fields to an object and takes them away, without copying an accumulator at each step.
+// Adds, replaces and removes an object's fields, without copying an accumulator at each step.
 import type { Key } from '../../values/key.ts';
 import { DwObject, EMPTY_OBJECT, ObjectBuilder } from '../../values/object.ts';
-import type { Shape } from '../../values/shape.ts';
+import { Shape } from '../../values/shape.ts';
 import type { Value } from '../../values/value.ts';
 import { filterFields } from '../library/fields.ts';
 
 /** Up to this size a copy is cheaper than sharing: for any object, and for one of many like records. */
 const MAX_COPIED_FIELDS = 12;
 const MAX_COPIED_RECORD_FIELDS = 192;
+
+interface Revision {
+  readonly version: number;
+  readonly value: Value;
+  readonly earlier: Revision | undefined;
+}
 
 /** The fields of one name, from when it was added until it was taken away. */
 interface Lifetime {
@@ -16,6 +22,8 @@ interface Lifetime {
   count: number;
   /** The first version that lacks them. */
   end: number;
+  /** The latest replacement for the value of the first of them. */
+  revision: Revision | undefined;
 }
 
 /** Every field that any version of an object has had. */
@@ -34,7 +42,13 @@ class FieldLog {
     shape.names.forEach((name, index) => {
       let lifetime = this.latest.get(name);
       if (lifetime === undefined || lifetime.end <= this.version) {
-        lifetime = { first: this.values.length, earlier: lifetime, count: 0, end: Infinity };
+        lifetime = {
+          first: this.values.length,
+          earlier: lifetime,
+          count: 0,
+          end: Infinity,
+          revision: undefined,
+        };
         this.latest.set(name, lifetime);
       }
       lifetime.count++;
@@ -45,6 +59,20 @@ class FieldLog {
     this.hasPlainKeys &&= keys === undefined;
     this.size += values.length;
     return this;
+  }
+
+  /** The name must be present. */
+  replace(name: string, value: Value): this {
+    const lifetime = this.latest.get(name)!;
+    lifetime.revision = { version: ++this.version, value, earlier: lifetime.revision };
+    return this;
+  }
+
+  valueAt(index: number, version: number): Value {
+    const lifetime = this.lifetimes[index]!;
+    let revision = index === lifetime.first ? lifetime.revision : undefined;
+    while (revision !== undefined && revision.version > version) revision = revision.earlier;
+    return revision === undefined ? this.values[index]! : revision.value;
   }
 
   remove(names: readonly string[]): this {
@@ -103,7 +131,9 @@ export class GrowingObject extends DeferredObject {
   /** A new one, if another object has already gone on from this version, or most of the log is dead. */
   static logOf(object: DwObject): FieldLog {
     const canGoOn = object instanceof GrowingObject && object.isLatest;
-    return canGoOn && object.logLength <= object.size * 8 + 256 ? object.log : new FieldLog().add(object);
+    return canGoOn && Math.max(object.version, object.logLength) <= object.size * 16 + 256
+      ? object.log
+      : new FieldLog().add(object);
   }
 
   get isLatest(): boolean {
@@ -118,16 +148,17 @@ export class GrowingObject extends DeferredObject {
     let lifetime = this.log.latest.get(name);
     while (lifetime !== undefined && lifetime.first >= this.logLength) lifetime = lifetime.earlier;
     return lifetime !== undefined && lifetime.end > this.version
-      ? this.log.values[lifetime.first]
+      ? this.log.valueAt(lifetime.first, this.version)
       : undefined;
   }
 
   protected copied(): DwObject {
     if (this.copy !== undefined) return this.copy;
-    const { keys, values, lifetimes } = this.log;
+    const { keys, lifetimes } = this.log;
     const fields = new ObjectBuilder();
     for (let index = 0; index < this.logLength; index++) {
-      if (lifetimes[index]!.end > this.version) fields.add(keys[index]!, values[index]!);
+      if (lifetimes[index]!.end > this.version)
+        fields.add(keys[index]!, this.log.valueAt(index, this.version));
     }
     this.copy = fields.build();
     return this.copy;
@@ -174,6 +205,20 @@ export function concatObjects(left: DwObject, right: DwObject): DwObject {
   }
   if (isAccumulator(left)) return new GrowingObject(GrowingObject.logOf(left).add(right));
   return new ObjectBuilder().addAll(left).addAll(right).build();
+}
+
+/** Whether a name can only match exactly, and no key has a namespace or attributes. */
+export function hasPlainKeys(object: DwObject): boolean {
+  return object instanceof GrowingObject ? object.hasPlainKeys : !object.keys && !object.shape.caseless;
+}
+
+/** Replaces the first value under the name, or adds one at the end. The keys must be plain. */
+export function withField(object: DwObject, name: string, value: Value): DwObject {
+  if (object.get(name) === undefined) return concatObjects(object, new DwObject(new Shape([name]), [value]));
+  if (object instanceof GrowingObject && object.isLatest) {
+    return new GrowingObject(GrowingObject.logOf(object).replace(name, value));
+  }
+  return new DwObject(object.shape, object.values.with(object.shape.indexOf(name), value));
 }
 
 export function withoutNames(object: DwObject, names: readonly string[]): DwObject {

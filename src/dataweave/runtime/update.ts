@@ -7,6 +7,7 @@ import { Tagged, untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
 import { whole } from '../library/declare.ts';
 import { valueAt } from '../library/fields.ts';
+import { hasPlainKeys, withField } from './edit-object.ts';
 import { positionsMatching, wantedOf } from './select.ts';
 import { positionIn } from './select-index.ts';
 
@@ -100,7 +101,19 @@ function matchesOf(object: DwObject, step: UpdateStep): number[] {
   return step.kind === 'fields' ? positions : positions.slice(0, 1);
 }
 
+/** The usual update, of one field by its name, which an accumulator takes without being copied. */
+function visitNamedField(object: DwObject, name: string, visit: Visit): DwObject | undefined {
+  const value = object.get(name);
+  if (value === undefined && !visit.upsert) return undefined;
+  const field = visitField(new Key(name), value ?? null, [descended(visit, 0)]);
+  return field && withField(object, name, field[1]);
+}
+
 function visitFields(object: DwObject, visits: readonly Visit[]): DwObject | undefined {
+  const [{ kind, name }, next] = visits[0]!.path as [UpdateStep, UpdateStep?];
+  const isNamed = typeof name === 'string' && kind !== 'fields' && next?.kind !== 'attribute';
+  if (visits.length === 1 && isNamed && hasPlainKeys(object))
+    return visitNamedField(object, name, visits[0]!);
   const places = new Map<number | string, Visit[]>();
   const added = new Map<string, Key>();
   for (const visit of visits) {
@@ -127,13 +140,6 @@ function visitFields(object: DwObject, visits: readonly Visit[]): DwObject | und
 
 /** `changes` is by position, and may run past the object's end, up to `size`. */
 function withChanges(object: DwObject, changes: ReadonlyMap<number, Field>, size: number): DwObject {
-  const keepsKeys =
-    size === object.size && !object.keys && [...changes.values()].every(([key]) => key.isPlain);
-  if (keepsKeys && !object.shape.caseless) {
-    const values = object.values.slice();
-    for (const [position, [, value]] of changes) values[position] = value;
-    return new DwObject(object.shape, values);
-  }
   const result = new ObjectBuilder();
   for (let position = 0; position < size; position++) {
     const field = changes.get(position);
