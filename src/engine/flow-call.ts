@@ -7,6 +7,8 @@ import { MuleError } from './mule-error.ts';
 import type { Runtime } from './runtime.ts';
 
 const MAX_FLOW_DEPTH = 250;
+/** Each call may pass through many scopes, so a deep one goes on from an empty stack. */
+const CALLS_PER_STACK = 16;
 
 export function flowNamed(runtime: Runtime, name: string): Flow {
   const flow = runtime.flows.get(name);
@@ -27,7 +29,10 @@ export function callFlow(flow: Flow, event: MuleEvent): MaybePromise<void> {
   event.depth++;
   if (!flow.definition.isSubFlow) event.calledFlow = flow.name;
   return always(
-    () => flow.execute(event),
+    () =>
+      event.depth % CALLS_PER_STACK === 0
+        ? Promise.resolve().then(() => flow.execute(event))
+        : flow.execute(event),
     () => {
       event.depth = depth;
       event.calledFlow = calledFlow;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Change, StateStore } from '../state/store.ts';
+import { always, type MaybePromise } from '../values/maybe-promise.ts';
 
 /** State that must become durable together with the work of a run, and not before: a watermark, say. */
 export interface Handover {
@@ -35,9 +36,12 @@ export class Run {
   item: PolledItem | undefined = undefined;
   /** Set while a batch job that it gave records to has not taken them, so that no mark may move. */
   failedLoad: { readonly job: string; isInOnComplete: boolean } | undefined = undefined;
-  /** Ways to take back the marks that it has written at once since its last load. */
+  /** How many batch jobs it has loaded. */
+  loads = 0;
+  /** Ways to take back the marks that it has written. */
   undoneByFailedLoad: Map<object, () => Promise<void>> | undefined = undefined;
   private id: string | undefined;
+  private scopesWithLoadsAhead = 0;
   /** How many handovers it has been given, the settled ones included. */
   deferred = 0;
   private handovers: Handover[] | undefined = undefined;
@@ -61,6 +65,20 @@ export class Run {
     this.handovers ??= [];
     this.handovers.push(handover);
     this.deferred++;
+  }
+
+  /** For work in which a load may not be the run's last, and so cannot speak for all that a mark covers. */
+  withLoadsAhead<T>(work: () => MaybePromise<T>): MaybePromise<T> {
+    this.scopesWithLoadsAhead++;
+    return always(work, () => void this.scopesWithLoadsAhead--);
+  }
+
+  /** The last commit of a batch job's load. It hands over, unless more loads may follow. */
+  async commitLoad(state: StateStore, changes: readonly Change[]): Promise<void> {
+    await (this.scopesWithLoadsAhead > 0
+      ? state.commit(this.fenced(changes))
+      : this.handOver(state, changes));
+    this.loads++;
   }
 
   /** For a loop that has failed: keeps what its finished items deferred, between two values of `deferred`. */

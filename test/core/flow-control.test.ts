@@ -251,3 +251,9 @@ test('parallel-foreach gives many messages in order, whether or not they can be 
   );
   expect(payload).toEqual(Array.from({ length: 5000 }, (_, index) => ((index + 1) % 1000 ? index + 1 : 0)));
 });
+
+test('flows call each other up to the limit, through any number of scopes', async () => {
+  const again = '<choice><when expression="#[payload != 249]"><flow-ref name="down"/></when></choice>';
+  const globals = `<flow name="down">${set('payload + 1')}${'<try>'.repeat(20)}${again}${'</try>'.repeat(20)}</flow>`;
+  expect((await run('<flow-ref name="down"/>', { payload: 0 }, { globals })).payload).toBe(249);
+});

@@ -181,3 +181,22 @@ describe.each([
     expect(await afterRun(source, processors)).toEqual({ mark: 1, status: 'over' });
   });
 });
+
+const named = (job, name) => job.replace('"job"', `"${name}"`);
+
+it.each([
+  ['in a loop', loop(FAIL_ON_13 + BATCH)],
+  ['in a parallel loop', loop(FAIL_ON_13 + BATCH).replaceAll('foreach', 'parallel-foreach')],
+  ['ahead of another job', BATCH + FAIL + named(BATCH, 'next')],
+  [
+    'ahead of a job in a sub-flow that cannot load',
+    `${BATCH}<flow-ref name="next"/></flow><flow name="next">${named(badLoad(), 'next')}`,
+  ],
+])('a load %s does not move a mark that covers later loads too', async (_, work) => {
+  expect(await afterRun(SCHEDULER, READ + storing(2) + work)).toEqual({ mark: 1 });
+});
+
+it('a mark that moves with each load of a loop stays at the last that worked', async () => {
+  const job = BATCH.replace('#[[1]]', "#[if (payload == 13) 'text' else [1]]");
+  expect(await afterRun(SCHEDULER, READ + loop(CHECKPOINT + job))).toEqual({ mark: 12 });
+});

@@ -74,8 +74,7 @@ export class Load {
       const earlier = this.receipt?.instanceWith(() => encodedBlocks(input.records, this.job.blockSize));
       const loaded = earlier ?? (await this.write(input, event));
       const changes = earlier ? [] : [this.fence, ...this.pending];
-      await event.run.handOver(this.job.runtime.state, changes);
-      event.run.undoneByFailedLoad = undefined;
+      await event.run.commitLoad(this.job.runtime.state, changes);
       if (event.run.failedLoad?.job === this.job.name) event.run.failedLoad = undefined;
       return loaded;
     } catch (error) {

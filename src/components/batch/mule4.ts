@@ -1,3 +1,4 @@
+import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import {
   child,
@@ -10,6 +11,7 @@ import {
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
 import { condition, dynamic, flag, integerFrom, oneOf, text } from '../../engine/spec/types.ts';
+import { topOf } from '../../polling/clock-marks.ts';
 import {
   AGGREGATOR_FIELDS,
   aggregatorOf,
@@ -65,7 +67,12 @@ const job = defineElement({
   create(settings, context) {
     const { jobName: name, jobInstanceId: instanceId } = settings;
     const batchJob = createJob({ ...settings, name, instanceId }, context);
-    return withTarget((event) => batchJob.execute(event), settings);
+    const load: Processor = (event) => batchJob.execute(event);
+    const jobs = topOf(context.site)
+      .written()
+      .filter(({ element }) => element === 'batch:job');
+    const isLastOfFlow = jobs.at(-1)?.attributes.jobName === context.site.attributes.jobName;
+    return withTarget(isLastOfFlow ? load : (event) => event.run.withLoadsAhead(() => load(event)), settings);
   },
 });
 

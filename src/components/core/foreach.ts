@@ -39,7 +39,8 @@ export function runLoop(loop: Loop, collection: Collection, event: MuleEvent): M
     throw error;
   }
   const visited = always(
-    () => attempt(visitAll, keepProgress),
+    // A mark from before the loop covers all of its items.
+    () => attempt(run.hasHandovers ? () => run.withLoadsAhead(visitAll) : visitAll, keepProgress),
     () => {
       for (const name of [counterVariableName, rootMessageVariableName])
         event.setVariable(name, outerVariables.get(name));

@@ -49,17 +49,19 @@ export async function forkJoin(
 
   // A transaction has one connection, which routes cannot share at once.
   const concurrency = origin.transaction?.active ? 1 : limits.maxConcurrency;
-  const workers: Promise<void>[] = [];
-  try {
-    while (workers.length < concurrency) {
-      const next = routes.next();
-      if (next.done) break;
-      workers.push(work(next.value));
+  await origin.run.withLoadsAhead(async () => {
+    const workers: Promise<void>[] = [];
+    try {
+      while (workers.length < concurrency) {
+        const next = routes.next();
+        if (next.done) break;
+        workers.push(work(next.value));
+      }
+    } finally {
+      await Promise.allSettled(workers);
     }
-  } finally {
-    await Promise.allSettled(workers);
-  }
-  await Promise.all(workers);
+    await Promise.all(workers);
+  });
   if (errors.size > 0) throw compositeError(messages.build(), errors);
   return messages.build();
 }

@@ -7,8 +7,10 @@ const MOST_KEYS = 100;
 interface Use {
   /** Whether the run began by reading the key, as it would a mark. */
   readonly wasRead: boolean;
-  readonly before: Data | undefined;
+  before: Data | undefined;
   written: Data | undefined;
+  /** How many loads the run had made when it last wrote the key. */
+  loads?: number;
 }
 
 /** Puts `before` back, unless the key has come to hold something other than `written`. */
@@ -27,10 +29,13 @@ export class LoadGuard {
     this.useOf(key, run, { wasRead: true, before, written: before });
   }
 
-  /** For a write that is made at once. `undefined` is a removal. */
+  /** `undefined` is a removal. */
   noteWrite(key: string, written: Data | undefined, run: Run): void {
     const use = this.useOf(key, run, { wasRead: false, before: undefined, written });
     if (!use?.wasRead) return;
+    // A mark that is moved from load to load goes back by one step only.
+    if (run.loads > (use.loads ?? run.loads)) use.before = use.written;
+    use.loads = run.loads;
     use.written = written;
     run.undoneByFailedLoad ??= new Map();
     run.undoneByFailedLoad.set(use, () => this.restore(key, use.written, use.before));

@@ -215,7 +215,10 @@ export class ObjectStore {
 
   /** Stores the value for the app to see now, and to keep once the run hands over. `undefined` removes it. */
   hold(key: string, data: Data | undefined, run: Run): void {
-    if (this.readBy.get(run)?.has(key) && this.isStoppedByLoad(key, run)) return;
+    if (this.readBy.get(run)?.has(key)) {
+      if (this.isStoppedByLoad(key, run)) return;
+      this.guard.noteWrite(key, data, run);
+    }
     const write = data === undefined ? this.backing.remove({ key }) : this.backing.put(key, data);
     this.held.add(key, { data, write }, run, this.readBy.get(run)?.get(key));
   }

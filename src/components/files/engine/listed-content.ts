@@ -11,6 +11,23 @@ const DOWNLOADS_AT_ONCE = 4;
 const MOST_PARSED_BYTES = 1 << 20;
 const NO_BYTES = Binary.of(Buffer.alloc(0));
 
+interface Listed {
+  readonly shelf: Shelf;
+  readonly path: string;
+  read(path: string): Binary;
+  body: Binary | undefined;
+}
+
+/** All contents share it, since a closure for each would be much of a large listing's memory. */
+const LAZY_BODY: PropertyDescriptor = {
+  get(this: Content & { listed: Listed }): Binary {
+    const { listed } = this;
+    listed.body ??= listed.read(listed.path);
+    listed.shelf.noteUse(this, listed.body.length);
+    return listed.body;
+  },
+};
+
 /**
  * The payloads of a listing. A local file is read when a flow first looks inside it. A script cannot wait for
  * a server, so remote files are fetched now. Either way, an unreadable file fails only whoever reads it.
@@ -21,21 +38,17 @@ export async function listedContents(
 ): Promise<(Content | null)[]> {
   const { fs } = volume;
   const shelf = new Shelf();
-  const onDemand = (entry: FileEntry, read: () => Binary): Content => {
-    let body: Binary | undefined;
-    const content = contentOf(volume, entry, NO_BYTES);
-    return Object.defineProperty(content, 'body', {
-      get() {
-        body ??= read();
-        shelf.noteUse(content, body.length);
-        return body;
-      },
-    });
+  const onDemand = (entry: FileEntry, read: Listed['read']): Content => {
+    const listed: Listed = { shelf, path: entry.path, read, body: undefined };
+    return Object.defineProperty(
+      Object.assign(contentOf(volume, entry, NO_BYTES), { listed }),
+      'body',
+      LAZY_BODY,
+    );
   };
   if (fs.readNow) {
-    return entries.map((entry) =>
-      entry.kind === 'file' ? onDemand(entry, () => shelf.keep(fs.readNow!(entry.path))) : null,
-    );
+    const read = (path: string): Binary => shelf.keep(fs.readNow!(path));
+    return entries.map((entry) => (entry.kind === 'file' ? onDemand(entry, read) : null));
   }
 
   const downloads = new Semaphore(DOWNLOADS_AT_ONCE);
