@@ -6,7 +6,7 @@ import { Content } from '../values/content.ts';
 import type { Data } from '../values/value.ts';
 import type { Secrets } from './secrets.ts';
 
-export const FAILED_CONTENT_SPACE = 'failed-content';
+const FAILED_CONTENT_SPACE = 'failed-content';
 /** An item's id follows, to make the name of the space that has its pieces. */
 export const PIECES_PREFIX = 'failed-pieces/';
 

@@ -98,7 +98,7 @@ function errorFunctions(noun: string, view: (error: MuleError) => Value): Record
   };
 }
 
-export const BATCH_FUNCTIONS: Readonly<Record<string, HostFunction>> = {
+const BATCH_FUNCTIONS: Readonly<Record<string, HostFunction>> = {
   isSuccessfulRecord: ofRecord(0, (errors) => errors.size === 0),
   isFailedRecord: ofRecord(0, (errors) => errors.size > 0),
   ...errorFunctions('Exception', exceptionValue),

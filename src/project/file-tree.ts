@@ -68,7 +68,7 @@ function unzip(
   }
 }
 
-export function sizeOfFile(path: string): number | undefined {
+function sizeOfFile(path: string): number | undefined {
   try {
     const stats = statSync(path);
     return stats.isFile() ? stats.size : undefined;

@@ -15,7 +15,7 @@ export interface StoreEntry extends EntryAddress {
 }
 
 /** The persistent object stores that have entries. */
-export async function storeNames(state: StateStore): Promise<string[]> {
+async function storeNames(state: StateStore): Promise<string[]> {
   return (await state.spaces(STORE_PREFIX)).map((space) => space.slice(STORE_PREFIX.length));
 }
 

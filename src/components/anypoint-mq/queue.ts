@@ -12,7 +12,7 @@ import { type Call, type MqClient, MqErrors, segment } from './client.ts';
 
 export const LONGEST_POLL_MS = 20_000;
 export const LARGEST_BATCH = 10;
-export const USUAL_LOCK_MS = 120_000;
+const USUAL_LOCK_MS = 120_000;
 
 export interface MqMessage {
   readonly destination: string;

@@ -20,7 +20,7 @@ interface Retry {
   readonly taken: readonly Change[];
 }
 
-export function originOf(job: string): string {
+function originOf(job: string): string {
   return `batch/${job}`;
 }
 

@@ -9,7 +9,7 @@ import { mediaTypeOf } from '../../formats/index.ts';
 import { then } from '../../values/maybe-promise.ts';
 
 /** What `log4j2.xml` calls a logger that has no category. */
-export const LOGGER_CATEGORIES = {
+const LOGGER_CATEGORIES = {
   3: 'org.mule.api.processor.LoggerMessageProcessor',
   4: 'org.mule.runtime.core.internal.processor.LoggerMessageProcessor',
 } as const;

@@ -57,7 +57,7 @@ export const scatterGather: ElementSpec<Processor> = defineElement({
 });
 
 /** A variable that several routes have changed becomes the list of their values. */
-export function mergedVariables(before: Variables, after: readonly Variables[]): Variables {
+function mergedVariables(before: Variables, after: readonly Variables[]): Variables {
   let merged = before;
   for (const name of new Set(after.flatMap(({ names }) => names))) {
     const changed = after

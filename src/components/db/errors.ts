@@ -1,7 +1,7 @@
 import { CoreErrors, defineErrors } from '../../engine/error-type.ts';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
 
-export const DbErrors = defineErrors('DB', {
+const DbErrors = defineErrors('DB', {
   BAD_SQL_SYNTAX: CoreErrors.ANY,
   QUERY_EXECUTION: CoreErrors.ANY,
 });

@@ -19,7 +19,7 @@ export const pairsExpression: ValueType<Dynamic<Pairs>> = mapped(
   (compiled) => (event) => then(compiled.evaluate(event), pairsOf),
 );
 
-export function pairsOf(given: Value): Pairs {
+function pairsOf(given: Value): Pairs {
   const object = untag(given);
   if (object === null) return [];
   if (!(object instanceof DwObject)) throw new DataError('Headers and parameters must be given as an object');

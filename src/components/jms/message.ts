@@ -91,7 +91,7 @@ export function toBody(data: Data): Labels & { readonly body: Body } {
   return { body: toText(asJsonContent(value)), type: JSON_TYPE };
 }
 
-export function isPrimitive(value: Value): boolean {
+function isPrimitive(value: Value): boolean {
   const plain = untag(value);
   return (
     plain === null ||

@@ -6,7 +6,7 @@ import type { DwArray } from '../../values/value.ts';
 import type { SaveResult } from './api/save.ts';
 import { invalidInput } from './errors.ts';
 
-export function reasonOf({ errors }: SaveResult): string {
+function reasonOf({ errors }: SaveResult): string {
   return errors.map(({ statusCode, message }) => `${statusCode}: ${message}`).join('; ');
 }
 

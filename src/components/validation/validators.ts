@@ -18,7 +18,7 @@ import type { Check } from './checks.ts';
 
 const CONFIG = defineRole<true>('validation configuration');
 
-export const JAVA_EXCEPTION = 'org.mule.extension.validation.api.ValidationException';
+const JAVA_EXCEPTION = 'org.mule.extension.validation.api.ValidationException';
 
 export const config = defineElement({
   name: 'validation:config',

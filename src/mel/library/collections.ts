@@ -65,7 +65,7 @@ function has(self: DwArray, wanted: Data): boolean {
   return membersOf(self)?.has(hashKey(storable(wanted))) ?? positionOf(self, wanted) >= 0;
 }
 
-export class ListIterator extends JavaObject {
+class ListIterator extends JavaObject {
   readonly typeName = 'java.util.Iterator';
   readonly items: DwArray;
   position = 0;

@@ -7,7 +7,7 @@ import type { Data } from '../../values/value.ts';
 import { bytesArgument, integer, text } from '../runtime/convert.ts';
 import { JavaObject, type Method, type Methods, methods } from '../runtime/java-object.ts';
 
-export class Service extends JavaObject {
+class Service extends JavaObject {
   readonly typeName: string;
   readonly methods: Methods<Service>;
 

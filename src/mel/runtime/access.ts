@@ -42,7 +42,7 @@ export class MemberSite {
   }
 }
 
-export function member(target: Data, name: string): Data {
+function member(target: Data, name: string): Data {
   if (target === null) throw nullPointer(`"${name}" cannot be read from null`);
   const found = findMember(target, name);
   if (found !== undefined) return found;

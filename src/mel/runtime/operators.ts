@@ -13,7 +13,7 @@ import { describe, finite, mismatch, number, plain, storable, text, tryNumber } 
 import { zoned } from './dates.ts';
 import { JavaError, JavaObject } from './java-object.ts';
 
-export function add(left: Data, right: Data): Value {
+function add(left: Data, right: Data): Value {
   if (typeof left === 'string' && typeof right === 'string') return left + right;
   if (isNumber(left) && isNumber(right)) return exact.add(left, right);
   const [first, second] = [plain(left), plain(right)];
@@ -37,7 +37,7 @@ export function checkDivisor(divisor: DwNumber): DwNumber {
 }
 
 /** `==`, which reads text as a number or Boolean when the other side is one. */
-export function looselyEqual(left: Data, right: Data): boolean {
+function looselyEqual(left: Data, right: Data): boolean {
   if (left === right) return true;
   if (left === null || right === null) return false;
   if (typeof left === typeof right && typeof left !== 'object') return false;
@@ -80,7 +80,7 @@ export function isBlank(data: Data): boolean {
   return value instanceof DwObject ? value.size === 0 : value instanceof JavaObject && `${value}` === '';
 }
 
-export function contains(whole: Data, part: Data): boolean {
+function contains(whole: Data, part: Data): boolean {
   const value = plain(whole);
   if (value instanceof DwObject) return value.get(text(part)) !== undefined;
   if (isArray(value)) return itemsOf(value).some((item) => strictlyEqual(item, part));

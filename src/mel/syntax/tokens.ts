@@ -3,7 +3,7 @@ import { type Token, tokenize } from './lexer.ts';
 import type { Source } from './source.ts';
 
 /** How deep a tree may be. A long chain of operators or calls counts as nesting. */
-export const MAX_DEPTH = 500;
+const MAX_DEPTH = 500;
 
 const KEYWORDS = new Set(
   'if else new return in is instanceof contains and or strsim soundslike isdef true false null nil'.split(

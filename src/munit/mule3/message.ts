@@ -25,7 +25,7 @@ type MessageFields = {
 const PROPERTY_SCOPES = ['invocation', 'inbound', 'outbound', 'session'] as const;
 
 /** Studio fills a new element in with `#[]`, which stands for null. */
-export const valueOrNull: ValueType<Expression> = {
+const valueOrNull: ValueType<Expression> = {
   ...expression,
   parse: (written, context) => context.template(/^\s*#\[\s*\]\s*$/.test(written) ? '#[null]' : written),
 };

@@ -27,7 +27,7 @@ const returnClass = mapped(text, (name) => {
   throw new ConfigError(`A payload cannot be a ${name} here. ${NO_JVM}`, { code: 'java-call' });
 });
 
-export const TRANSFORMER_FIELDS = {
+const TRANSFORMER_FIELDS = {
   name: optional(text),
   returnClass: optional(returnClass),
   ignoreBadInput: withDefault(flag, 'false'),

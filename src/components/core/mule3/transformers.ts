@@ -36,7 +36,7 @@ function sameType(payload: Data, body: string | Binary): Data {
   return keeps ? new Content(body, payload.mediaType, payload.origin) : body;
 }
 
-export function asString(payload: Data, encoding?: string): Data {
+function asString(payload: Data, encoding?: string): Data {
   const body = payload instanceof Content ? payload.body : payload;
   return sameType(
     payload,

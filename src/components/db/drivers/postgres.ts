@@ -79,7 +79,7 @@ async function open(target: Target, tls: ConnectionOptions | undefined): Promise
   }
 }
 
-export class PostgresConnection implements Connection {
+class PostgresConnection implements Connection {
   isBroken = false;
   inTransaction = false;
   private readonly client: Pg.Client;

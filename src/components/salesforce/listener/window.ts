@@ -27,7 +27,7 @@ export function parseSeen(text: string | undefined): Seen | undefined {
 }
 
 /** The earliest stamp that is worth reading again. `now` is by Salesforce's clock. */
-export function lowestFloor(stamps: Iterable<number>, mark: number, now: number): number {
+function lowestFloor(stamps: Iterable<number>, mark: number, now: number): number {
   const ascending = Float64Array.from(stamps).sort();
   const keeping = (count: number): number => ascending.at(-count) ?? Number.NEGATIVE_INFINITY;
   const affordable = Math.min(keeping(FREE_TO_REREAD), Math.max(now - WINDOW_MS, keeping(MOST_REREAD)));

@@ -59,7 +59,7 @@ export function list(name: string, member: ElementSpec<Argument>): ElementSpec<A
   });
 }
 
-export function map(
+function map(
   name: string,
   entryNames: readonly string[],
   whenEmpty: Argument = fromPayload,
