@@ -18,7 +18,7 @@ export const text: Format = {
   read: (content) => (typeof content.body === 'string' ? content.body : new Input(content, 'text').text()),
   writer: (mediaType, options) =>
     textWriter(mediaType, options, (value, output) => {
-      output.text(scalarText(value, `Output of type ${mediaType.essence}`));
+      if (untag(value) !== null) output.text(scalarText(value, `Output of type ${mediaType.essence}`));
     }),
 };
 

@@ -10,6 +10,8 @@ test.each([
   ['[sizeOf(40213), sizeOf(1.25)]', '[5,4]'],
   ['["x.y.z" replace "." with $$, "x.y.z" replace /\\./ with $$]', '["x0y1z","x0y1z"]'],
   ['"ooo" lastIndexOf "oo"', '0'],
+  ['write([{id: 1}], "application/java")', '"[{id=1}]"'],
+  ['write("a" as Binary, "application/java") is Binary', 'true'],
   ['logDebug("unseen", 4)', '4'],
   [from('core::Arrays', '[[] every false, null every false]'), '[true,true]'],
   [from('core::Strings', '[capitalize("jean-luc"), leftPad("7", 3, "ab")]'), '["Jean Luc","abab7"]'],
@@ -91,4 +93,21 @@ test('an error in a very long line shows the part around it', async () => {
   const [excerpt, pointer] = message.split('\n').slice(-2);
   expect(excerpt.length).toBeLessThan(220);
   expect(excerpt.slice(pointer.indexOf('^'))).toMatch(/^oops/);
+});
+
+test.each([
+  ['output text --- null', ''],
+  ['output xml writeDeclaration=false --- d: "9.3.2024" as Date {format: "d.M.yyyy"}', '<d>2024-03-09</d>'],
+  [
+    '%dw 1.0\n%output application/xml\n---\nd: "9.3.2024" as :date {format: "d.M.yyyy"}',
+    /<d>9\.3\.2024<\/d>/,
+  ],
+  ['output xml --- b: "/w==" as Binary {base: "64"} as Binary', /xsi:type="xsd:base64Binary">\/w==<\/b>/],
+  [
+    'output xml writeDeclaration=false, indent=false, skipNullOn="everywhere" --- r: {a @(id: 1): null, b @(id: null): null}',
+    '<r><a id="1"/></r>',
+  ],
+])('writing %s', async (script, expected) => {
+  const text = Buffer.from((await evaluate(script)).content).toString();
+  expect(text).toEqual(typeof expected === 'string' ? expected : expect.stringMatching(expected));
 });

@@ -1,9 +1,11 @@
 // Where DataWeave 1.0 writes a result differently.
 
+import { scalarText } from '../../formats/scalar-text.ts';
 import { DataObject } from '../../values/data-object.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { PagedObject } from '../../values/paged-object.ts';
 import { isArray } from '../../values/sequence.ts';
+import { Tagged } from '../../values/tagged.ts';
 import { isMoment, LocalDateTime, temporalToText, timePartOf } from '../../values/time.ts';
 import type { Value } from '../../values/value.ts';
 import { mapItems } from '../library/streams.ts';
@@ -16,6 +18,7 @@ export function asLegacyOutput(result: Value, formatId: string | undefined): Val
   const convert = (value: Value): Value => {
     if (typeof value !== 'object' || value instanceof PagedObject || value instanceof DataObject)
       return value;
+    if (value instanceof Tagged && isMoment(value.value)) return scalarText(value, 'A date');
     if (!(value instanceof DwObject)) return isArray(value) ? mapItems(value, convert) : shortTime(value);
     if (value.values.every((field) => typeof field !== 'object')) return value;
     const object = new DwObject(value.shape, value.values.map(convert), value.keys);

@@ -1,9 +1,11 @@
+import { Binary } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
 import { type Key, Namespace } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
 import { cursorOf, isArray } from '../../values/sequence.ts';
 import type { Steps } from '../../values/steps.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
+import { isMoment } from '../../values/time.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { type Output, Phrase } from '../io/output.ts';
 import { checkWriteDepth, ITEMS_PER_STEP } from '../limits.ts';
@@ -14,6 +16,7 @@ import { checkName, escapeXml, MAY_NEED_ESCAPE, SPECIAL_IN_ATTRIBUTE, withoutInv
 import { lookUp, type Scope, TEXT_KEY, XSI_NAMESPACE } from './names.ts';
 import type { XmlStyle } from './style.ts';
 
+const XSD_NAMESPACE = new Namespace('xsd', 'http://www.w3.org/2001/XMLSchema');
 const NO_NAMESPACE = new Namespace('', '');
 const MAX_KNOWN_NAMES = 10_000;
 const [SLASH, LESS_THAN, GREATER_THAN] = [47, 60, 62];
@@ -94,12 +97,24 @@ export class XmlWriter {
       for (const _ of this.repeat(name, key, plain));
     } else if (name === TEXT_KEY && this.open.length > 0) {
       this.text(name, value);
-    } else if (plain !== null || !this.style.skipsNullElements) {
+    } else if (plain !== null || !this.style.skipsNullElements || this.hasAttributes(key)) {
       this.startTag(name, key, value);
       if (plain instanceof DwObject) this.fields(plain);
+      else if (value instanceof Binary) this.binary(name, value);
       else this.text(name, value);
       this.endTag();
     }
+  }
+
+  private hasAttributes(key: Key | undefined): boolean {
+    const values = key?.attributes?.values ?? [];
+    return values.some((value) => untag(value) !== null || !this.style.skipsNullAttributes);
+  }
+
+  private binary(name: string, binary: Binary): void {
+    const schema = this.prefixFor(XSD_NAMESPACE, NO_NAMESPACE);
+    this.attribute(`${this.prefixFor(XSI_NAMESPACE, NO_NAMESPACE)}:type`, `${schema}:base64Binary`);
+    this.text(name, binary.bytes().toString('base64'));
   }
 
   private fields({ shape: { names }, keys, values }: DwObject): void {
@@ -146,7 +161,7 @@ export class XmlWriter {
         throw new DataError(`An XML element cannot have the attribute "${name}" twice`);
       }
       written.push(name);
-      this.attribute(name, scalarText(value, `The attribute "${name}"`));
+      this.attribute(name, xmlText(value, `The attribute "${name}"`));
       // `xsiType` gives a prefixed name, with the namespace that the prefix stands for.
       const isType = local === 'type' && namespace?.uri === XSI_NAMESPACE.uri;
       if (isType && value instanceof Tagged && value.key?.namespace) this.prefixFor(value.key.namespace, own);
@@ -188,7 +203,7 @@ export class XmlWriter {
   private text(name: string, value: Value): void {
     const { output, style } = this;
     if (untag(value) === null) return;
-    const text = typeof value === 'string' ? value : scalarText(value, 'The text of an XML element');
+    const text = typeof value === 'string' ? value : xmlText(value, 'The text of an XML element');
     const isCdata = typeof value !== 'string' && schemaText(value, 'cdata') === 'true';
     if (text === '' && !isCdata) return;
     if (this.last === 'start') output.byte(GREATER_THAN);
@@ -234,4 +249,10 @@ function encodedName(name: string): Phrase {
     knownNames.set(name, phrase);
   }
   return phrase;
+}
+
+/** As on Mule, XML has dates and times in ISO form, whatever `format` they were read with. */
+function xmlText(value: Value, place: string): string {
+  const plain = untag(value);
+  return scalarText(isMoment(plain) ? plain : value, place);
 }

@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { posix } from 'node:path';
 import {
+  toText as asJavaPrints,
   type FormatOptions,
   findFormat,
   mediaTypeOfId,
@@ -73,7 +74,8 @@ function writerNamed(type: string, properties: DwObject | undefined): Writer {
 
 export function write(value: Value, type = DEFAULT_TYPE, properties?: DwObject): Value {
   const written = writeNow(writerNamed(type, properties), value);
-  if (!(written instanceof Content)) return written;
+  // A Java value comes back as Java prints it, since the result is always text or bytes.
+  if (!(written instanceof Content)) return written instanceof Binary ? written : asJavaPrints(written);
   const { body, mediaType } = written;
   if (typeof body === 'string' || isBinaryFormat(findFormat(mediaType)?.id)) return body;
   return decodeText(body.bytes(), mediaType.charset);
