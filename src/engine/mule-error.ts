@@ -13,7 +13,7 @@ export interface ErrorDetails {
   readonly childErrors?: readonly MuleError[];
   /** An error that this one stands in for, as RETRY_EXHAUSTED does. Handlers for its type match too. */
   readonly suppressed?: MuleError;
-  /** A stop cut the work short. No handler can make that a success, and the work waits for the next start. */
+  /** Attempts were cut short. No handler can make that a success, and the work waits for the next start. */
   readonly isInterruption?: boolean;
   /** The Java class that Mule would throw, which apps test for by name. */
   readonly javaClass?: string;
@@ -49,6 +49,13 @@ export class MuleError extends Error {
       (this.details.suppressed?.matches(namespace, identifier) ?? false)
     );
   }
+}
+
+/** The same failure, for work that had attempts left when the app stopped or its single run had to end. */
+export function interrupted(failure: MuleError): MuleError {
+  const error = new MuleError(failure.type, failure.message, { ...failure.details, isInterruption: true });
+  error.site = failure.site;
+  return error;
 }
 
 export function toMuleError(error: unknown): MuleError {

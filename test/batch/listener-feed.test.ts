@@ -1,7 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { listBatches } from '../../src/app/state-actions/batches.ts';
-import { hinny, loadFolder, projectFolder, spawnHinny } from '../support/app.ts';
+import { systemClock } from '../../src/state/clock.ts';
+import { hinny, loadFolder, projectFolder, spawnHinny, startTestApp } from '../support/app.ts';
 import { failedItems, failWhen, jobFlow, note, stateOf, step } from './support.ts';
 
 const LISTENER = `<file:listener directory="in" autoDelete="true" timeBetweenSizeCheck="0">
@@ -118,3 +119,41 @@ test('a temporary folder that cannot be written is an outage, and the error name
   expect(stdout).toMatch(/CONNECTIVITY.*temporary file in .*missing/);
   await healAndRun(folder);
 }, 60_000);
+
+test.each([
+  [
+    'until-successful',
+    `<until-successful maxRetries="-1" millisBetweenRetries="1">${OUTAGE}</until-successful>`,
+  ],
+  [
+    'reconnect-forever',
+    '<db:select config-ref="db"><reconnect-forever frequency="1"/><db:sql>SELECT 1</db:sql></db:select>',
+  ],
+])(
+  '--once ends an endless %s, and no handler swallows the file',
+  async (_, body) => {
+    const database =
+      '<db:config name="db"><db:generic-connection url="jdbc:sqlite:missing/a.db"/></db:config>';
+    const folder = project(`${database}<flow name="main">${LISTENER}${body}${SWALLOW}</flow>`);
+    const { ok, failedItems } = await (await loadFolder(folder)).app.runOnce();
+    expect([ok, failedItems, existsSync(`${folder}/in/a.csv`)]).toEqual([false, 0, true]);
+  },
+  60_000,
+);
+
+test('a stop between the attempts of on-complete leaves it for the next start', async () => {
+  const onComplete = `${RETRYING}<logger message="sent"/>`;
+  const folder = project(jobFlow(step('a', note('record')), '', { before: LISTENER, onComplete }));
+  expect(await stopAt(folder, 'Attempt 1 failed', 'SIGTERM')).toBe(0);
+  expect(await healAndRun(folder)).toContain('sent');
+}, 60_000);
+
+test('an instance with no records is forgotten long before one that had some', async () => {
+  const { app, folder } = await startTestApp(jobFlow(step('a', note('record'))));
+  for (const payload of [[], [1]]) await app.trigger('main', { payload });
+  await app.idle();
+  await app.stop();
+  const clock = { ...systemClock, now: () => Date.now() + 2 * 3_600_000 };
+  await (await loadFolder(folder, { clock })).app.runOnce();
+  expect(await listBatches(await stateOf(folder))).toMatchObject([{ total: 1 }]);
+});

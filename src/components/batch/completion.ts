@@ -20,6 +20,8 @@ export async function complete(running: Running, counts: Counts, fence: readonly
     ? undefined
     : await runOnComplete(job, variables.newEvent(run, resultValue(instance, counts)));
   if (error) run.abandon();
+  // The instance stays open, so the next start runs on-complete again.
+  if (error?.details.isInterruption) throw error;
 
   const ended: Instance = {
     ...instance,

@@ -1,6 +1,6 @@
 import { CoreErrors } from '../../engine/error-type.ts';
 import type { MuleEvent } from '../../engine/event.ts';
-import { MuleError, toMuleError } from '../../engine/mule-error.ts';
+import { interrupted, MuleError, toMuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
@@ -8,6 +8,9 @@ import { processors, withDefault } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, integerFrom } from '../../engine/spec/types.ts';
 import { all, attempt, type MaybePromise, then } from '../../values/maybe-promise.ts';
+
+/** Under `--once`, a scope with no limit gives an outage this many retries, since a single run has to end. */
+const RETRIES_IN_ONE_RUN = 2;
 
 export interface Retries {
   /** After the first attempt. -1 is no limit. */
@@ -30,6 +33,8 @@ export function retryUntilSuccessful(
   async function retry(firstError: unknown): Promise<void> {
     let failure = toMuleError(firstError);
     for (let retries = 0; retries !== count && failure.type.isA(CoreErrors.ANY); retries++) {
+      const mustEnd = runtime.once && count < 0 && retries >= RETRIES_IN_ONE_RUN && failure.isConnectivity;
+      if (mustEnd || failure.details.isInterruption) throw interrupted(failure);
       runtime.log.warn(
         `Attempt ${retries + 1} failed, trying again in ${delay} ms: ${failure.message}`,
         event.run,
@@ -50,11 +55,6 @@ export function retryUntilSuccessful(
   }
 
   return attempt(runAttempt, retry);
-}
-
-function interrupted(failure: MuleError): MuleError {
-  const description = `The app stopped with attempts left. The last one failed with: ${failure.message}`;
-  return new MuleError(CoreErrors.CONNECTIVITY, description, { cause: failure, isInterruption: true });
 }
 
 export const untilSuccessful: ElementSpec<Processor> = defineElement({

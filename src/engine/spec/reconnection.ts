@@ -1,5 +1,5 @@
 import { CoreErrors, ErrorType } from '../error-type.ts';
-import { MuleError, toMuleError } from '../mule-error.ts';
+import { interrupted, MuleError, toMuleError } from '../mule-error.ts';
 import type { Runtime } from '../runtime.ts';
 import { defineElement, type ElementSpec, inertElement } from './element.ts';
 import { child, inert, withDefault } from './fields.ts';
@@ -58,8 +58,9 @@ export async function reconnecting<T>(
       return await work();
     } catch (error) {
       const failure = toMuleError(error);
-      if (!failure.isConnectivity || runtime.stopping.aborted) throw failure;
-      if (failures > count) throw exhausted(failure);
+      if (!failure.isConnectivity) throw failure;
+      if (failures > strategy.count) throw exhausted(failure);
+      if (failures > count || runtime.stopping.aborted) throw interrupted(failure);
       runtime.log.warn(`Trying again in ${strategy.frequency} ms: ${failure.message}`);
       await runtime.clock.sleep(strategy.frequency, runtime.stopping);
     }
