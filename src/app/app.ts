@@ -155,10 +155,11 @@ export class App {
     if (!this.state) return true;
 
     const drained = await endsWithin(runtime.gracePeriod, this.drain());
-    if (!drained)
+    if (!drained) {
       runtime.log.warn(
         `Work was still in flight after ${runtime.gracePeriod} ms. It repeats at the next start.`,
       );
+    }
     const closing = this.runStopHooks();
     // Closing a connection waits for its work, which here has already outstayed its time.
     if (drained) await closing;

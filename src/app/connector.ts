@@ -71,16 +71,18 @@ export interface Connector<Connection = unknown> {
 export function defineConnector<Connection = undefined>(
   connector: Connector<Connection>,
 ): Connector<Connection> {
-  if (typeof connector?.prefix !== 'string')
+  if (typeof connector?.prefix !== 'string') {
     throw new DataError('A connector needs a "prefix", such as "kafka"');
+  }
   const required = [
     ...(connector.config ? [['config', 'open', connector.config.open] as const] : []),
     ...Object.entries(connector.operations ?? {}).map(([name, { run }]) => [name, 'run', run] as const),
     ...Object.entries(connector.sources ?? {}).map(([name, { start }]) => [name, 'start', start] as const),
   ];
   for (const [name, method, given] of required) {
-    if (typeof given !== 'function')
+    if (typeof given !== 'function') {
       throw new DataError(`${connector.prefix}:${name} needs a function "${method}"`);
+    }
   }
   return connector;
 }

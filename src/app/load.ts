@@ -11,7 +11,7 @@ import type { Clock } from '../state/clock.ts';
 import type { OpenOptions, StateStore } from '../state/store.ts';
 import { App } from './app.ts';
 import { type Connector, defineConnector } from './connector.ts';
-import { formatDiagnostics } from './report.ts';
+import { formatDiagnostics } from './diagnostics-text.ts';
 import { stateLocation, stateName } from './state-location.ts';
 
 export interface CheckOptions extends ProjectOptions {
@@ -58,8 +58,9 @@ export async function loadApp(path: string, options: AppOptions = {}, mode: Load
   };
   const project = await loadProject(path, runtime, await withConnectors(options), { ...mode, prepare });
   const errors = project.diagnostics.filter(isError);
-  if (errors.length > 0 && !mode.onUnloadedReached)
+  if (errors.length > 0 && !mode.onUnloadedReached) {
     throw new InvalidApp(project.diagnostics, formatDiagnostics(errors, project, runtime.secrets));
+  }
 
   return new App(runtime, project, async () => {
     const open = options.openState ?? (await import('../state/open.ts')).openState;

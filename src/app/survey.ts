@@ -29,8 +29,9 @@ export function appsIn(folder: string): string[] {
 
 function projectsAt(folder: string, depth: number): string[] {
   const entries = entriesOf(folder);
-  if (entriesOf(join(folder, 'src/main')).some(({ name }) => name === 'mule' || name === 'app'))
+  if (entriesOf(join(folder, 'src/main')).some(({ name }) => name === 'mule' || name === 'app')) {
     return [folder];
+  }
   if (entries.some(({ name }) => name === 'mule-deploy.properties' || name === 'META-INF')) return [folder];
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);

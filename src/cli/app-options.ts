@@ -43,8 +43,9 @@ export function onlyApp(positionals: readonly string[]): string {
 
 export function logLevelOf(name: string | undefined): LogLevel | undefined {
   const level = name === undefined ? undefined : logLevelNamed(name);
-  if (name !== undefined && !level)
+  if (name !== undefined && !level) {
     throw new UsageError('--log-level is trace, debug, info, warn, error or off');
+  }
   return level;
 }
 

@@ -41,8 +41,9 @@ export async function batch(args: string[]): Promise<number> {
       return printResult(json, stopped, () => stopped.map(cancellation).join('\n') || 'Nothing to cancel');
     }
     const found = await listBatches(state, { job, ids });
-    if (action === 'list')
+    if (action === 'list') {
       return printResult(json, found, () => (found.length > 0 ? listing(found) : NONE_RAN));
+    }
     const shown = ids.length > 0 || all ? found : found.slice(-1);
     return printResult(json, shown, () => shown.map(details).join('\n\n') || NONE_RAN);
   });

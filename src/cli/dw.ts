@@ -38,8 +38,9 @@ export async function dw(args: string[]): Promise<number> {
   const files = byName(values.input);
   const types = byName(values.type);
   for (const name of types.keys()) {
-    if (name !== 'payload' && !files.has(name))
+    if (name !== 'payload' && !files.has(name)) {
       throw new UsageError(`--type names "${name}", which no -i does`);
+    }
   }
   const source = values.file ? readFileSync(values.file, 'utf8') : positionals[0]!;
   const host = hostIn(values.file ? dirname(values.file) : '.');
@@ -81,8 +82,9 @@ function typeNamed(text: string): MediaType {
 }
 
 async function contentOf(path: string, type: MediaType | undefined): Promise<Content> {
-  if (path === STANDARD_INPUT)
+  if (path === STANDARD_INPUT) {
     return new Content(await Binary.from(process.stdin), type ?? JSON_TYPE, 'standard input');
+  }
   const descriptor = openSync(path, 'r');
   const stats = fstatSync(descriptor);
   const bytes = stats.isFile()

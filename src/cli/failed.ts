@@ -31,8 +31,9 @@ export async function failed(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
   const { action, app, operands: ids } = requestOf(positionals, FORMS);
   if (ids.length > 0 && values.all) throw new UsageError('Give ids or --all, not both');
-  if (action !== 'list' && ids.length === 0 && !values.all)
+  if (action !== 'list' && ids.length === 0 && !values.all) {
     throw new UsageError('Name the items by id, or give --all');
+  }
   if (values.payload && (action !== 'show' || ids.length !== 1)) {
     throw new UsageError('--payload goes with show, and one id');
   }

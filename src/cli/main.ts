@@ -17,8 +17,9 @@ const EXPECTED_ERRORS = [
 
 async function main([name, ...args]: string[]): Promise<number> {
   if (name === '--version' || name === '-v') return print(version());
-  if (name === undefined || ['help', '--help', '-h'].includes(name))
+  if (name === undefined || ['help', '--help', '-h'].includes(name)) {
     return print(COMMANDS.get(args[0] ?? '')?.help ?? overview());
+  }
 
   const command = COMMANDS.get(name);
   if (!command) throw new UsageError(`"${name}" is not a command.${didYouMean(name, COMMANDS.keys())}`);

@@ -23,10 +23,12 @@ export async function consoleFor(
     return undefined;
   }
   const { ipv6, name, port } = ADDRESS.exec(address)?.groups ?? {};
-  if (!(Number(port) <= 65_535))
+  if (!(Number(port) <= 65_535)) {
     throw new UsageError('Write --console as PORT or HOST:PORT, as in --console 8080');
-  if (hostNames.some((given) => !/^[\w.-]+$/.test(given)))
+  }
+  if (hostNames.some((given) => !/^[\w.-]+$/.test(given))) {
     throw new UsageError('--console-host takes a name alone, as in --console-host sync.example.com');
+  }
   const settings = {
     host: ipv6 ?? name ?? '127.0.0.1',
     port: Number(port),

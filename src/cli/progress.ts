@@ -73,8 +73,9 @@ function describe({ job, total, successful, failed }: BatchCounts, perSecond: nu
   const share = total === 0 ? 1 : processed / total;
   const bar = '█'.repeat(Math.floor(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░');
   const parts = [`${bar} ${Math.floor(share * 100)}%`, `${figure(processed)}/${figure(total)}`];
-  if (perSecond > 0)
+  if (perSecond > 0) {
     parts.push(`${figure(perSecond)}/s`, `${duration((total - processed) / perSecond)} left`);
+  }
   if (failed > 0) parts.push(`${figure(failed)} failed`);
   return [...parts, asPlainText(job)].join('  ');
 }

@@ -28,11 +28,13 @@ const MOST_UNLOADED = 10;
 
 export async function test(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
-  if (values.state !== undefined)
+  if (values.state !== undefined) {
     throw new UsageError('Tests always run on throwaway state: leave --state out');
+  }
   const leastCoverage = Number(values['min-coverage'] ?? 0);
-  if (!(leastCoverage >= 0 && leastCoverage <= 100))
+  if (!(leastCoverage >= 0 && leastCoverage <= 100)) {
     throw new UsageError('--min-coverage takes a number from 0 to 100');
+  }
 
   let suite: string | undefined;
   const { results, coverage, unloaded } = await runTests(onlyApp(positionals), {

@@ -31,8 +31,9 @@ function onSource(name: string, act: (monitor: Monitor, flow: string) => unknown
     const flow = input.text('flow');
     const { phase, runtime } = monitor.app;
     if (phase !== 'running') throw new Refusal(503, `The app is ${phase}`);
-    if (!monitor.sources.some((source) => source.flow === flow))
+    if (!monitor.sources.some((source) => source.flow === flow)) {
       throw new Refusal(404, `No flow named "${flow}" has a source`);
+    }
     await act(monitor, flow);
     runtime.log.info(`From the console: ${name}`, flow);
     return { changed: 1 };

@@ -22,10 +22,12 @@ export class Input {
 
   static async fromBody(request: IncomingMessage): Promise<Input> {
     // A form on another site cannot send this type.
-    if (!/^application\/json\b/i.test(request.headers['content-type'] ?? ''))
+    if (!/^application\/json\b/i.test(request.headers['content-type'] ?? '')) {
       throw new Refusal(415, 'Send the body as application/json');
-    if (!(Number(request.headers['content-length']) <= LARGEST_BODY))
+    }
+    if (!(Number(request.headers['content-length']) <= LARGEST_BODY)) {
       throw new Refusal(413, 'The body needs a Content-Length of at most 1 MiB');
+    }
     const body = await json(request).catch(() => undefined);
     if (typeof body !== 'object' || body === null) throw new Refusal(400, 'The body is not a JSON object');
     return new Input(body);

@@ -115,12 +115,14 @@ export class ConsoleServer {
     const open = isRead ? await this.answerAnyone(path, monitor) : undefined;
     if (open) return open;
     this.access.checkToken(headers);
-    if (isRead && path === '/metrics')
+    if (isRead && path === '/metrics') {
       return { type: 'text/plain; version=0.0.4', body: await metricsText(monitor) };
+    }
 
     const read = QUERIES.get(path);
-    if (read && isRead)
+    if (read && isRead) {
       return asJson(await read(monitor, new Input(Object.fromEntries(new URLSearchParams(query.join('?'))))));
+    }
     const act = ACTIONS.get(path);
     if (act && method === 'POST') return asJson(await act(monitor, await Input.fromBody(request)));
     throw read || act

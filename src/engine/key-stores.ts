@@ -42,9 +42,10 @@ export function identityOf(store: StoreFile, alias: string | undefined): { cert:
   const found = entries.find(
     ([name]) => alias === undefined || [alias.toLowerCase(), 'pem'].includes(name.toLowerCase()),
   );
-  if (!found)
+  if (!found) {
     throw new DataError(
       `${store.path} holds no private key${alias === undefined ? '' : ` named "${alias}"`}`,
     );
+  }
   return { cert: found[1].cert!, key: found[1].key! };
 }

@@ -76,8 +76,9 @@ function newHost(runtime: Runtime, project: ProjectFiles): MelHost {
     functions: new Map(Object.entries(RECORD_FUNCTIONS)),
     get: getProperty as MelHost['get'],
     set(event, scope, name, data) {
-      if (scope.startsWith('inbound'))
+      if (scope.startsWith('inbound')) {
         throw new DataError('Inbound properties and attachments cannot be changed');
+      }
       setProperty(event as MuleEvent, scope, name, data);
     },
     all: (event, scope) => scopeOf(event as MuleEvent, scope).toObject(),

@@ -8,8 +8,9 @@ import { untag } from '../values/tagged.ts';
 import type { Value } from '../values/value.ts';
 
 function xpath([path, content, variables = null, namespaces = null]: readonly Value[]): string[] {
-  if (untag(content!) instanceof DwObject)
+  if (untag(content!) instanceof DwObject) {
     throw new DataError('XmlModule::xpath needs the XML as text or bytes, such as payload.^raw');
+  }
   const declared = (toJs(namespaces) ?? []) as { prefix: string; uri: string }[];
   const prefixes = new Map(declared.map(({ prefix, uri }) => [prefix, uri]));
   const document = parseDocument(xmlTextOf(content!));

@@ -61,8 +61,9 @@ function positionOf({ names }: Variables, name: string): number {
 export function departingMessage(event: MuleEvent): Message {
   const { inbound, outbound, session } = event.properties;
   let carried = session.names.length > 0 ? outbound.with(SESSION_PROPERTY, session.toObject()) : outbound;
-  for (const name of Object.values(CORRELATION))
+  for (const name of Object.values(CORRELATION)) {
     carried = carried.with(name, outbound.get(name) ?? inbound.get(name));
+  }
   return { payload: event.payload, attributes: carried.toObject() };
 }
 

@@ -69,8 +69,9 @@ function likeliest(words: Set<string>, holders: ReadonlyMap<string, number[]>, p
   for (const word of words) {
     const records = holders.get(word) ?? [];
     // A short word, such as a counter that the script added, may be a record's by chance.
-    for (const record of records)
+    for (const record of records) {
       scores.set(record, (scores.get(record) ?? 0) + word.length / records.length);
+    }
   }
   const best = [...scores.values()].reduce((highest, score) => Math.max(highest, score), 0);
   return [...scores]

@@ -179,12 +179,14 @@ const EVALUATORS = new Map(
 /** What stands between `#[` and `]`: MEL, or one of the older evaluators. */
 export function compileEmbedded(source: string, host: MelHost): Evaluate {
   const [, name = '', argument = ''] = PREFIX.exec(source) ?? [];
-  if (name === 'message')
+  if (name === 'message') {
     return compileMel(argument.trim() === 'exception' ? 'exception' : `message.${argument}`, host);
+  }
   if (name === 'bean') return compileMel(`payload.${argument.replaceAll('/', '.')}`, host);
   if (name === 'mel') return compileMel(argument, host);
-  if (UNSUPPORTED.test(name))
+  if (UNSUPPORTED.test(name)) {
     throw new ScriptError('unsupported', `The ${name} evaluator is not supported. Rewrite it in MEL`);
+  }
   const evaluate = EVALUATORS.get(name)?.(argument, host);
   if (!evaluate) return compileMel(source, host);
   return (event) => {

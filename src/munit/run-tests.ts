@@ -74,8 +74,9 @@ class TestRun {
         while (waiting.length > 0) await this.runOnFreshApp(suite, parameterisation, waiting);
       }
     }
-    if (this.results.length === 0)
+    if (this.results.length === 0) {
       throw new DataError('No test matches the suite, name and tags that were given');
+    }
     return { results: this.results, coverage: this.coverage, unloaded: [...this.unloaded.values()] };
   }
 
@@ -111,8 +112,9 @@ class TestRun {
         mkdirSync(temporary);
       }
       const closing = await run.close();
-      if (closing)
+      if (closing) {
         this.report(title, { name: '(after the suite)', location: closing.problem!.location }, closing);
+      }
     } finally {
       rmSync(scratch, { recursive: true, force: true });
     }

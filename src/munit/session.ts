@@ -60,8 +60,9 @@ export class Session {
   admitted: Set<Run> | undefined = undefined;
 
   call(processor: Processor, site: Site, event: MuleEvent): MaybePromise<void> {
-    if (this.admitted && !this.admitted.has(event.run))
+    if (this.admitted && !this.admitted.has(event.run)) {
       throw new MuleError(CoreErrors.CRITICAL, 'The test that began this work has ended');
+    }
     const { calls, mocks, spies } = this.current;
     if (!calls.has(site)) calls.set(site, []);
     calls.get(site)!.push(event.fork());

@@ -83,8 +83,9 @@ function parameterisationsOf(root: XmlNode, classPath: ClassPath): Parameterisat
   const path = named(root, 'parameterizations').map((node) => attribute(node, 'file'))[0];
   if (path !== undefined) {
     const resource = classPath.find(path);
-    if (!resource)
+    if (!resource) {
       throw new DataError(`The app has no resource "${path}" to take the parameterizations from`);
+    }
     for (const [dotted, value] of readPropertiesFile(path, resource.bytes)) {
       const [name = '', ...key] = dotted.split('.');
       byName.set(name, { ...byName.get(name), [key.join('.')]: value });

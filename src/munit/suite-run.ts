@@ -75,8 +75,9 @@ export class SuiteRun {
   async run({ name, location }: TestOutline): Promise<Outcome> {
     this.log = [];
     const test = this.suite.tests.get(name);
-    if (test?.site.location.line !== location.line)
+    if (test?.site.location.line !== location.line) {
       return this.outcome(this.notLoaded(location, 'The test could not be loaded'));
+    }
     const record = new TestRecord(this.beforeSuite);
     this.session.current = record;
     const event = this.newEvent(name);

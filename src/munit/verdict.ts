@@ -48,8 +48,9 @@ async function isExpected(
   // A broken assertion counts only for a test that asks for just that.
   if (error.type === ASSERTION_ERROR && !/ASSERTION/i.test(`${type} ${exception?.literal}`)) return false;
   if (!exception || exception.literal === '') return true;
-  if (exception.literal !== undefined)
+  if (exception.literal !== undefined) {
     return javaExceptionOf(error).chain.some((link) => link.isA(exception.literal!.trim()));
+  }
   const failed = event.fork();
   failed.error = error;
   return (await exception.evaluate(failed)) === true;

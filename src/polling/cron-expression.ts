@@ -84,8 +84,9 @@ function rangeOf(range: string, unit: Unit): number[] {
   if (from === '*' && to !== undefined) throw new DataError(`the range "${range}" has no start`);
   // Quartz reads no further than a name, or a range of names.
   const step = stepText === undefined || /^[A-Z]/.test(from) ? undefined : Number(stepText);
-  if (step !== undefined && step > unit.last)
+  if (step !== undefined && step > unit.last) {
     throw new DataError(`the step in "${range}" is above ${unit.last}`);
+  }
 
   // Many apps write "0/1" for every day or month, which Quartz counts from just before the first.
   const countsFromZero = step && /^0+$/.test(from) && to === undefined && unit.first === 1;
@@ -138,8 +139,9 @@ function weekdayRule(field: string): DayRule {
   const weekdays = field === 'L' ? [SATURDAY] : valuesOf(name ?? field, WEEKDAY);
   const isWeekday: DayRule = (year, month, day) => weekdays.includes(weekdayOf(year, month, day));
   if (name === undefined) return isWeekday;
-  if (nth === undefined)
+  if (nth === undefined) {
     return (year, month, day) => day + 7 > daysInMonth(year, month) && isWeekday(year, month, day);
+  }
   if (!/^[1-5]$/.test(nth)) throw new DataError(`the number after "#" in "${field}" is not from 1 to 5`);
   return (year, month, day) => Math.ceil(day / 7) === Number(nth) && isWeekday(year, month, day);
 }

@@ -162,8 +162,9 @@ export class Dispatcher {
       return;
     }
     if (this.pauses > 0 && this.waits > 0) return;
-    if (this.pauses === 0)
+    if (this.pauses === 0) {
       runtime.log.warn('Paused until the connection is back. No item is lost.', flow.name);
+    }
     this.term.setObstacle(obstacle);
     void this.holdFor(runtime.clock.sleep(backOffDelay(++this.pauses), signal));
   }

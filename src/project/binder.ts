@@ -5,12 +5,13 @@ import type { ProjectFiles, RawText } from '../engine/spec/context.ts';
 import type { ElementSpec, Role } from '../engine/spec/element.ts';
 import { PROCESSOR, SOURCE } from '../engine/spec/roles.ts';
 import { didYouMean } from '../values/did-you-mean.ts';
+import { adviceFor, missingConnectorAdvice } from './advice.ts';
 import type { ClassPath } from './class-path.ts';
 import { AlreadyReported, type Diagnostics } from './diagnostics.ts';
 import { NodeReader } from './element-reader.ts';
 import type { ExpressionCompiler } from './expressions.ts';
 import { type Global, Globals } from './globals.ts';
-import { adviceFor, missingConnectorAdvice, prefixOf } from './namespaces.ts';
+import { prefixOf } from './namespaces.ts';
 import type { Overrides } from './overrides.ts';
 import type { Properties } from './placeholders.ts';
 import type { SpecTable } from './spec-table.ts';
@@ -139,8 +140,9 @@ export class Binder {
 
   private buildGlobal(node: XmlNode, spec: Global['spec'], name: string | undefined): unknown {
     if (spec) return this.build(node, spec, siteOf(node, undefined, name));
-    if (this.parts.standIns && !this.parts.specs.named(node.name).some(({ inert }) => inert))
+    if (this.parts.standIns && !this.parts.specs.named(node.name).some(({ inert }) => inert)) {
       return this.buildUnknown(node, undefined, siteOf(node, undefined, name));
+    }
     const expected = (): string[] =>
       this.parts.specs.all().flatMap((other) => (other.global ? [other.name] : []));
     if (this.admitStray(node, undefined, expected)) return undefined;

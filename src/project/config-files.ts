@@ -67,8 +67,9 @@ export class ConfigFiles {
       return listedNames(descriptor).flatMap((name) => {
         const resource = this.classPath.read(layout, posix.join(layout.configFolder, name));
         const found = resource ?? this.classPath.find(name);
-        if (!found)
+        if (!found) {
           this.diagnostics.error('missing-resource', location, `It lists "${name}", which is missing`);
+        }
         return found ?? [];
       });
     } catch (error) {

@@ -153,8 +153,9 @@ export class NodeReader<T> implements ElementReader {
 
   private fill(written: XmlText | undefined): RawText | undefined {
     const filled = written && this.reporting(() => this.binder.fill(written), written);
-    if (filled?.unresolved && this.spec.role !== PROPERTY_SOURCE)
+    if (filled?.unresolved && this.spec.role !== PROPERTY_SOURCE) {
       this.binder.parts.standIns?.refuseUnfilled(filled);
+    }
     if (filled?.blank.length) this.blankTexts.push(filled);
     return filled;
   }
@@ -174,8 +175,9 @@ export class NodeReader<T> implements ElementReader {
     }
     // Mule passes over a stray character between elements, which is a common slip.
     const strayText = this.textWasTaken ? undefined : node.text;
-    if (strayText)
+    if (strayText) {
       diagnostics.warn('stray-text', node.location, `The text inside <${node.name}> has no effect`);
+    }
 
     const admitted = this.untakenChildren().map((child) =>
       this.binder.admitStray(child, site, () => this.expectedChildren()),
@@ -197,8 +199,9 @@ export class NodeReader<T> implements ElementReader {
     } catch (error) {
       const isUsers = [ConfigError, DataError, ScriptError, MuleError].some((kind) => error instanceof kind);
       if (!isUsers) throw error;
-      if (!unresolved || (error instanceof ConfigError && error.code === 'unsupported'))
+      if (!unresolved || (error instanceof ConfigError && error.code === 'unsupported')) {
         this.report(error as Error, text);
+      }
       throw new AlreadyReported();
     }
   }

@@ -50,8 +50,9 @@ export class Globals {
     const global = this.find(role, name);
     return () => {
       // Only a test runs an app that has errors.
-      if (global.status === 'failed')
+      if (global.status === 'failed') {
         throw new MuleError(CoreErrors.CRITICAL, `"${name}" could not be loaded`);
+      }
       return global.value as T;
     };
   }

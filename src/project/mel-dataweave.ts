@@ -59,8 +59,9 @@ export function dataWeaveFunctions(compile: (source: string) => Expression): [st
 function optionsFor(target: string, given: Data | undefined): [string, Value][] {
   if (given === undefined || given === null) return [];
   const other = map(given).shape.names.find((name) => name !== target);
-  if (other !== undefined)
+  if (other !== undefined) {
     throw new DataError(`Options can be given for "${target}", but not for "${other}"`);
+  }
   return map(given).size === 0 ? [] : map(map(given).get(target)!).entries();
 }
 

@@ -31,8 +31,9 @@ export async function gatherElements(
       else if (specs.find(node.name, PROPERTY_SOURCE)) sources.push(withPlainSeparators(node));
       else others.push(node);
     }
-    for (let next = takeReady(sources, binder); next; next = takeReady(sources, binder))
+    for (let next = takeReady(sources, binder); next; next = takeReady(sources, binder)) {
       addSource(next, binder);
+    }
 
     const nextImport = takeReady(imports, binder) ?? (sources.length === 0 ? imports.shift() : undefined);
     if (!nextImport && sources.length > 0) addSource(sources.shift()!, binder);

@@ -17,8 +17,9 @@ function markOf(node: XmlNode, owner: XmlNode): MarkPlace | undefined {
   const flow = owner.attributes.get('name')?.text;
   if (flow === undefined) return undefined;
   const attribute = (name: string): string | undefined => node.attributes.get(name)?.text;
-  if (node.name === 'watermark')
+  if (node.name === 'watermark') {
     return storedMark(attribute('variable'), attribute('object-store-ref'), flow);
+  }
   if (node.name === 'os:retrieve') return storedMark(attribute('key'), attribute('objectStore'), flow);
   const polls = node.name !== 'scheduler' && node.children.some(({ name }) => name === 'scheduling-strategy');
   return polls ? { name: flow, flow } : undefined;

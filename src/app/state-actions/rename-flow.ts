@@ -14,8 +14,9 @@ import { DataError } from '../../values/data-error.ts';
 /** Gives a renamed flow all that its polling source kept under the old name. The app must be stopped. */
 export async function moveFlowState(state: StateStore, from: string, to: string): Promise<void> {
   if (from === to) throw new DataError('The old name and the new one are the same');
-  if (!(await flowsWithMarks(state)).includes(from))
+  if (!(await flowsWithMarks(state)).includes(from)) {
     throw new DataError(`No flow named "${from}" has a mark`);
+  }
   const mark = await state.get(MARKS_SPACE, from);
   await state.commit([
     { kind: 'remove', space: MARKS_SPACE, key: from },
@@ -32,8 +33,9 @@ export async function moveFlowState(state: StateStore, from: string, to: string)
 
 async function movingSpace(state: StateStore, from: string, to: string): Promise<Change[]> {
   const changes: Change[] = [{ kind: 'clear', space: from }];
-  for await (const { key, value } of entriesOf(state, from))
+  for await (const { key, value } of entriesOf(state, from)) {
     changes.push({ kind: 'put', space: to, key, value });
+  }
   return changes;
 }
 

@@ -45,8 +45,9 @@ export function dataFromText(text: string, old: Data | undefined, mediaType?: Me
   if (old === undefined) return number !== undefined && numberToText(number) === text ? number : text;
   const model = untag(old);
   if (isNumber(model)) return number ?? mismatch(text, 'a number', model);
-  if (typeof model === 'boolean')
+  if (typeof model === 'boolean') {
     return /^(true|false)$/.test(text) ? text === 'true' : mismatch(text, 'a boolean', model);
+  }
   if (isTemporal(model)) {
     const time = parseTemporal(text);
     return time && temporalTypeOf(time) === temporalTypeOf(model)

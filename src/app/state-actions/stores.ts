@@ -44,8 +44,9 @@ export async function storeSizes(state: StateStore): Promise<{ name: string; ent
 export async function addressOf(state: StateStore, key: string, store?: string): Promise<EntryAddress> {
   if (store !== undefined) return { store, key };
   const holders: string[] = [];
-  for (const name of await storeNames(state))
+  for (const name of await storeNames(state)) {
     if (await state.get(STORE_PREFIX + name, key)) holders.push(name);
+  }
   if (holders.length < 2) return { store: holders[0] ?? DEFAULT_STORE, key };
   throw new DataError(`Several stores have the key "${key}" (${holders.join(', ')}). Name one with --store.`);
 }

@@ -114,8 +114,9 @@ class AmqpConsumer implements Consumer<Message> {
         this.passOver(message);
       else {
         // One message is all that is wanted, and the next must not be marked as redelivered.
-        if (watcher.appetite === 0 && !isTemporary)
+        if (watcher.appetite === 0 && !isTemporary) {
           channel.cancel(message.fields.consumerTag!).catch(() => {});
+        }
         this.waiting.push(message);
         watcher.ready();
       }

@@ -51,8 +51,9 @@ export class AmqpConnection implements Connection {
   /** An error with a reply code is the broker's refusal. Any other means that the channel has gone. */
   failure(error: unknown, refusal: ErrorType): MuleError {
     if (error instanceof MuleError) return error;
-    if (this.isOpen && typeof (error as { code?: unknown })?.code === 'number')
+    if (this.isOpen && typeof (error as { code?: unknown })?.code === 'number') {
       return new MuleError(refusal, messageOf(error));
+    }
     return new MuleError(
       AmqpErrors.CONNECTIVITY,
       `Lost the connection to the AMQP broker: ${this.isOpen ? messageOf(error) : this.reason}`,

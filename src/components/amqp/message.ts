@@ -98,8 +98,9 @@ function fromField(field: unknown): Value {
     value?: number & { digits?: number; places?: number };
   };
   if (type === 'timestamp' && typeof value === 'number') return timeAt(value);
-  if (type === 'decimal' && Number.isInteger(value?.digits))
+  if (type === 'decimal' && Number.isInteger(value?.digits)) {
     return new Decimal(BigInt(value!.digits!), Number(value!.places));
+  }
   const builder = new ObjectBuilder();
   for (const [name, item] of Object.entries(field)) builder.add(name, fromField(item));
   return builder.build();
@@ -108,12 +109,19 @@ function fromField(field: unknown): Value {
 /** What a header cannot hold exactly goes as text. */
 export function toField(tagged: Value): unknown {
   const value = untag(tagged);
-  if (value === null || typeof value === 'boolean' || typeof value === 'string' || typeof value === 'number')
+  if (
+    value === null ||
+    typeof value === 'boolean' ||
+    typeof value === 'string' ||
+    typeof value === 'number'
+  ) {
     return value;
+  }
   if (isNumber(value)) return numberToText(value);
   if (value instanceof Binary) return value.bytes();
   if (isArray(value)) return itemsOf(value).map(toField);
-  if (value instanceof DwObject)
+  if (value instanceof DwObject) {
     return Object.fromEntries(value.entries().map(([name, item]) => [name, toField(item)]));
+  }
   return toText(tagged);
 }

@@ -168,11 +168,12 @@ export class MqClient {
 
 /** One part of a path. Dots alone would climb out of it, even when escaped. */
 export function segment(name: string): string {
-  if (/^\.*$/.test(name))
+  if (/^\.*$/.test(name)) {
     throw new MuleError(
       MqErrors.DESTINATION_NOT_FOUND,
       `"${name}" cannot be the name of a destination or a message`,
     );
+  }
   return encodeURIComponent(name);
 }
 

@@ -28,8 +28,9 @@ function fixed<T>(type: ValueType<T>): ValueType<T> {
     ...type,
     parse(value, context) {
       const name = PROPERTY_CALL.exec(value)?.[2];
-      if (name === undefined && value.includes('#['))
+      if (name === undefined && value.includes('#[')) {
         throw new DataError('A connection cannot depend on the event. Use a property');
+      }
       if (name === undefined) return type.parse(value, context);
       const found = context.project.property(name);
       if (found !== undefined) return type.parse(found, context);

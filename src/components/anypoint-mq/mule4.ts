@@ -50,8 +50,9 @@ const LOCK_FIELDS = {
 function textOf(data: Content | Binary): string {
   const bytes = toBinary(data);
   const charset = data instanceof Content ? data.mediaType.charset : undefined;
-  if (bytes.length > MAX_BODY_BYTES)
+  if (bytes.length > MAX_BODY_BYTES) {
     throw new MuleError(MqErrors.ILLEGAL_BODY, 'A message holds at most 10 MB');
+  }
   if (!isUtf8Charset(charset)) return toText(data);
   if (isUtf8(bytes.bytes())) return bytes.bytes().toString();
   throw new MuleError(
@@ -154,11 +155,12 @@ const consume = defineOperation({
       );
       const wait = Math.min((await settings.pollingTime(event)) * settings.pollingTimeUnit, LONGEST_POLL_MS);
       const [delivery] = await queue.fetch(1, wait);
-      if (!delivery)
+      if (!delivery) {
         throw new MuleError(
           MqErrors.TIMEOUT,
           `No message came from the queue ${destination} within ${wait} ms`,
         );
+      }
       const received = new Received(delivery);
       const token = settings.acknowledgementMode === 'MANUAL' ? receipts.issue(received) : undefined;
       // By then the broker has taken the message back.
@@ -188,8 +190,9 @@ const subscriberType = defineElement({
           schedule: requiredChild(SCHEDULING_STRATEGY),
         },
         create({ fetchSize, schedule }): Fetching {
-          if (fetchSize > LARGEST_BATCH)
+          if (fetchSize > LARGEST_BATCH) {
             throw new ConfigError(`It is at most ${LARGEST_BATCH}`, { field: 'fetchSize' });
+          }
           return { most: fetchSize, schedule };
         },
       }),

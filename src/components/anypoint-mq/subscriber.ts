@@ -81,8 +81,9 @@ export class Subscriber implements Consumer<MqMessage> {
     const { clock } = this.runtime;
     const due = schedule.first(clock.now());
     const poll = async (): Promise<void> => void (await this.fetch(0));
-    if (due !== undefined)
+    if (due !== undefined) {
       await follow(schedule, { due, number: 1 }, clock, this.closed.signal, poll, () => {});
+    }
   }
 
   private async pollForEver(): Promise<void> {

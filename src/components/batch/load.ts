@@ -121,8 +121,9 @@ export class Load {
     let total = 0;
     for (const block of encodedBlocks(records, this.job.blockSize)) {
       this.receipt?.add(block);
-      if (this.add({ kind: 'enqueue', queue, value: encodeLoaded(block.bytes, total + 1, isJson) }))
+      if (this.add({ kind: 'enqueue', queue, value: encodeLoaded(block.bytes, total + 1, isJson) })) {
         await this.flush();
+      }
       total += block.count;
     }
     for (const change of storeVariables(this.instance, event)) if (this.add(change)) await this.flush();

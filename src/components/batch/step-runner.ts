@@ -93,8 +93,9 @@ export class StepRunner {
       : record.state;
     const event = this.running.variables.newEvent(this.newRun(), payload);
     event.vars = vars;
-    if (recordVars !== event.properties.record)
+    if (recordVars !== event.properties.record) {
       event.properties = { ...event.properties, record: recordVars };
+    }
     event.batch = record;
     return event;
   }

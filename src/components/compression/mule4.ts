@@ -76,8 +76,9 @@ async function onlyEntry(bytes: Binary): Promise<Binary> {
 /** A document of the event goes in as it is. Other objects and arrays take the format that their name suggests. */
 async function entriesOf(given: Value, event: MuleEvent): Promise<Entry[]> {
   const object = untag(given);
-  if (!(object instanceof DwObject))
+  if (!(object instanceof DwObject)) {
     throw new DataError('the entries must be an object, with a key for each file');
+  }
   const fields = object instanceof DataObject ? object.data : object.values;
   const documents = [event.payload, ...event.vars.data].filter((data) => data instanceof Content);
   const entries: Entry[] = [];
@@ -178,8 +179,9 @@ const extract = defineOperation({
   },
   create: (settings) => async (event) => {
     const files = new ObjectBuilder();
-    for (const entry of await unpacked(settings.extractor, await settings.compressed.run(event)))
+    for (const entry of await unpacked(settings.extractor, await settings.compressed.run(event))) {
       files.add(...entry);
+    }
     return { payload: files.build(), attributes: null };
   },
 });

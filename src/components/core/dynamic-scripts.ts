@@ -48,8 +48,9 @@ export const parseTemplate: ElementSpec<Processor> = defineElement({
   create(settings) {
     const { content, location, encoding, outputEncoding, outputMimeType } = settings;
     const template = content ?? location?.compile(encoding ?? outputEncoding);
-    if (!template || (content && location))
+    if (!template || (content && location)) {
       throw new ConfigError('It needs either <content> or a "location"');
+    }
     const type = outputMimeType ?? (location && mediaTypeForFile(location.path));
     const fill = settingPayload((event) =>
       then(template.run(event), (data) => relabel(toText(data), type, outputEncoding)),

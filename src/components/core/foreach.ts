@@ -42,8 +42,9 @@ export function runLoop(loop: Loop, collection: Collection, event: MuleEvent): M
     // A mark from before the loop covers all of its items.
     () => attempt(run.hasHandovers ? () => run.withLoadsAhead(visitAll) : visitAll, keepProgress),
     () => {
-      for (const name of [counterVariableName, rootMessageVariableName])
+      for (const name of [counterVariableName, rootMessageVariableName]) {
         event.setVariable(name, outerVariables.get(name));
+      }
     },
   );
   return then(visited, () => {

@@ -85,8 +85,9 @@ async function withinTime(running: Promise<void>, timeout: number, { clock, work
   const finished = new AbortController();
   const tracked = work.track(() => running).finally(() => finished.abort());
   const late = clock.sleep(timeout, finished.signal).then(() => {
-    if (!finished.signal.aborted)
+    if (!finished.signal.aborted) {
       throw new MuleError(CoreErrors.TIMEOUT, `The route did not finish within ${timeout} ms`);
+    }
     return tracked;
   });
   await Promise.race([tracked, late]);

@@ -64,8 +64,9 @@ function mergedVariables(before: Variables, after: readonly Variables[]): Variab
       .map((variables) => variables.get(name))
       .filter((data) => data !== undefined)
       .filter((data) => data !== before.get(name));
-    if (changed.length > 0)
+    if (changed.length > 0) {
       merged = merged.with(name, changed.length === 1 ? changed[0] : changed.map(readData));
+    }
   }
   return merged;
 }

@@ -39,8 +39,9 @@ export function choosing(branches: readonly Branch[], fallback: Processor | unde
     for (let index = from; index < branches.length; index++) {
       const { expression, body } = branches[index]!;
       const holds = expression(event);
-      if (holds instanceof Promise)
+      if (holds instanceof Promise) {
         return holds.then((taken) => (taken ? body(event) : choose(event, index + 1)));
+      }
       if (holds) return body(event);
     }
     return fallback?.(event);

@@ -38,8 +38,9 @@ function settingVariable(
   compute: (event: MuleEvent) => MaybePromise<Data | undefined>,
 ): Processor {
   const fixedName = name.constant;
-  if (fixedName !== undefined)
+  if (fixedName !== undefined) {
     return (event) => then(compute(event), (data) => event.setVariable(fixedName, data));
+  }
   return (event) => then(all([name(event), compute(event)]), (parts) => event.setVariable(...parts));
 }
 

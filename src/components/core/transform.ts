@@ -72,8 +72,9 @@ export const transform: ElementSpec<Processor> = defineElement({
   create({ parts }) {
     const assignments = parts.flat();
     const [first] = assignments;
-    if (assignments.length === 1 && first?.isPayload)
+    if (assignments.length === 1 && first?.isPayload) {
       return settingPayload((event) => first.script.run(event));
+    }
     return (event) =>
       then(all(assignments.map(({ script }) => script.run(event))), (results) => {
         for (const [index, assignment] of assignments.entries()) assignment.apply(event, results[index]!);

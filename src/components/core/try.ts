@@ -19,13 +19,15 @@ export function guardedScope(
 ): Processor {
   return (event) => {
     const inTransaction = event.transaction?.active ?? false;
-    if (action === 'INDIFFERENT' || (action === 'BEGIN_OR_JOIN' && inTransaction))
+    if (action === 'INDIFFERENT' || (action === 'BEGIN_OR_JOIN' && inTransaction)) {
       return runGuarded(body, handler, event);
-    if (inTransaction)
+    }
+    if (inTransaction) {
       throw new MuleError(
         CoreErrors.TRANSACTION,
         'A local transaction cannot begin inside another. Use BEGIN_OR_JOIN',
       );
+    }
     return runInTransaction(body, handler, event, new Transaction());
   };
 }

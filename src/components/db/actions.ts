@@ -77,8 +77,9 @@ export async function write(request: Request, keyColumns?: KeyColumns): Promise<
 /** `items` holds the parameters of each row. */
 export function writeEach(request: Request, items: Value): Promise<number[]> {
   const array = untag(items);
-  if (!isArray(array))
+  if (!isArray(array)) {
     throw new DataError(`A bulk operation needs an Array of Objects, not ${kindOf(array)}`);
+  }
   const statement = writingStatement(request);
   const binder = new Binder(statement, request.types);
   return runBulk(request.database, request.use, statement, () => {
@@ -110,8 +111,9 @@ export function runScript({ database, use, sql }: Request): Promise<number[]> {
       try {
         counts.push(await connection.run(plainSql(text), []));
       } catch (error) {
-        if (statements.length > 1)
+        if (statements.length > 1) {
           (error as Error).message += ` (statement ${counts.length + 1} of the script)`;
+        }
         throw error;
       }
     }

@@ -95,11 +95,13 @@ const endpoints = defineTransport({
       const [connector, another] = settings['connector-ref']
         ? [settings['connector-ref']]
         : context.globals(CONNECTOR);
-      if (!connector || another)
+      if (!connector || another) {
         throw new ConfigError('"connector-ref" is needed, unless the app has one JDBC connector');
+      }
       const found = new Map([...connector.queries, ...settings.queries]).get(settings.queryKey);
-      if (!found)
+      if (!found) {
         throw new ConfigError(`No <jdbc:query> has the key "${settings.queryKey}"`, { field: 'queryKey' });
+      }
       const query = prepare(found);
       const timeout = Math.max(settings.queryTimeout ?? 0, 0) || (connector.queryTimeout ?? 0);
       const execution = { config: connector.config, query, timeout, action: 'JOIN_IF_POSSIBLE' } as const;

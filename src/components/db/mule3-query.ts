@@ -196,8 +196,9 @@ export function prepare({ sql, parameters }: Query): PreparedQuery {
 /** The parameters of each item of the payload, each worked out as if that item were the payload. */
 export async function parametersOfEach(query: PreparedQuery, event: MuleEvent): Promise<DwArray> {
   const items = untag(readData(event.payload));
-  if (!isArray(items))
+  if (!isArray(items)) {
     throw new DataError(`In bulk mode the payload must be a collection, not ${kindOf(items)}`);
+  }
   const spool = new SpoolBuilder();
   const inner = event.fork();
   const cursor = cursorOf(items);

@@ -78,6 +78,7 @@ export async function sendMail(server: SmtpServer, mail: Mail): Promise<void> {
       const type = error.code === 'EAUTH' ? EmailErrors.INVALID_CREDENTIALS : unreached;
       throw new MuleError(type, `The mail could not be sent through ${host}:${port}: ${messageOf(error)}`);
     });
-  if (rejected.length > 0)
+  if (rejected.length > 0) {
     throw new MuleError(EmailErrors.SEND, `${host} took the mail, but not for ${rejected.join(', ')}`);
+  }
 }

@@ -84,8 +84,9 @@ function connection(
 }
 
 function encryptionOf(property: string, value: string | undefined): SmtpServer['encryption'] | undefined {
-  if (/^mail\.smtps?\.starttls\.(enable|required)$/.test(property))
+  if (/^mail\.smtps?\.starttls\.(enable|required)$/.test(property)) {
     return value === 'true' ? 'required' : undefined;
+  }
   if (/^mail\.smtps?\.ssl\.enable$/.test(property)) return value === 'true' ? 'from-the-start' : undefined;
   if (IMPLIED_PROPERTY.test(property)) return undefined;
   throw new ConfigError(
@@ -140,8 +141,9 @@ async function addresses(
 async function attachmentsOf(given: Expression | undefined, event: MuleEvent): Promise<[string, Data][]> {
   const object = untag((await given?.evaluate(event)) ?? null);
   if (object === null) return [];
-  if (!(object instanceof DwObject))
+  if (!(object instanceof DwObject)) {
     throw new DataError('Attachments must be given as an object, by file name');
+  }
   const { names, data } = Variables.from(object);
   return names.map((name, index) => [name, asAttachment(name, data[index]!)]);
 }

@@ -110,19 +110,21 @@ export class ClientCredentials implements Authentication {
   private async fetchToken(event: MuleEvent): Promise<Token> {
     const request = this.tokenRequest();
     const { status, headers, body } = await this.client.send(request);
-    if (status >= 300)
+    if (status >= 300) {
       throw new MuleError(
         errorTypeOfStatus(status),
         `No OAuth token: ${describe(request)} answered ${status}.`,
       );
+    }
 
     const answer = new MuleEvent(
       event.run,
       incomingPayload(body, findHeader(headers, 'content-type') ?? 'application/json'),
     );
     const token = await pick(answer, this.settings.responseAccessToken, 'access_token');
-    if (token === null)
+    if (token === null) {
       throw new MuleError(HttpErrors.UNAUTHORIZED, `No OAuth token in the answer to ${describe(request)}.`);
+    }
     const seconds =
       Number(toText(await pick(answer, this.settings.responseExpiresIn, 'expires_in'))) ||
       Number.POSITIVE_INFINITY;

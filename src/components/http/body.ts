@@ -57,8 +57,9 @@ function bodyOfContent(content: Content, declared: string | undefined): Outgoing
       : content.mediaType;
   // A multipart body cannot be read without the boundary that it was written with.
   const keepsOwnType = declared === undefined || mediaType.parameters.has('boundary');
-  if (keepsOwnType && !typeTexts.has(mediaType))
+  if (keepsOwnType && !typeTexts.has(mediaType)) {
     typeTexts.set(mediaType, onlyWireParameters(mediaType).toString());
+  }
   return { bytes: toBinary(content), contentType: keepsOwnType ? typeTexts.get(mediaType) : declared };
 }
 

@@ -72,11 +72,12 @@ export class HttpClient {
       const response = await this.exchange(request);
       const next = request.followRedirects ? redirected(request, response) : undefined;
       if (!next) return response;
-      if (redirects === MAX_REDIRECTS)
+      if (redirects === MAX_REDIRECTS) {
         throw new MuleError(
           HttpErrors.PARSING,
           `${describe(first)} failed: more than ${MAX_REDIRECTS} redirects.`,
         );
+      }
       request = next;
     }
   }

@@ -66,12 +66,13 @@ export function receiveParts(event: MuleEvent, message: Message, parses: boolean
     event.payload = null;
   }
   const { inboundAttachments, outboundAttachments } = event.properties;
-  if (attachments !== inboundAttachments || outboundAttachments !== Variables.NONE)
+  if (attachments !== inboundAttachments || outboundAttachments !== Variables.NONE) {
     event.properties = {
       ...event.properties,
       inboundAttachments: attachments,
       outboundAttachments: Variables.NONE,
     };
+  }
 }
 
 /** The outbound attachments, if there are any, are sent in place of the payload. */

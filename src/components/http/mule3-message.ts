@@ -33,8 +33,9 @@ function propertiesOf(headers: DwObject, facts: Readonly<Record<string, Value>>)
   const properties = new ObjectBuilder();
   for (const [name, value] of Object.entries(facts)) properties.add(name, value);
   // A client cannot pass its own header off as one of the transport's properties.
-  for (const [name, value] of headers.entries())
+  for (const [name, value] of headers.entries()) {
     if (!/^(http\.|mule_session)/.test(name)) properties.add(name, value);
+  }
   return properties.build();
 }
 

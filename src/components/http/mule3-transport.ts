@@ -45,8 +45,9 @@ const endpoints = defineTransport({
       const url = httpUrl(
         settings.address ?? `http://${settings.host}:${settings.port ?? 80}${joinPaths(settings.path)}`,
       );
-      if (url.protocol !== 'http:')
+      if (url.protocol !== 'http:') {
         throw new ConfigError('For HTTPS, use an http:listener with a tls:context');
+      }
       const server = runtime.service(HttpServers).at({
         host: url.hostname,
         port: Number(url.port || 80),
@@ -64,8 +65,9 @@ const endpoints = defineTransport({
           receive: (event, exchange) => void Object.assign(event, transportMessage(exchange, url.pathname)),
           reply(event) {
             const isTyped = getProperty(event, 'outbound', 'Content-Type') !== undefined;
-            if (settings.contentType && !isTyped)
+            if (settings.contentType && !isTyped) {
               setProperty(event, 'outbound', 'Content-Type', settings.contentType);
+            }
             return replyOf(undefined, event, 200, answers && !event.halted ? event.payload : null);
           },
           errorReply: (event, description) => errorReplyOf(undefined, event, description),
@@ -161,8 +163,9 @@ const responseBuilder: ElementSpec<Processor> = defineElement({
     async (event) => {
       if (status) setProperty(event, 'outbound', 'http.status', await status.run(event));
       if (contentType) setProperty(event, 'outbound', 'Content-Type', await contentType.run(event));
-      for (const [name, value] of await joinedPairs(headers)(event))
+      for (const [name, value] of await joinedPairs(headers)(event)) {
         setProperty(event, 'outbound', name, value);
+      }
     },
 });
 

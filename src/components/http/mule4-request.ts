@@ -168,8 +168,9 @@ const request = defineOperation({
   },
   create(settings, { runtime }) {
     const config = settings['config-ref'] ?? runtime.service(DefaultConfig).config;
-    if (!settings.url && !config.host)
+    if (!settings.url && !config.host) {
       throw new ConfigError('It needs a "url", or a configuration with a host');
+    }
     const sendsId = (settings.sendCorrelationId ?? config.sendCorrelationId) !== 'NEVER';
     const headers: Dynamic<Pairs> = (event) =>
       then(all([settings.headers?.(event), settings.correlationId?.(event)]), ([given = [], id]) =>

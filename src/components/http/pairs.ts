@@ -54,8 +54,9 @@ export function wireHeaders(headers: Pairs): string[] {
   const flat: string[] = [];
   for (const [name, value] of headers) {
     if (HOP_HEADERS.has(name.toLowerCase())) continue;
-    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name))
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) {
       throw new DataError(`${JSON.stringify(name)} cannot be the name of a header`);
+    }
     flat.push(name, wireText(value));
   }
   return flat;

@@ -115,8 +115,9 @@ const statusList: ValueType<StatusTest> = {
   ...mapped(text, (list) => {
     const ranges = list.split(',').map((part) => {
       const [, from, to = from] = /^\s*(\d+)\s*(?:\.\.\s*(\d+)\s*)?$/.exec(part) ?? [];
-      if (from === undefined)
+      if (from === undefined) {
         throw new ConfigError(`"${list}" is not a list of status codes such as 200,400..404`);
+      }
       return { from: Number(from), to: Number(to) };
     });
     return (status: number) => ranges.some(({ from, to }) => from <= status && status <= to);

@@ -90,11 +90,12 @@ async function requestOf(plan: RequestPlan, event: MuleEvent): Promise<HttpReque
 async function urlOf(plan: RequestPlan, event: MuleEvent): Promise<URL> {
   const written = plan.url ? await plan.url(event) : await addressOf(plan, event);
   // Every message would fail alike, so this is an outage and not one message's fault.
-  if (plan.url?.constant !== undefined && !/^\s*https?:\/\//i.test(written))
+  if (plan.url?.constant !== undefined && !/^\s*https?:\/\//i.test(written)) {
     throw new MuleError(
       HttpErrors.CONNECTIVITY,
       `"${written.split('?')[0]}" is not an http:// or https:// address`,
     );
+  }
   const url = httpUrl(withUriParams(written.trim(), (await plan.uriParams?.(event)) ?? []));
   const query = [
     ...((await plan.config.defaultQuery?.(event)) ?? []),
@@ -107,8 +108,9 @@ async function urlOf(plan: RequestPlan, event: MuleEvent): Promise<URL> {
 
 async function addressOf({ config, ...plan }: RequestPlan, event: MuleEvent): Promise<string> {
   const host = (await (plan.host ?? config.host)?.(event))?.trim();
-  if (!host || /[/?#@\\]/.test(host))
+  if (!host || /[/?#@\\]/.test(host)) {
     throw new DataError(`"${host ?? ''}" is not a host name. Give a name alone, with no scheme or path`);
+  }
   const port = await (plan.port ?? config.port)?.(event);
   const basePath = (await config.basePath(event)).replace(/^\/|\/$/g, '');
   const path = ((await plan.path?.(event)) ?? '').replace(/^\//, '');
@@ -120,8 +122,9 @@ function withUriParams(address: string, parameters: Pairs): string {
   return address.replace(/\{([\w.-]+)\}/g, (_, name: string) => {
     const value = parameters.find(([given]) => given === name)?.[1];
     if (value === undefined) throw new DataError(`The URI parameter {${name}} has no value`);
-    if (value === '.' || value === '..')
+    if (value === '.' || value === '..') {
       throw new DataError(`The URI parameter {${name}} cannot be "${value}"`);
+    }
     return encodeURIComponent(value.toWellFormed());
   });
 }

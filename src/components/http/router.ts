@@ -36,8 +36,9 @@ export class Router<Target> {
       (methods && other.methods
         ? methods.some((method) => other.methods!.includes(method))
         : methods === other.methods);
-    if (this.routes.some(clashes))
+    if (this.routes.some(clashes)) {
       throw new ConfigError(`Another listener on this port already takes ${path}`, { field: 'path' });
+    }
 
     const parameters = Shape.of(segments.filter(isParameter).map((segment) => segment.slice(1, -1)));
     this.routes.push({ segments, methods, parameters, target });
@@ -45,8 +46,9 @@ export class Router<Target> {
   }
 
   find(method: string, path: string): Found<Target> {
-    if (this.last?.path !== path || this.last.method !== method)
+    if (this.last?.path !== path || this.last.method !== method) {
       this.last = { method, path, found: this.search(method, path) };
+    }
     return this.last.found;
   }
 
@@ -56,8 +58,9 @@ export class Router<Target> {
     let status: 404 | 405 = 404;
     for (const route of this.routes) {
       if (!matches(route.segments, segments)) continue;
-      if (!route.methods || route.methods.includes(method))
+      if (!route.methods || route.methods.includes(method)) {
         return { target: route.target, uriParams: parametersOf(route, segments) };
+      }
       status = 405;
     }
     return status;

@@ -113,8 +113,9 @@ export class HttpServer {
 
     const { target, uriParams } = match;
     if (target.cors && headers.origin !== undefined) {
-      for (const [name, value] of corsHeaders(target.cors, headers, preflightMethod))
+      for (const [name, value] of corsHeaders(target.cors, headers, preflightMethod)) {
         response.setHeader(name, value);
+      }
     }
     if (preflightMethod) response.end();
     else if (!target.isAvailable) refuse(response, 503);

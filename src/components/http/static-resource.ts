@@ -68,8 +68,9 @@ export const loadStaticResource: ElementSpec<Processor> = defineOperation({
     ({ resourceBasePath, defaultFile, attributes }, { project }) =>
     async (event) => {
       const request = await attributes.evaluate(event);
-      if (!(request instanceof DwObject && request.get('listenerPath')))
+      if (!(request instanceof DwObject && request.get('listenerPath'))) {
         throw new DataError('http:load-static-resource needs the attributes of an http:listener');
+      }
       const path = (name: string): string => toText(request.get(name) ?? '');
       const folder = await resourceBasePath(event);
       const payload = resourceFor(

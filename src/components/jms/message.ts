@@ -82,11 +82,13 @@ export interface JmsBroker extends Broker<JmsMessage> {
  * text. A type and encoding come with it if the receiver needs them to read it.
  */
 export function toBody(data: Data): Labels & { readonly body: Body } {
-  if (data instanceof Content)
+  if (data instanceof Content) {
     return { body: data.body, type: mediaTypeOf(data), encoding: data.mediaType.charset };
+  }
   const value = untag(data);
-  if (value === null || typeof value === 'string' || value instanceof Binary || value instanceof DwObject)
+  if (value === null || typeof value === 'string' || value instanceof Binary || value instanceof DwObject) {
     return { body: value };
+  }
   if (isArray(value) && itemsOf(value).every(isPrimitive)) return { body: itemsOf(value) };
   return { body: toText(asJsonContent(value)), type: JSON_TYPE };
 }

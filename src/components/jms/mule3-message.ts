@@ -111,8 +111,9 @@ export function fromJms(message: JmsMessage, deliveryCount: number): Arrival {
     if (name === SESSION) inbound.add(SESSION_PROPERTY, sessionIn(toText(value)));
     else if (name !== SESSION_PROPERTY) inbound.add(name, value);
   }
-  if (correlationId !== undefined && properties.get(CORRELATION.id) === undefined)
+  if (correlationId !== undefined && properties.get(CORRELATION.id) === undefined) {
     inbound.add(CORRELATION.id, correlationId);
+  }
   const claimed = claimedLabels(
     properties.get(CONTENT_TYPE) ?? properties.get('Content_Type'),
     properties.get(ENCODING) ?? properties.get('MULE_ENCODING'),

@@ -119,15 +119,17 @@ const COMMON_FIELDS = {
 
 function connectorOf(named: Connector | undefined, context: BuildContext): Connector {
   const connector = named ?? soleConnector(CONNECTOR, context);
-  if (!connector)
+  if (!connector) {
     throw new ConfigError('A JMS endpoint needs a <jms:activemq-connector>', { code: 'missing-value' });
+  }
   return connector;
 }
 
 function destinationIn<T>(settings: Record<'queue' | 'topic' | 'address', T | undefined>): T {
   const destination = settings.queue ?? settings.topic ?? settings.address;
-  if (!destination)
+  if (!destination) {
     throw new ConfigError('A JMS endpoint needs a "queue" or a "topic"', { code: 'missing-value' });
+  }
   return destination;
 }
 

@@ -54,8 +54,9 @@ const topicConsumer = defineElement({
     subscriptionName: optional(text),
   },
   create({ durable, subscriptionName, noLocal }): ConsumerType {
-    if (durable && !subscriptionName)
+    if (durable && !subscriptionName) {
       throw new ConfigError('A durable subscription needs a "subscriptionName"');
+    }
     return { isTopic: true, noLocal, durableName: durable ? subscriptionName : undefined };
   },
 });

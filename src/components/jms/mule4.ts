@@ -48,8 +48,9 @@ const WAIT_FIELDS = {
 };
 
 function withBody(message: JmsMessage): JmsMessage {
-  if (message.body === null)
+  if (message.body === null) {
     throw new MuleError(JmsErrors.ILLEGAL_BODY, 'The body of a message cannot be null');
+  }
   return message;
 }
 

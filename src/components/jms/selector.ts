@@ -61,10 +61,12 @@ class Parser {
     for (let offset = 0; offset < source.length; offset = TOKEN.lastIndex) {
       TOKEN.lastIndex = offset;
       const token = TOKEN.exec(source)?.[1];
-      if (token === undefined)
+      if (token === undefined) {
         throw this.invalid(`it cannot be read from "${source.slice(offset).trim().slice(0, 20)}"`);
-      if (this.tokens.push(KEYWORD.test(token) ? token.toUpperCase() : token) > MAX_TOKENS)
+      }
+      if (this.tokens.push(KEYWORD.test(token) ? token.toUpperCase() : token) > MAX_TOKENS) {
         throw this.invalid('it is too long');
+      }
     }
   }
 
@@ -141,12 +143,13 @@ class Parser {
 
   private operand(): Term {
     const token = this.tokens[this.position] ?? '';
-    if (SUMS.has(token) && this.accept(token))
+    if (SUMS.has(token) && this.accept(token)) {
       return calculation(
         () => 0,
         SUMS.get(token)!,
         this.nested(() => this.operand()),
       );
+    }
     if (this.accept('(')) {
       const term = this.nested(() => this.disjunction());
       this.expect(')');

@@ -14,10 +14,11 @@ const STEP = /(\.\.?)([\w-]+|\*)|\[(?:'([^']*)'|(\d+|\*))\]/gy;
 export function maskPattern(written: string): RegExp {
   const path = written.startsWith('$') ? written.slice(1) : `..${written}`;
   const steps = [...path.matchAll(STEP)];
-  if (steps.length === 0 || steps.map(([step]) => step).join('') !== path)
+  if (steps.length === 0 || steps.map(([step]) => step).join('') !== path) {
     throw new DataError(
       `"${written}" cannot be masked: give a field's name, or a path such as $.a[*].b or $..b`,
     );
+  }
   const parts = steps.map(([, dots, ...names]) => {
     const name = names.find((one) => one !== undefined)!;
     const pattern = name === '*' ? '[^\\n]*' : name.replace(/[^\w\s]/g, '\\$&');
@@ -33,11 +34,12 @@ export function masked(data: Value, patterns: readonly RegExp[], path = ''): Val
   const value = untag(data);
   const inside = (part: Value, name: string | number): Value => masked(part, patterns, `${path}\n${name}`);
   if (isArray(value)) return itemsOf(value).map(inside);
-  if (value instanceof DwObject)
+  if (value instanceof DwObject) {
     return new DwObject(
       value.shape,
       value.entries().map(([name, field]) => inside(field, name)),
     );
+  }
   return typeof value === 'string' && /^\s*[[{]/.test(value) ? maskedJson(value, patterns, path) : value;
 }
 

@@ -113,8 +113,9 @@ function entryWriter(
       environment: await shared.environment?.(event),
     };
     const entry = new ObjectBuilder();
-    for (const [name, value] of Object.entries(fields))
+    for (const [name, value] of Object.entries(fields)) {
       if (value !== undefined && !shared.disabledFields.includes(name)) entry.add(name, value);
+    }
     log.write(own.priority, toText(writeNow(writer, entry.build())), event.logSubject);
   };
 }

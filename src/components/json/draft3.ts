@@ -31,8 +31,9 @@ export function fromDraft3(written: unknown): unknown {
   for (const keyword of HOLDS_SCHEMAS) if (keyword in schema) schema[keyword] = fromDraft3(schema[keyword]);
   for (const keyword of NAMES_SCHEMAS) {
     const named = schema[keyword];
-    if (isSchema(named))
+    if (isSchema(named)) {
       schema[keyword] = mapValues(named, (one) => (typeof one === 'string' ? [one] : fromDraft3(one)));
+    }
   }
   if (divisibleBy !== undefined) schema.multipleOf = divisibleBy;
   if (disallow !== undefined) schema.not = anyOf(disallow);

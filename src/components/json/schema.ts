@@ -105,11 +105,12 @@ export function compileSchema(location: string, sources: SchemaSources): JsonChe
   const schema = addSchema(sources.written ?? textAt(url, sources), url, lookup);
   for (let wanted = missingReference(lookup); wanted; wanted = missingReference(lookup)) {
     const file = urlOf(wanted);
-    if (file.href in lookup)
+    if (file.href in lookup) {
       throw new MuleError(
         JsonErrors.INVALID_SCHEMA,
         `The schema refers to ${wanted}, where there is nothing`,
       );
+    }
     addSchema(textAt(file, sources), file, lookup);
   }
   const draft = draftOf(schema);

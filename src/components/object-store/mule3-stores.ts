@@ -52,8 +52,9 @@ export const config: ElementSpec<ObjectStore> = defineElement({
   },
   create(settings, context) {
     const { partition, 'objectStore-ref': base, entryTtl: entryTTL } = settings;
-    if (partition)
+    if (partition) {
       return open(partition, base?.persistent ?? settings.persistent, { ...settings, entryTTL }, context);
+    }
     if (limitOf(entryTTL) ?? limitOf(settings.maxEntries)) {
       context.warn(
         'no-partition',

@@ -61,10 +61,11 @@ export class QueryText {
   insert(value: Value, name: string): void {
     if (this.afterBackslash) throw invalidInput(`${name} follows a backslash, which would undo its escaping`);
     const spelling = this.spell(value, name);
-    if (this.text.length + spelling.length > MAX_QUERY_LENGTH)
+    if (this.text.length + spelling.length > MAX_QUERY_LENGTH) {
       throw invalidInput(
         `With ${name}, the query is longer than Salesforce's ${MAX_QUERY_LENGTH} characters`,
       );
+    }
     this.append(spelling);
   }
 

@@ -136,15 +136,18 @@ async function numberComplaint(
       ? unlessInvalid(() => numberPattern(pattern ?? '#,##0.###', locale).parse(written))
       : parseNumber(written);
   const bits = INTEGER_BITS[numberType];
-  if (number === undefined || (bits > 0 && !fitsInBits(number, bits)))
+  if (number === undefined || (bits > 0 && !fitsInBits(number, bits))) {
     return `${written} is not a valid ${numberType} value`;
+  }
 
   const least = parseNumber((await settings.minValue?.(event)) ?? '');
   const most = parseNumber((await settings.maxValue?.(event)) ?? '');
-  if (least !== undefined && compareNumbers(number, least) < 0)
+  if (least !== undefined && compareNumbers(number, least) < 0) {
     return `${written} is lower than ${toText(least)}`;
-  if (most !== undefined && compareNumbers(number, most) > 0)
+  }
+  if (most !== undefined && compareNumbers(number, most) > 0) {
     return `${written} is greater than ${toText(most)}`;
+  }
   return undefined;
 }
 

@@ -121,8 +121,9 @@ function queueNamed({ queues }: VmConfig, name: string): VmQueue {
 
 /** A name that is written out is checked now, unless a missing property leaves it open. */
 function checkName(settings: VmConfig, name: string | undefined): void {
-  if (name !== undefined && ![name, ...settings.queues.keys()].some((each) => each.includes('${')))
+  if (name !== undefined && ![name, ...settings.queues.keys()].some((each) => each.includes('${'))) {
     queueNamed(settings, name);
+  }
 }
 
 interface Sending {
@@ -182,11 +183,12 @@ const publishConsume = defineOperation({
     return async (event) => {
       const { target, message, timeout } = await prepare(event);
       if (target.capacity > 0) await roomIn(target, timeout, runtime);
-      if (target.queue.isFull)
+      if (target.queue.isFull) {
         throw new MuleError(
           VmErrors.QUEUE_TIMEOUT,
           `The queue ${target.name} is too far behind to take a request`,
         );
+      }
       const replyTo = broker.temporaryQueue();
       const wait = {
         timeout,

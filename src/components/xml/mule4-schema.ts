@@ -39,8 +39,9 @@ const validateSchema = defineOperation({
     written: child(schemaContents),
   },
   create({ schemas, written, schemaLanguage, ...input }, { project }) {
-    if (!schemas === !written)
+    if (!schemas === !written) {
       throw new ConfigError('It needs either "schemas" or <xml-module:schema-contents>');
+    }
     const checkFor = prepared(schemas ?? constant([...written!.keys()].join()), (list) =>
       compileSchemas(
         list.trim().split(/\s*,\s*/),

@@ -168,8 +168,9 @@ function switchTheme(): void {
 
 function followShortcut(event: KeyboardEvent): void {
   const isTyping = event.target instanceof HTMLInputElement;
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]'))
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) {
     return;
+  }
   const view = VIEWS[Number(event.key) - 1];
   const step = { j: 1, k: -1 }[event.key];
   if (view) location.hash = linkTo(view.name);

@@ -158,8 +158,9 @@ export function Loaded<T>({
 }
 
 export function MarkValue({ mark }: { mark: WatermarkReport }): VNode {
-  if (mark.value === null)
+  if (mark.value === null) {
     return <span class="muted">Ledger of {counted(mark.ledgerEntries ?? 0, 'entry', 'entries')}</span>;
+  }
   return (
     <code class="clipped" title={asText(mark.value)}>
       {asText(mark.value)}

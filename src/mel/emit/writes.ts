@@ -44,8 +44,9 @@ export function emitTarget(target: Expr, scope: Scope): Code {
 
 /** A map or list that is about to be changed. If it has to be copied for that, the copy takes its place. */
 export function emitEditable(target: Expr, scope: Scope): Code {
-  if (scopeNameOf(target, scope) || contextPath(target, scope) === 'message')
+  if (scopeNameOf(target, scope) || contextPath(target, scope) === 'message') {
     return emitTarget(target, scope);
+  }
   const { unit } = scope;
   unit.edits++;
   unit.host.settings.editsInPlace = true;

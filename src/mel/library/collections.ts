@@ -88,8 +88,9 @@ export const ITERATOR_METHODS: Methods<ListIterator> = methods<ListIterator>({
   hasNext: (self) => self.position < itemsOf(self.items).length,
   next(self) {
     const item = itemsOf(self.items)[self.position++];
-    if (item === undefined)
+    if (item === undefined) {
       throw new JavaError('java.util.NoSuchElementException', 'There are no more items');
+    }
     return item;
   },
   remove: (self) => splice(itemsOf(self.items), checkIndex(--self.position, sizeOf(self.items)), 1),
@@ -130,8 +131,9 @@ export const LIST_METHODS: Methods<DwArray> = methods<DwArray>({
   addAll: (self, others) => [...list(others)].filter((item) => append(self, item)).length > 0,
   set: (self, index, item) => splice(self, checkIndex(integer(index), sizeOf(self)), 1, storable(item)),
   remove(self, which) {
-    if (typeof which === 'number' && !membersOf(self))
+    if (typeof which === 'number' && !membersOf(self)) {
       return splice(self, checkIndex(which, sizeOf(self)), 1);
+    }
     const index = positionOf(self, which);
     if (index >= 0) splice(self, index, 1);
     return index >= 0;

@@ -40,8 +40,9 @@ export function newDateTime(source?: Data, pattern?: Data): ZonedDateTime {
 
 /** The constructors of Joda's `DateTime`, for which null is now. */
 export function newJodaTime(source?: Data, zone?: Data): ZonedDateTime {
-  if (zone === undefined && typeof source === 'string' && findZone(source))
+  if (zone === undefined && typeof source === 'string' && findZone(source)) {
     return dateTimeAt(Date.now(), zoneOf(source));
+  }
   const time = newDateTime(source === null || source === undefined ? undefined : plain(source));
   return time.withZoneSameInstant(zone === undefined ? systemZone() : zoneOf(zone));
 }

@@ -81,8 +81,9 @@ function capitalise(name: string): string {
 }
 
 export function item(target: Data, key: Data): Data {
-  if (Array.isArray(target) && typeof key === 'number')
+  if (Array.isArray(target) && typeof key === 'number') {
     return target[checkIndex(Math.trunc(key), target.length)]!;
+  }
   if (target instanceof DwObject && !(target instanceof DataObject)) return target.get(text(key)) ?? null;
   if (target instanceof ScopeView || !isNumber(plain(key))) return member(target, text(key));
   const value = untag(readData(target));

@@ -16,8 +16,9 @@ import { isJavaDate } from './dates.ts';
 import { simpleName } from './java-object.ts';
 
 export function classOf(data: Data): string {
-  if (data instanceof Content)
+  if (data instanceof Content) {
     return typeof data.body === 'string' ? 'java.lang.String' : 'java.io.InputStream';
+  }
   const value = untag(data);
   if (value === null) return 'org.mule.transport.NullPayload';
   if (typeof value === 'boolean') return 'java.lang.Boolean';

@@ -32,8 +32,9 @@ function parseNew(tokens: Tokens, at: number): Expr {
     tokens.expect('{');
     return parseCollection(tokens, '}', at);
   }
-  if (!tokens.accept('['))
+  if (!tokens.accept('[')) {
     return { kind: 'new', at, type, args: tokens.sees('(') ? parseArguments(tokens) : [] };
+  }
   const length = parseExpression(tokens);
   tokens.expect(']');
   return { kind: 'newArray', at, type, length };

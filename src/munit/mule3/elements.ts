@@ -68,8 +68,9 @@ const runAndWait: ElementSpec<Processor> = defineElement({
     ({ timeout, body }, { runtime }): Processor =>
     async (event) => {
       await body(event);
-      if (!(await endsWithin(timeout, runtime.work.idle())))
+      if (!(await endsWithin(timeout, runtime.work.idle()))) {
         throw new MuleError(CoreErrors.TIMEOUT, `Background work was still going on after ${timeout} ms`);
+      }
     },
 });
 

@@ -65,8 +65,9 @@ export function addFunctions(context: AppContext): void {
   const has = (event: MuleEvent, scope: Scope, name: Data): boolean =>
     getProperty(event, scope, text(name)) !== undefined;
 
-  for (const [name, test] of Object.entries(KINDS))
+  for (const [name, test] of Object.entries(KINDS)) {
     add(name, 0, () => new Matcher(`${name}()`, (data) => test(storable(data))));
+  }
   for (const [noun, scope] of Object.entries(SCOPES)) {
     add(`messageHas${noun}Called`, 1, (name, event) => has(event, scope, name));
     add(`message${noun}`, 1, (name, event) => inspected(getProperty(event, scope, text(name)) ?? null));

@@ -70,8 +70,9 @@ export async function evaluateMessage(
   const payload = await (settings.payload ?? settings['payload-ref'])?.run(event);
   const properties = await Promise.all(settings.properties.flat().map((property) => property(event)));
   return (target) => {
-    if (payload !== undefined && payload !== SAME_PAYLOAD)
+    if (payload !== undefined && payload !== SAME_PAYLOAD) {
       target.payload = relabel(detached(payload), settings.mimeType, settings.encoding);
+    }
     for (const [scope, name, data] of properties) setProperty(target, scope, name, detached(data));
   };
 }

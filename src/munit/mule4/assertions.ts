@@ -16,8 +16,9 @@ async function check(
   event: MuleEvent,
 ): Promise<void> {
   const data = await actual.run(event);
-  if (!matcher.matches(data))
+  if (!matcher.matches(data)) {
     await failWith(message, event, comparison(`${matcher}`, shownData(data), matcher.explain(data)));
+  }
 }
 
 const assertThat: ElementSpec<Processor> = defineElement({

@@ -105,8 +105,9 @@ export const STORAGE_ELEMENTS: readonly ElementSpec<unknown>[] = [
     { key, value, failIfPresent: withDefault(flag, 'false') },
     async (settings, { stored }, event) => {
       const name = await settings.key(event);
-      if (settings.failIfPresent && stored.has(name))
+      if (settings.failIfPresent && stored.has(name)) {
         throw new MuleError(Errors.KEY_ALREADY_EXISTS, `The test has already stored "${name}"`);
+      }
       stored.set(name, await settings.value.run(event));
       return undefined;
     },

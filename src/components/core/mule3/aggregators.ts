@@ -28,8 +28,9 @@ function merging(payloadOf: (payloads: Data[]) => Data): GroupRules['combine'] {
   return (parts, beforeSplit) => {
     const whole = parts.at(-1)!.fork();
     whole.payload = payloadOf(inSequence(parts).map(({ payload }) => payload));
-    for (const name of Object.values(CORRELATION))
+    for (const name of Object.values(CORRELATION)) {
       setProperty(whole, 'outbound', name, beforeSplit?.get(name));
+    }
     return [whole];
   };
 }
@@ -63,8 +64,9 @@ function aggregator(name: string, summary: string, combine: GroupRules['combine'
         groups = new Groups({ timeout, failOnTimeout, combine }, rest, kept, runtime);
         return async (event) => {
           const id = (await mapping?.run(event)) ?? getHeader(event, CORRELATION.id);
-          if (id === undefined)
+          if (id === undefined) {
             throw new MuleError(CoreErrors.ROUTING, 'The message has no correlation ID to aggregate it by');
+          }
           await groups.add(toText(id), event);
         };
       });

@@ -161,12 +161,13 @@ export function withRedelivery({ body, errorHandler }: Guarded): Guarded {
     for (let attempts = 0; !failure.isConnectivity; attempts++) {
       event.adopt(original);
       const { message, details } = failure;
-      if (attempts === limit)
+      if (attempts === limit) {
         return errorHandler!(
           event,
           new MuleError(CoreErrors.REDELIVERY_EXHAUSTED, message, { ...details, suppressed: failure }),
           undefined,
         );
+      }
       try {
         return await runGuarded(body, errorHandler, event);
       } catch (error) {

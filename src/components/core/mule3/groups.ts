@@ -52,8 +52,9 @@ export class Groups {
   async start(): Promise<void> {
     const { state } = this.runtime;
     const prefix = this.spaceOf('');
-    for (const space of await state.spaces(prefix))
+    for (const space of await state.spaces(prefix)) {
       this.open(space.slice(prefix.length)).count = await state.count(space);
+    }
     this.kept.retries(this.rest).start();
   }
 
@@ -117,8 +118,9 @@ export class Groups {
 
   private async partsOf(id: string): Promise<MuleEvent[]> {
     const parts: MuleEvent[] = [];
-    for await (const { value } of entriesOf(this.runtime.state, this.spaceOf(id)))
+    for await (const { value } of entriesOf(this.runtime.state, this.spaceOf(id))) {
       parts.push(this.kept.decode(value));
+    }
     return parts;
   }
 

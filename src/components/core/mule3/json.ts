@@ -52,11 +52,12 @@ export function compactJson(value: Value): MaybePromise<Content> {
 /** Jackson writes points in time as epoch milliseconds, and bytes as Base64. */
 function forJackson(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof DwObject)
+  if (value instanceof DwObject) {
     return new DwObject(
       value.shape,
       fieldsOf(value).map((field) => forJackson(storable(field))),
     );
+  }
   if (Array.isArray(value)) return value.map(forJackson);
   if (value instanceof Sequence) {
     return sequenceOf(() => {

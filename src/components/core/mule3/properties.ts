@@ -24,8 +24,9 @@ function setting(
   compute: (event: MuleEvent) => MaybePromise<Data>,
 ): Processor {
   const fixed = name.constant;
-  if (fixed !== undefined)
+  if (fixed !== undefined) {
     return (event) => then(compute(event), (data) => setProperty(event, scope, fixed, data ?? undefined));
+  }
   return (event) =>
     then(all([name(event), compute(event)]), ([found, data]) =>
       setProperty(event, scope, found, data ?? undefined),

@@ -55,8 +55,9 @@ const enricher = defineElement({
     const enrichments = settings.target
       ? [{ source: settings.source, target: settings.target }, ...others]
       : others;
-    if (enrichments.length === 0)
+    if (enrichments.length === 0) {
       throw new ConfigError('It needs a "target", or some <enrich>', { code: 'missing-value' });
+    }
     function store(event: MuleEvent, result: MuleEvent, index: number): MaybePromise<void> {
       const next = enrichments[index];
       if (!next || result.halted) return undefined;

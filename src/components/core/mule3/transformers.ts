@@ -238,8 +238,9 @@ export const transformerElements: readonly ElementSpec<unknown>[] = [
     role: PROCESSOR,
     fields: { file: optional(scriptFile), script: optional(melScript, { in: '#text' }) },
     create({ file, script = file }): Processor {
-      if (!script)
+      if (!script) {
         throw new ConfigError('It needs a script, or a "file" that holds one', { code: 'missing-value' });
+      }
       return (event) => then(script.run(event), () => undefined);
     },
   }),

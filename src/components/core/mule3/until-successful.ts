@@ -55,8 +55,9 @@ export const untilSuccessful: ElementSpec<Processor> = defineElement({
     }
 
     if (settings.synchronous) {
-      if (deadLetters)
+      if (deadLetters) {
         throw new ConfigError('A synchronous scope fails its flow, so it cannot have a dead letter queue');
+      }
       return (event) => then(retry(event), () => acknowledge(event));
     }
 

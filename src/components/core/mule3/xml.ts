@@ -83,8 +83,9 @@ function elementsOf(object: DwObject): Value {
 
 function attributesOf(object: DwObject): DwObject | undefined {
   const attributes = new ObjectBuilder();
-  for (const [name, value] of object.entries())
+  for (const [name, value] of object.entries()) {
     if (name.startsWith('@')) attributes.add(name.slice(1), value);
+  }
   const built = attributes.build();
   return built.size > 0 ? built : undefined;
 }

@@ -91,8 +91,9 @@ export class Database {
     const joined = joinTransaction(use.transaction, use.action ?? 'JOIN_IF_POSSIBLE', this, () =>
       this.begin(),
     );
-    if (joined)
+    if (joined) {
       return (await joined).run((connection) => within(use.timeout, connection, work(connection, true)));
+    }
     const connection = await this.pool.acquire('statement');
     try {
       for (let retries = 0; ; retries++) {

@@ -36,8 +36,9 @@ export const USE_ANOTHER_DATABASE =
 /** No message repeats the URL, which may hold a password. */
 export function parseJdbcUrl(url: string): Address {
   const [, scheme, rest = ''] = /^jdbc:((?:jtds:)?[\w-]+):(.*)$/is.exec(url.trim()) ?? [];
-  if (!scheme)
+  if (!scheme) {
     throw invalid('must start with "jdbc:" and the kind of database, as in jdbc:postgresql://host/name');
+  }
   if (Object.hasOwn(PARSERS, scheme.toLowerCase())) return PARSERS[scheme.toLowerCase()]!(rest);
   const message = `Hinny has no driver for jdbc:${scheme}. ${USE_ANOTHER_DATABASE}`;
   throw new ConfigError(message, { field: 'url', code: 'unsupported' });
@@ -71,8 +72,9 @@ function serverAddress(dialect: Dialect, rest: string): Address {
 
 function sqliteAddress(rest: string): Address {
   const { database, parameters } = withParameters(rest.replace(/^file:(\/\/(?=\/))?/, ''));
-  if (database?.startsWith(':resource:'))
+  if (database?.startsWith(':resource:')) {
     throw invalid('names a class path resource: give the path of the file');
+  }
   const isInMemory = parameters.some(([name, value]) => name === 'mode' && value === 'memory');
   return {
     dialect: SQLITE,
@@ -85,8 +87,9 @@ function sqliteAddress(rest: string): Address {
 function sqlServerAddress(rest: string): Address {
   const [, host = '', instance, port, database, properties = ''] =
     /^\/\/(\[[^\]]+\]|[^\\:;/]*)(?:\\([^:;/]+))?(?::([^;/]*))?(?:\/([^;]*))?(?:;(.*))?$/s.exec(rest) ?? [];
-  if (!rest.startsWith('//'))
+  if (!rest.startsWith('//')) {
     throw invalid('must go on with //host, as in jdbc:sqlserver://host;databaseName=name');
+  }
   const parameters = [...properties.matchAll(SQL_SERVER_PROPERTY)].map(
     ([, name, braced, plain]): [string, string] => [
       name!.trim(),
@@ -113,8 +116,9 @@ function oracleAddress(rest: string): Address {
 
 function hostAndPort(authority: string): Pick<Address, 'host' | 'port'> {
   const [whole, bracketed, plain, port] = HOST_AND_PORT.exec(authority) ?? [];
-  if (whole === undefined || Number(port) > 65_535)
+  if (whole === undefined || Number(port) > 65_535) {
     throw invalid('has a port that is not a number up to 65535');
+  }
   return { host: bracketed ?? (plain || 'localhost'), port: port ? Number(port) : undefined };
 }
 

@@ -103,8 +103,9 @@ export class Pool {
     for (let entry = this.idle.pop(); entry; entry = this.idle.pop()) {
       const { connection, since } = entry;
       try {
-        if (!connection.isBroken && performance.now() - since > TRUSTED_IDLE_MS)
+        if (!connection.isBroken && performance.now() - since > TRUSTED_IDLE_MS) {
           await this.connector.test(connection);
+        }
         if (!connection.isBroken) return connection;
       } catch {
         // The others have been idle for longer still.

@@ -169,8 +169,9 @@ class MysqlConnection implements Connection {
     return new Promise((resolve, reject) => {
       if (this.isBroken) throw connectionLost('it was closed');
       // After a deadlock, each further statement would be committed by itself.
-      if (this.transaction === 'undone')
+      if (this.transaction === 'undone') {
         throw queryFailed('The transaction was rolled back after a deadlock');
+      }
       const headers: Mysql.ResultSetHeader[] = [];
       const fail = (error: MuleError): void => {
         this.failRunning = undefined;
@@ -179,8 +180,9 @@ class MysqlConnection implements Connection {
       this.failRunning = fail;
       const query = this.client.query(text);
       query.on('fields', (fields: unknown) => {
-        if (fields)
+        if (fields) {
           results?.beginSet((fields as Mysql.FieldPacket[]).map((field) => this.values.column(field)));
+        }
       });
       query.on('result', (result: unknown) => {
         if (Array.isArray(result)) results?.addRow(result);

@@ -68,8 +68,9 @@ export function readerOf({ colName, type, scale }: Metadata): ColumnReader | und
   }
   if (type.name === 'DateTimeOffset') return (date: DriverDate) => localTime(date).atZone(ZoneOffset.UTC);
   if (type.name === 'Time') return (date: DriverDate) => localTime(date).toLocalTime();
-  if (/^(IntN|BigInt)/.test(type.name))
+  if (/^(IntN|BigInt)/.test(type.name)) {
     return (raw: number | string) => (typeof raw === 'string' ? readNumber(raw) : raw);
+  }
   return (raw: unknown) => {
     if (raw instanceof Date) return localTime(raw);
     return Buffer.isBuffer(raw) ? Binary.of(raw) : (raw as Value);

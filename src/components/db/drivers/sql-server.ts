@@ -189,8 +189,9 @@ class SqlServerConnection implements Connection {
     declare?: (request: TediousRequest) => void,
   ): Promise<number> {
     return new Promise((resolve, reject) => {
-      if (this.inTransaction && !this.client.inTransaction)
+      if (this.inTransaction && !this.client.inTransaction) {
         throw queryFailed('The transaction was rolled back');
+      }
       const request = new this.tedious.Request(text, (error, count = 0) =>
         error ? reject(this.translate(error)) : resolve(count),
       );

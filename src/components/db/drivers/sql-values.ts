@@ -31,8 +31,9 @@ export function readTime(text: string): Value {
 /** Objects and arrays become JSON. With a `zone`, a time with an offset becomes the local time there. */
 export function sqlText(value: Value, zone?: ZoneId): string {
   if (typeof value === 'string') return value;
-  if (zone && value instanceof ZonedDateTime)
+  if (zone && value instanceof ZonedDateTime) {
     return sqlText(value.withZoneSameInstant(zone).toLocalDateTime());
+  }
   if (value instanceof LocalDateTime || value instanceof ZonedDateTime) {
     return temporalToText(value).replace('T', ' ');
   }

@@ -57,8 +57,9 @@ class SqliteConnection implements Connection {
   async run(sql: Sql, values: readonly Value[], results?: Results): Promise<number> {
     if (++this.statementCount % STATEMENTS_PER_TURN === 0 || sql.rowWidth) await setImmediate();
     // Some failures end the transaction, after which each statement would be committed by itself.
-    if (this.inTransaction && !this.client.inTransaction)
+    if (this.inTransaction && !this.client.inTransaction) {
       throw queryFailed('The transaction was rolled back');
+    }
     const parameters = values.map(parameterOf);
     return this.whenUnlocked(() => {
       const statement = this.writes.get(sql) ?? this.client.prepare(render(sql, () => '?'));

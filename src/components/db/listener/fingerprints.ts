@@ -54,8 +54,9 @@ function* unseenInGrownGroups(table: Table, rows: DwArray, seen: Seen): Generato
   while (row !== undefined) {
     const mark = textOfKey(table.markOf(row));
     const group = new SpoolBuilder();
-    for (; row && textOfKey(table.markOf(row)) === mark; row = cursor.next() as DwObject | undefined)
+    for (; row && textOfKey(table.markOf(row)) === mark; row = cursor.next() as DwObject | undefined) {
       group.add(row);
+    }
     const print = fingerprint(`${mark}\u0001${group.length}`);
     if (seen.has(print)) continue;
     yield* unseenRows(table, group.build(), seen);

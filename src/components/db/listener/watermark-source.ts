@@ -143,8 +143,9 @@ class Poll {
   private pageOf(sightings: readonly Sighting[], advances: boolean): MarkedPage {
     const { table, window } = this;
     const items: WholeItem[] = [];
-    for (const { row } of sightings)
+    for (const { row } of sightings) {
       if (row) items.push({ id: table.idOf(row), payload: row, attributes: null });
+    }
     const last = items.at(-1)?.payload as DwObject | undefined;
     const prints = sightings.map(({ print }) => print);
     window.append(advances && last ? table.positionOf(last) : window.end, prints, this.runtime.clock.now());

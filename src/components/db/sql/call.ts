@@ -13,8 +13,9 @@ export function parseCall({ tokens }: Statement): Call | undefined {
   const call = tokens.findIndex((token) => keywordOf(token) === 'CALL');
   if (call < 0) return undefined;
   const [result, equals, ...more] = tokens.slice(0, call).filter((token) => !isBlank(token));
-  if (result && (result.kind !== 'parameter' || keywordOf(equals) !== '=' || more.length > 0))
+  if (result && (result.kind !== 'parameter' || keywordOf(equals) !== '=' || more.length > 0)) {
     return undefined;
+  }
   const rest = tokens.slice(call + 1);
   const open = rest.findIndex((token) => keywordOf(token) === '(');
   if (open >= 0 && closingIndex(rest, open) !== rest.length - 1) return undefined;

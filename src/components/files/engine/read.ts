@@ -21,8 +21,9 @@ export async function readFile(
 ): Promise<Message> {
   async function read(): Promise<Message> {
     const entry = await volume.existing(path);
-    if (entry.kind === 'directory')
+    if (entry.kind === 'directory') {
       throw volume.error('bad-path', path, 'is a directory, so it cannot be read');
+    }
     if (lock) volume.checkUnlocked(entry);
     return { payload: contentOf(volume, entry, await volume.fs.read(path)), attributes: attributesOf(entry) };
   }

@@ -25,8 +25,9 @@ export function move(volume: Volume, from: string, to: string, options: Transfer
 }
 
 export function rename(volume: Volume, path: string, name: string, overwrite: boolean): Promise<void> {
-  if (/[/\\]/.test(name))
+  if (/[/\\]/.test(name)) {
     throw volume.error('bad-path', path, `cannot be renamed to "${name}", which is a path`);
+  }
   const target = volume.inside(volume.fs.paths.dirname(path), name);
   return move(volume, path, target, { overwrite, createParents: false });
 }
@@ -72,8 +73,9 @@ async function prepareTarget(
   to: string,
   options: TransferOptions,
 ): Promise<FileEntry | undefined> {
-  if (volume.contains(source.path, to))
+  if (volume.contains(source.path, to)) {
     throw volume.error('bad-path', source.path, 'cannot be put inside itself');
+  }
   const existing = await volume.fs.stat(to);
   if (!existing) {
     const folder = volume.fs.paths.dirname(to);

@@ -49,8 +49,9 @@ const explicitMode = defineElement({
   summary: 'Connects in the clear, and starts TLS before logging in.',
   fields: { protSetting: withDefault(oneOf(['PRIVATE', 'CLEAR']), 'PRIVATE') },
   create({ protSetting }, context) {
-    if (protSetting === 'CLEAR')
+    if (protSetting === 'CLEAR') {
       context.warn('ftps-clear', 'Files are always encrypted too. The server has to accept PROT P');
+    }
     return false;
   },
 });

@@ -183,8 +183,9 @@ function entryOf(path: string, description: Description | undefined, isLink: boo
 
 function unlessRefused<T>(reply: Promise<T>): Promise<T | undefined> {
   return reply.catch((error) => {
-    if (error instanceof FTPError && (error.code === 450 || (error.code >= 500 && error.code !== 530)))
+    if (error instanceof FTPError && (error.code === 450 || (error.code >= 500 && error.code !== 530))) {
       return undefined;
+    }
     throw error;
   });
 }

@@ -140,7 +140,8 @@ function spaceOf(flow: string): string {
 
 async function loadResults(state: StateStore, flow: string): Promise<Map<string, string>> {
   const results = new Map<string, string>();
-  for await (const { key, value } of entriesOf(state, spaceOf(flow)))
+  for await (const { key, value } of entriesOf(state, spaceOf(flow))) {
     results.set(key, Buffer.from(value).toString());
+  }
   return results;
 }

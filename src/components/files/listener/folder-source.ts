@@ -115,8 +115,9 @@ export class FolderSource implements PollSource {
       const noted = ledger.get(entry.path);
       if (noted !== undefined) recorded++;
       if (disposed?.isResult(entry)) return;
-      if (noted !== undefined && noted === this.ledgerValueOf(entry) && !disposed?.removed.has(entry.path))
+      if (noted !== undefined && noted === this.ledgerValueOf(entry) && !disposed?.removed.has(entry.path)) {
         return;
+      }
       if (startAfter !== undefined && this.timeOf(entry) <= startAfter) return;
       if (matcher?.(entry) ?? true) fresh.push(entry);
     });

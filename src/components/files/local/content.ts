@@ -38,8 +38,9 @@ export function writeContent(
 ): Promise<void> | undefined {
   if (content.length > IN_MEMORY_BYTES) return writeLarge(descriptor, content, progress);
   const bytes = content.bytes();
-  while (progress.written < bytes.length)
+  while (progress.written < bytes.length) {
     progress.written += fs.writeSync(descriptor, bytes, progress.written);
+  }
   return undefined;
 }
 

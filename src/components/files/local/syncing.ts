@@ -63,8 +63,9 @@ export class Syncing {
       try {
         fs.fsyncSync(descriptor);
       } catch (error) {
-        if (isFailedSync(error))
+        if (isFailedSync(error)) {
           this.runtime.log.error(`Lines added to ${path} may be lost: ${messageOf(error)}`);
+        }
       }
       fs.close(descriptor, () => {});
     }

@@ -22,8 +22,9 @@ const address: ValueType<Address> = {
   standIn: 'ftp://host',
   parse(text, { runtime }) {
     // The text is not shown, since it may hold a password.
-    if (!URL.canParse(text))
+    if (!URL.canParse(text)) {
       throw new DataError('The address is not a URL such as ftp://user:password@host/path');
+    }
     const url = new URL(text);
     if (url.search) throw new DataError('Write the options after the address\'s "?" as attributes instead');
     const [user, password, path] = [url.username, url.password, url.pathname].map(
@@ -56,8 +57,9 @@ export function locating<L extends Login>(
   own: Omit<L, keyof Login> & Partial<Login>,
 ): (event: MuleEvent) => Promise<Place> {
   const { address, host, port, user, password, path } = settings;
-  if (!address && !host)
+  if (!address && !host) {
     throw new ConfigError('The endpoint needs "host" or "address"', { code: 'missing-value' });
+  }
   const evaluate = evaluating({ address, host, port, user, password, path });
   const timeout = Math.max(settings.responseTimeout, 0);
   return async (event) => {

@@ -17,16 +17,18 @@ const RSA_SIGNATURES = ['rsa-sha2-512', 'rsa-sha2-256', 'ssh-rsa'];
 export function algorithmsFor(config: string, knownKeyTypes: readonly string[]): Algorithms {
   const known = knownKeyTypes.flatMap((type) => (type === 'ssh-rsa' ? RSA_SIGNATURES : [type]));
   const chosen: Record<string, unknown> = {};
-  if (known.length > 0)
+  if (known.length > 0) {
     chosen.serverHostKey = { remove: patterns(known), prepend: patterns(known.toReversed()) };
+  }
   for (const line of config.split('\n')) {
     const [, setting, list = ''] = /^\s*([^#\s=]+)[\s=]*(.*)/.exec(line) ?? [];
     if (setting === undefined) continue;
     const kind = SETTINGS[setting.toLowerCase()];
-    if (!kind)
+    if (!kind) {
       throw new Error(
         `sshConfigOverride can set KexAlgorithms, Ciphers, HostKeyAlgorithms and MACs, but not ${setting}`,
       );
+    }
     const names: string[] = list.match(/[^\s,+^-][^\s,]*/g) ?? [];
     const ordered = names.toSorted((a, b) => Number(known.includes(b)) - Number(known.includes(a)));
     if (list.startsWith('-')) chosen[kind] = { remove: patterns(names) };

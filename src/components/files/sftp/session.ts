@@ -75,10 +75,11 @@ export class SftpSession implements Session {
     const { channel, sftp } = this;
     await this.closing(file, async () => {
       const mode = like?.mode;
-      if (mode)
+      if (mode) {
         await channel
           .request('write', path, (done) => sftp.fchmod(file.handle, mode, done))
           .catch(ignoreRefusal);
+      }
       await upload(file, content, 0);
       await channel
         .request('sync', path, (done) => sftp.ext_openssh_fsync(file.handle, done), true)
@@ -104,8 +105,9 @@ export class SftpSession implements Session {
   async rename(from: string, to: string, replace: boolean): Promise<void> {
     const action = `move ${from} to`;
     try {
-      if (replace)
+      if (replace) {
         return await this.channel.request(action, to, (done) => this.sftp.ext_openssh_rename(from, to, done));
+      }
     } catch (error) {
       if (!isFault(error, 'refused')) throw error;
     }

@@ -68,8 +68,9 @@ export function defineConfig(connector: Connector): ConfigParts {
     },
     create({ connection: written, ...sizeCheck }, context): FileConfig {
       const connection = written ?? defaultConnection?.(context);
-      if (!connection)
+      if (!connection) {
         throw new ConfigError(`<${prefix}:config> needs <${prefix}:connection>`, { code: 'missing-value' });
+      }
       if (connection.reconnection?.failsDeployment && connection.isFixed) testAtStart(connection, context);
       const reconnect = connection.reconnection?.strategy;
       return { volume: connection.volume, sizeCheck: evaluating(sizeCheck), reconnect };
@@ -82,8 +83,9 @@ export function defineConfig(connector: Connector): ConfigParts {
     read(reader, key) {
       const config = named.read(reader, key);
       if (config) return config;
-      if (!defaultConnection)
+      if (!defaultConnection) {
         throw new ConfigError(`<${reader.context.site.element}> needs "${key}"`, { code: 'missing-value' });
+      }
       const { volume } = defaultConnection(reader.context);
       return { volume, sizeCheck: evaluating({}), reconnect: undefined };
     },

@@ -94,8 +94,9 @@ function defineWrite(parts: OperationParts): ElementSpec<unknown> {
       return (volume, settings) => {
         const { content, mode, lock, createParentDirectories: createParents } = settings;
         const target = volume.resolveNamed(settings.path);
-        if (content === null)
+        if (content === null) {
           throw volume.error('bad-content', target, 'cannot be written: the content is null');
+        }
         return writeFile(volume, target, toBinary(content), { mode, lock, createParents });
       };
     },

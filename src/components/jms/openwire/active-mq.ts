@@ -58,8 +58,9 @@ export class ActiveMq implements JmsBroker {
   }
 
   send(message: JmsMessage): MaybePromise<void> {
-    if (message.isPersistent || !this.streamingLink)
+    if (message.isPersistent || !this.streamingLink) {
       return this.use((connection) => connection.send(message));
+    }
     return this.use((connection) => connection.stream(message), this.streamingLink);
   }
 

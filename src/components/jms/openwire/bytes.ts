@@ -69,8 +69,9 @@ function decodeModified(bytes: Buffer): string {
     const first = bytes[index++]!;
     const following = first < 0x80 ? 0 : first < 0xe0 ? 1 : 2;
     let unit = following === 0 ? first : first & (0x3f >> following);
-    if ((first >= 0x80 && first < 0xc0) || first >= 0xf0 || index + following > bytes.length)
+    if ((first >= 0x80 && first < 0xc0) || first >= 0xf0 || index + following > bytes.length) {
       return bytes.toString();
+    }
     for (let count = 0; count < following; count++) unit = (unit << 6) | (bytes[index++]! & 0x3f);
     length = units.writeUInt16LE(unit, length);
   }

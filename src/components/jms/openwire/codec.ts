@@ -101,8 +101,9 @@ function readStructure(reader: Reader, depth: number): Structure {
   if (depth > MAX_NESTING) throw new DataError('its structures are nested too deeply');
   const { names, codecs } = plan;
   const structure: Record<string, unknown> = { ...plan.blank };
-  for (let index = 0; index < names.length; index++)
+  for (let index = 0; index < names.length; index++) {
     structure[names[index]!] = codecs[index]!.read(reader, depth);
+  }
   return structure as Structure;
 }
 
@@ -148,8 +149,9 @@ export class FrameReader {
       this.needed = SIZE_BYTES;
       if (bytes.length - start < SIZE_BYTES) break;
       const size = bytes.readUInt32BE(start);
-      if (size > this.maxBytes)
+      if (size > this.maxBytes) {
         throw new DataError(`it has ${size} bytes, and the limit is ${this.maxBytes}`);
+      }
       this.needed += size;
       if (bytes.length - start < this.needed) break;
       handle(readStructure(new Reader(bytes, start + SIZE_BYTES, start + this.needed), 0));

@@ -56,8 +56,9 @@ export class WireConnection implements Connection, ConsumerHost {
       command: (command) => this.handle(command),
       lost: (error) => {
         if (this.unconfirmed.messages > 0) this.warnOfLoss(error);
-        for (const { watcher } of this.consumers.values())
+        for (const { watcher } of this.consumers.values()) {
           watcher.lost(new MuleError(error.type, error.message));
+        }
       },
     });
   }
@@ -92,8 +93,9 @@ export class WireConnection implements Connection, ConsumerHost {
     const key = isTopic ? `topic ${name}` : name;
     if (!this.knownDestinations.has(key)) {
       return this.send(message).then(() => {
-        if (!isTemporary && this.knownDestinations.size < MAX_KNOWN_DESTINATIONS)
+        if (!isTemporary && this.knownDestinations.size < MAX_KNOWN_DESTINATIONS) {
           this.knownDestinations.add(key);
+        }
       });
     }
     const { unconfirmed, lastConfirm } = this;
@@ -127,8 +129,9 @@ export class WireConnection implements Connection, ConsumerHost {
       if (this.isOpen) transport.write(step(TransactionStep.rollback));
       throw error;
     }
-    for (const { consumer, wire } of deliveries)
+    for (const { consumer, wire } of deliveries) {
       consumer.acknowledge(wire, AckType.individual, transactionId);
+    }
     await transport.request(step(TransactionStep.commit), JmsErrors.PUBLISHING);
   }
 
@@ -218,8 +221,9 @@ export class WireConnection implements Connection, ConsumerHost {
     const consumer = this.consumers.get((command.consumerId as Read<'consumerId'> | undefined)?.value ?? 0);
     if (command.kind === 'dispatch') {
       const { message } = command as Read<'dispatch'>;
-      if (message && !(message.messageId && message.destination))
+      if (message && !(message.messageId && message.destination)) {
         throw new DataError('a message lacks its id or destination');
+      }
       consumer?.receive(command as Read<'dispatch'>);
     } else if (command.kind === 'consumerControl' && command.close) {
       consumer?.watcher.lost(new MuleError(JmsErrors.CONNECTIVITY, 'The broker has closed the consumer'));

@@ -204,8 +204,9 @@ export class WireConsumer implements Consumer<JmsMessage> {
 
   /** With no prefetch, the broker sends one message for each pull. */
   private pull(): void {
-    if (this.prefetch === 0)
+    if (this.prefetch === 0) {
       this.host.transport.write({ kind: 'pull', consumerId: this.id, destination: this.destination });
+    }
   }
 }
 

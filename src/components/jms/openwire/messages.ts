@@ -22,8 +22,9 @@ const LENGTH_BYTES = 4;
 
 export function wireDestination({ name, isTopic, isTemporary }: Destination): Structure {
   // An app that passes on a reply address has only its name, by which ActiveMQ's own client knows it too.
-  if (isTemporary || name.startsWith('ID:'))
+  if (isTemporary || name.startsWith('ID:')) {
     return { kind: isTopic ? 'temporaryTopic' : 'temporaryQueue', name };
+  }
   return { kind: isTopic ? 'topic' : 'queue', name };
 }
 
@@ -87,8 +88,9 @@ function propertiesContent(properties: DwObject): Buffer | undefined {
 function contentOf(body: Body): Buffer | undefined {
   if (body === null) return undefined;
   if (body instanceof Binary) {
-    if (body.length > MAX_MESSAGE_BYTES)
+    if (body.length > MAX_MESSAGE_BYTES) {
       throw new DataError(`The message has ${body.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}`);
+    }
     return body.bytes();
   }
   const writer = new Writer(typeof body === 'string' ? body.length + LENGTH_BYTES : undefined);
@@ -136,8 +138,9 @@ function bodyOf(wire: Read<'message'>): Body {
   const { kind, url } = wire as Structure;
   if (kind === 'blobMessage') return typeof url === 'string' ? url : null;
   let { content } = wire;
-  if (!content)
+  if (!content) {
     return kind === 'bytesMessage' ? Binary.of(Buffer.alloc(0)) : kind === 'mapMessage' ? EMPTY_OBJECT : null;
+  }
   if (wire.compressed) content = inflated(content, kind === 'bytesMessage');
   const reader = new Reader(content);
   if (kind === 'mapMessage') return readMap(reader);

@@ -99,8 +99,9 @@ export class Transport {
     clearTimeout(this.timer);
     this.socket.destroy();
     // Each is logged under its own flow.
-    for (const { reject } of this.pending.values())
+    for (const { reject } of this.pending.values()) {
       reject(new MuleError(type, this.failure.message, this.failure.details));
+    }
     this.pending.clear();
     this.events.lost(this.failure);
   }
@@ -164,8 +165,9 @@ export class Transport {
     this.maxFrameBytes = lower('MaxFrameSize', this.maxFrameBytes);
     const inactivity = lower('MaxInactivityDuration', this.inactivity);
     clearTimeout(this.timer);
-    if (inactivity > 0)
+    if (inactivity > 0) {
       this.timer = setInterval(() => this.checkAlive(inactivity), inactivity / CHECKS_PER_TIMEOUT);
+    }
     this.pending.get(0)!.resolve();
     this.pending.delete(0);
   }

@@ -63,8 +63,9 @@ export class BulkApi {
   }
 
   async createBatch({ id, operation, object }: JobInfo, items: DwArray): Promise<BatchInfo> {
-    if (lengthOf(items) > RECORDS_PER_BATCH)
+    if (lengthOf(items) > RECORDS_PER_BATCH) {
       throw invalidInput(`A Bulk API batch holds ${RECORDS_PER_BATCH} records at most. Send them in groups.`);
+    }
     const deletes = operation === 'delete' || operation === 'hardDelete';
     const json = await this.org.schema.converting((typeOf) =>
       itemsOf(items).map((item) => (deletes ? objectOf({ Id: idOf(item) }) : fieldsOf(item, object, typeOf))),

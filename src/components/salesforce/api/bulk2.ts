@@ -98,8 +98,9 @@ export async function csvOf(org: Org, request: IngestRequest, items: DwArray): P
     }
   }
   const found = new Set<string>();
-  for await (const chunk of records())
+  for await (const chunk of records()) {
     for (const cells of chunk) for (const name of cells.keys()) found.add(name);
+  }
 
   const columns = [...found];
   const line = (cells: string[]): string =>

@@ -56,8 +56,9 @@ export async function* queryPages(
 
 /** Every row, in bounded memory: past the first 2,000 they go to a spill file, page by page. */
 export async function query(org: Org, kind: QueryKind, soql: string, options: CallOptions): Promise<DwArray> {
-  if (COUNT_QUERY.test(soql))
+  if (COUNT_QUERY.test(soql)) {
     return new CountedRows(Number((await firstPage(org, kind, soql, options)).get('totalSize')));
+  }
   const rows = new SpoolBuilder();
   for await (const page of queryPages(org, kind, soql, options)) for (const row of page) rows.add(row);
   return rows.build();
@@ -95,8 +96,9 @@ export async function retrieve(
 
 /** A path that is too long for a request line travels in the body of a composite request. */
 export async function get(org: Org, path: string, options: CallOptions): Promise<DwObject> {
-  if (path.length <= LONGEST_PATH)
+  if (path.length <= LONGEST_PATH) {
     return exactJson(await org.call(path, { ...options, method: 'GET' })) as DwObject;
+  }
   const json = fromJs({ compositeRequest: [{ method: 'GET', url: path, referenceId: 'only' }] });
   const whole = exactJson(await org.call(`${org.rest}/composite`, { ...options, method: 'POST', json }));
   const answer = itemsOf((whole as DwObject).get('compositeResponse') as DwArray)[0] as DwObject;

@@ -20,8 +20,9 @@ const LAYOUTS = new WeakMap<Shape, Layout>();
 
 export async function rowsOf(org: Org, records: readonly DwObject[]): Promise<DwObject[]> {
   const whole: DwObject[] = [];
-  for (const record of records)
+  for (const record of records) {
     whole.push(record.values.some(isPartial) ? await completed(org, record) : record);
+  }
   return org.schema.converting((typeOf) => whole.map((record) => rowOf(record, typeOf)));
 }
 

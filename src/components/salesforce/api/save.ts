@@ -40,8 +40,9 @@ export async function* save(
   items: DwArray,
   options: CallOptions,
 ): AsyncGenerator<SaveResult[], void> {
-  if (options.allOrNone && lengthOf(items) > RECORDS_PER_CALL)
+  if (options.allOrNone && lengthOf(items) > RECORDS_PER_CALL) {
     throw invalidInput(`Salesforce can save all or none of ${RECORDS_PER_CALL} records at most`);
+  }
   let sent = 0;
   for (const chunk of chunksOf(items, RECORDS_PER_CALL)) {
     const send = (): Promise<SaveResult[]> => saveChunk(org, change, chunk, merged(NO_ASSIGNMENT, options));
@@ -98,10 +99,11 @@ type SendRecords = (method: 'POST' | 'PATCH', records: DwObject[], path?: string
 /** The REST API's upsert needs an external id. Updates go first, since they can safely be repeated. */
 async function upsertById(records: DwObject[], send: SendRecords, allOrNone: boolean): Promise<SaveResult[]> {
   const isNew = records.map((record) => fieldOf(record, 'Id') === null);
-  if (allOrNone && isNew.includes(true) && isNew.includes(false))
+  if (allOrNone && isNew.includes(true) && isNew.includes(false)) {
     throw invalidInput(
       'An upsert on Id cannot save all or none of both new and old records. Use an external id.',
     );
+  }
   const updated = await send(
     'PATCH',
     records.filter((_, index) => !isNew[index]),

@@ -75,8 +75,9 @@ export class Transport {
       const time = Date.parse(`${response.headers.date}`) || undefined;
       return { status: response.statusCode, time, body: await Binary.from(decoded(response)) };
     } catch (cause) {
-      if (!TIMEOUT_CODES.includes((cause as NodeJS.ErrnoException).code ?? ''))
+      if (!TIMEOUT_CODES.includes((cause as NodeJS.ErrnoException).code ?? '')) {
         throw connectionFailed(`Salesforce cannot be reached at ${url.origin}: ${messageOf(cause)}`, cause);
+      }
       const description = `Salesforce at ${url.origin} did not answer within ${silence} ms`;
       throw new MuleError(SalesforceErrors.TIMEOUT, description, { cause });
     }

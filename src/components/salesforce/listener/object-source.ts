@@ -119,8 +119,9 @@ export class ObjectSource implements PollSource {
       const unsettled = this.settings.happening === 'modified' && stamp >= settledBefore;
       const digest = unsettled || before?.digest ? digestOf(row, fields) : undefined;
       delivered.set(id, { stamp, digest: unsettled ? digest : undefined });
-      if (before?.stamp !== stamp || before.digest !== digest)
+      if (before?.stamp !== stamp || before.digest !== digest) {
         items.push({ id, payload: row, attributes: null });
+      }
     }
     return { items, delivered };
   }

@@ -47,7 +47,8 @@ export async function jobIn(data: Data, api: BulkApi): Promise<JobInfo> {
 export function batchIn(data: Data): BatchRef {
   const batch = mapIn(data, 'batch');
   const [id, jobId] = [fieldOf(batch, 'id'), fieldOf(batch, 'jobId')];
-  if (id === null || jobId === null)
+  if (id === null || jobId === null) {
     throw invalidInput('The batch must be what create-batch gave, with id and jobId');
+  }
   return { id: toText(id), jobId: toText(jobId) };
 }

@@ -157,15 +157,17 @@ async function ingestResults(
   which: 'successfulResults' | 'failedResults',
 ): Promise<Value> {
   const results = new SpoolBuilder();
-  for (const [row] of chunksOf(await api.results(await api.job(id), which), 1))
+  for (const [row] of chunksOf(await api.results(await api.job(id), which), 1)) {
     results.add(ingestResult(row as DwObject));
+  }
   return results.build();
 }
 
 function ingestResult(row: DwObject): Value {
   const originalFields = new ObjectBuilder();
-  for (const [column, cell] of row.entries())
+  for (const [column, cell] of row.entries()) {
     if (!column.startsWith('sf__')) originalFields.add(column, cell);
+  }
   return objectOf({
     id: row.get('sf__Id') || null,
     created: row.get('sf__Created') === 'true',

@@ -76,8 +76,9 @@ export function operation<F extends Fields>(
       const perform = create(settings as Settings<F>, context);
       async function run(event: MuleEvent) {
         let options = timeoutOf(common);
-        for (const source of sources)
+        for (const source of sources) {
           options = merged(options, ...optionsOfHeaders(mapIn(await source(event), 'headers')));
+        }
         return { payload: await perform({ event, org: await config.org(event), options }), attributes: null };
       }
       return Object.assign(run, { reconnect: config.reconnect });

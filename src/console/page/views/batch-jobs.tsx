@@ -123,8 +123,9 @@ function InstanceAction({ instance }: { instance: BatchInstanceReport }): VNode 
   const { job, id, status, resumable } = instance;
   const stop = async (): Promise<void> => {
     const text = 'Its unprocessed records are kept, and you can resume it later.';
-    if (await confirmed({ title: `Stop ${job}?`, text, verb: 'Stop' }))
+    if (await confirmed({ title: `Stop ${job}?`, text, verb: 'Stop' })) {
       await act('batches/cancel', { job, id }, () => `Stopped ${job}`);
+    }
   };
   if (resumable) {
     return (

@@ -105,13 +105,15 @@ function BulkActions(props: { page: FailedPage; filter: FailedFilter; isStale: b
   const disabled = matching === 0 || (props.isStale ?? false);
   const retry = async (): Promise<void> => {
     const text = 'Each runs again. Those that fail again return to this list.';
-    if (await confirmed({ title: `Retry ${items}?`, text, verb: 'Retry' }))
+    if (await confirmed({ title: `Retry ${items}?`, text, verb: 'Retry' })) {
       await act('failed/retry', selection, (count) => `Queued ${counted(count, 'item')} for a retry`);
+    }
   };
   const drop = async (): Promise<void> => {
     const text = 'They are deleted for good, payloads included.';
-    if (await confirmed({ title: `Drop ${items}?`, text, verb: 'Drop', isDestructive: true }))
+    if (await confirmed({ title: `Drop ${items}?`, text, verb: 'Drop', isDestructive: true })) {
       await act('failed/drop', selection, (count) => `Dropped ${counted(count, 'item')}`);
+    }
   };
   return (
     <>

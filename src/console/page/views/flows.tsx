@@ -19,8 +19,9 @@ export function Flows({ params }: { params: Params }): VNode {
     .find(({ id }) => String(id) === params.node);
   const cards = (flows: FlowView[]): VNode | VNode[] => {
     const matching = flows.filter(({ name }) => name.toLowerCase().includes(wanted.toLowerCase()));
-    if (matching.length === 0)
+    if (matching.length === 0) {
       return <Empty icon="flow" title={wanted ? 'No flow has such a name' : 'The app has no flows'} />;
+    }
     return matching.map((flow) => <FlowCard key={flow.name} flow={flow} />);
   };
   return (

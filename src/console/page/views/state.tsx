@@ -70,8 +70,9 @@ function MarkActions({ mark: { name, store, value: old } }: { mark: WatermarkRep
   };
   const reset = async (): Promise<void> => {
     const text = 'The next poll starts from the beginning, and delivers everything again.';
-    if (await confirmed({ title: `Reset ${name}?`, text, verb: 'Reset', isDestructive: true }))
+    if (await confirmed({ title: `Reset ${name}?`, text, verb: 'Reset', isDestructive: true })) {
       await act('watermarks/reset', { name, store }, () => `Reset ${name}`);
+    }
   };
   return (
     <div class="row end">
