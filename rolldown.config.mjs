@@ -27,7 +27,7 @@ const SHARED_CHUNKS = [
   },
   {
     name: 'engine',
-    test: /src.(engine|project|components.core)\W(?!mule3|mel-|java-|stores|spec.(en|filter))/,
+    test: /src.(engine|project|components.core)\W(?!(bindings.|expressions.)?(mule3|mel-|java-)|stores|spec.(en|filter))/,
     priority: 1,
   },
 ];

@@ -1,5 +1,5 @@
 import type { EventEmitter } from 'node:events';
-import { endsWithin } from '../engine/deadline.ts';
+import { endsWithin } from '../engine/concurrency/deadline.ts';
 import type { Flow } from '../engine/flow.ts';
 import { flowNamed } from '../engine/flow-call.ts';
 import type { LifeCycleEvents } from '../engine/life-cycle.ts';

@@ -1,5 +1,5 @@
 // Turns a user's connector into the same element specs that built-in components have.
-import { backOffDelay } from '../engine/back-off.ts';
+import { backOffDelay } from '../engine/concurrency/back-off.ts';
 import { CoreErrors, ErrorType } from '../engine/error-type.ts';
 import type { MuleEvent } from '../engine/event.ts';
 import type { Expression } from '../engine/expression.ts';

@@ -1,4 +1,4 @@
-import type { Secrets } from '../engine/secrets.ts';
+import type { Secrets } from '../engine/settings/secrets.ts';
 
 const MASK = '****';
 

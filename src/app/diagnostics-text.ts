@@ -1,7 +1,7 @@
-import type { Secrets } from '../engine/secrets.ts';
+import type { Secrets } from '../engine/settings/secrets.ts';
 import type { Diagnostic } from '../project/diagnostics.ts';
+import { decodeXml } from '../project/files/xml-tree.ts';
 import type { Project } from '../project/load-project.ts';
-import { decodeXml } from '../project/xml-tree.ts';
 
 const EXCERPT_WIDTH = 100;
 /** An element that could not be built has not registered its secrets, so these are masked by name. */

@@ -1,4 +1,4 @@
-export type { FailedItemSummary } from '../engine/failed-list.ts';
+export type { FailedItemSummary } from '../engine/failed/failed-list.ts';
 export type { LifeCycleEvents } from '../engine/life-cycle.ts';
 export type { LogEntry, LogLevel } from '../engine/log.ts';
 export { MuleError } from '../engine/mule-error.ts';

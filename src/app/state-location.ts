@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Layout, locate } from '../project/layout.ts';
+import { type Layout, locate } from '../project/files/layout.ts';
 
 const POM = /^META-INF\/maven\/.+\/pom\.xml$/;
 /** The parts of a POM that name other artifacts. */

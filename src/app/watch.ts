@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isXml } from '../project/layout.ts';
+import { isXml } from '../project/files/layout.ts';
 import type { Supervisor } from './supervisor.ts';
 
 const LOOK_EVERY_MS = 300;

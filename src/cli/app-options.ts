@@ -1,6 +1,6 @@
 import type { CheckOptions } from '../app/load.ts';
 import type { LogLevel } from '../engine/log.ts';
-import { logLevelNamed } from '../project/log-levels.ts';
+import { logLevelNamed } from '../project/files/log-levels.ts';
 import { loadPlugins } from './plugins.ts';
 import { UsageError } from './usage-error.ts';
 

@@ -8,7 +8,7 @@ import {
   type StoreEntry,
   setEntry,
 } from '../app/state-actions/stores.ts';
-import { Secrets } from '../engine/secrets.ts';
+import { Secrets } from '../engine/settings/secrets.ts';
 import { MediaType } from '../values/media-type.ts';
 import { asPlainText } from './log-printer.ts';
 import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';

@@ -1,6 +1,6 @@
 import { eachFailed, type ListedFailure, listFailed, showFailed } from '../app/state-actions/failed.ts';
 import { FailureGroups, placeOfFailure } from '../app/state-actions/status.ts';
-import { FAILED_SPACE } from '../engine/failed-list.ts';
+import { FAILED_SPACE } from '../engine/failed/failed-list.ts';
 import type { StateStore } from '../state/store.ts';
 import type { Masking } from './masking.ts';
 import { Refusal } from './request.ts';

@@ -1,7 +1,7 @@
 import type { Bindings } from '../dataweave/script.ts';
 import { objectOf } from '../values/object.ts';
 import type { Data, DwArray } from '../values/value.ts';
-import { errorValue } from './error-value.ts';
+import { errorValue } from './bindings/error-value.ts';
 import type { LogSubject } from './log.ts';
 import { type Message, messageValue } from './message.ts';
 import type { MuleError } from './mule-error.ts';

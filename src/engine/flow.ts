@@ -1,6 +1,7 @@
 import { toText } from '../formats/index.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { Data } from '../values/value.ts';
+import { Semaphore } from './concurrency/semaphore.ts';
 import { type ErrorHandler, runGuarded, runInTransaction } from './error-handler.ts';
 import { MuleEvent } from './event.ts';
 import type { Site } from './location.ts';
@@ -8,7 +9,6 @@ import { type MuleError, toMuleError } from './mule-error.ts';
 import type { Processor } from './processor.ts';
 import { Run } from './run.ts';
 import type { Runtime } from './runtime.ts';
-import { Semaphore } from './semaphore.ts';
 import type { Source } from './source.ts';
 import type { Transaction } from './transaction.ts';
 

@@ -1,5 +1,5 @@
 import type { MuleEvent } from './event.ts';
-import type { FailedItemSummary } from './failed-list.ts';
+import type { FailedItemSummary } from './failed/failed-list.ts';
 import type { LogEntry } from './log.ts';
 import type { MuleError } from './mule-error.ts';
 

@@ -3,17 +3,17 @@ import type { HostFunction } from '../dataweave/script.ts';
 import { type Clock, systemClock } from '../state/clock.ts';
 import type { StateStore } from '../state/store.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
+import { Work } from './concurrency/work.ts';
 import type { ErrorHandler } from './error-handler.ts';
 import type { MuleEvent } from './event.ts';
 import type { Expression } from './expression.ts';
-import { FailedList } from './failed-list.ts';
+import { FailedList } from './failed/failed-list.ts';
 import type { Flow } from './flow.ts';
 import type { LifeCycleEvents } from './life-cycle.ts';
 import { describeSite } from './location.ts';
 import { Logger, LogLevels } from './log.ts';
 import { type MuleError, toMuleError } from './mule-error.ts';
-import { Secrets } from './secrets.ts';
-import { Work } from './work.ts';
+import { Secrets } from './settings/secrets.ts';
 
 export type Hook = () => MaybePromise<void>;
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import type { QueueConsumer } from '../engine/concurrency/queue-consumer.ts';
 import { CoreErrors } from '../engine/error-type.ts';
-import type { FailedItem, Failure } from '../engine/failed-list.ts';
+import type { FailedItem, Failure } from '../engine/failed/failed-list.ts';
 import type { Flow } from '../engine/flow.ts';
 import { MuleError, toMuleError } from '../engine/mule-error.ts';
-import type { QueueConsumer } from '../engine/queue-consumer.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Change } from '../state/store.ts';
 import type { ListenerOptions } from './listener-options.ts';

@@ -1,4 +1,4 @@
-import { backOff, backOffDelay } from '../engine/back-off.ts';
+import { backOff, backOffDelay } from '../engine/concurrency/back-off.ts';
 import { CoreErrors } from '../engine/error-type.ts';
 import type { MuleEvent } from '../engine/event.ts';
 import { MuleError, messageOf, toMuleError } from '../engine/mule-error.ts';

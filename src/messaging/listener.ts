@@ -1,6 +1,6 @@
+import { onOneNode } from '../engine/concurrency/one-node.ts';
+import type { QueueConsumer } from '../engine/concurrency/queue-consumer.ts';
 import type { Flow } from '../engine/flow.ts';
-import { onOneNode } from '../engine/one-node.ts';
-import type { QueueConsumer } from '../engine/queue-consumer.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Source } from '../engine/source.ts';
 import { FailedMessages } from './failed-messages.ts';

@@ -1,4 +1,4 @@
-import { backOff } from '../engine/back-off.ts';
+import { backOff } from '../engine/concurrency/back-off.ts';
 import { toMuleError } from '../engine/mule-error.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import { type Claim, StateUnavailable } from '../state/store.ts';

@@ -2,8 +2,8 @@
 import { CoreErrors } from '../engine/error-type.ts';
 import type { MuleEvent } from '../engine/event.ts';
 import type { Message } from '../engine/message.ts';
+import { departingMessage, getProperty, REPLY_TO } from '../engine/message-properties.ts';
 import { MuleError } from '../engine/mule-error.ts';
-import { departingMessage, getProperty, REPLY_TO } from '../engine/properties.ts';
 import type { BuildContext } from '../engine/spec/context.ts';
 import { ConfigError, defineElement, type Field, type Role } from '../engine/spec/element.ts';
 import { child, inert, withDefault } from '../engine/spec/fields.ts';

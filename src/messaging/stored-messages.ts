@@ -1,6 +1,6 @@
 // How a local message lies in the state store. A large payload goes in pieces, so it is never all in memory.
 import { randomUUID } from 'node:crypto';
-import { largeBodyOf, readPieces, storePieces, withBody } from '../engine/failed-content.ts';
+import { largeBodyOf, readPieces, storePieces, withBody } from '../engine/failed/failed-content.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Change, Claim, StateStore } from '../state/store.ts';
 import { Binary } from '../values/binary.ts';

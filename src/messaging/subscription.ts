@@ -1,4 +1,4 @@
-import { backOff, backOffDelay } from '../engine/back-off.ts';
+import { backOff, backOffDelay } from '../engine/concurrency/back-off.ts';
 import { messageOf, toMuleError } from '../engine/mule-error.ts';
 import { type Listening, Session } from './session.ts';
 

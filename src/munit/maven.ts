@@ -1,6 +1,6 @@
 // What `mvn test` would give the suites, by the settings of the MUnit plug-in in pom.xml.
-import type { Layout } from '../project/layout.ts';
-import { descendantsOf, MalformedXml, parseXml, type XmlNode } from '../project/xml-tree.ts';
+import type { Layout } from '../project/files/layout.ts';
+import { descendantsOf, MalformedXml, parseXml, type XmlNode } from '../project/files/xml-tree.ts';
 import { DataError } from '../values/data-error.ts';
 import type { PortRequest } from './ports.ts';
 

@@ -5,7 +5,7 @@ import type { App } from '../app/app.ts';
 import { type AppOptions, loadApp } from '../app/load.ts';
 import type { Interceptor } from '../engine/processor.ts';
 import type { Diagnostic } from '../project/diagnostics.ts';
-import { type Layout, locate } from '../project/layout.ts';
+import { type Layout, locate } from '../project/files/layout.ts';
 import { DataError } from '../values/data-error.ts';
 import { type MavenSettings, mavenSettingsOf } from './maven.ts';
 import { freePorts } from './ports.ts';

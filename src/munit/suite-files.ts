@@ -1,9 +1,9 @@
 // What has to be known of a suite before it is loaded.
 import type { Location } from '../engine/location.ts';
-import { readPropertiesFile } from '../engine/property-files.ts';
-import { ClassPath } from '../project/class-path.ts';
-import { isXml, type Layout } from '../project/layout.ts';
-import { descendantsOf, MalformedXml, parseXml, type XmlNode } from '../project/xml-tree.ts';
+import { readPropertiesFile } from '../engine/settings/property-files.ts';
+import { ClassPath } from '../project/files/class-path.ts';
+import { isXml, type Layout } from '../project/files/layout.ts';
+import { descendantsOf, MalformedXml, parseXml, type XmlNode } from '../project/files/xml-tree.ts';
 import { DataError } from '../values/data-error.ts';
 import type { PortRequest } from './ports.ts';
 

@@ -1,5 +1,5 @@
 import type { App } from '../app/app.ts';
-import { endsWithin } from '../engine/deadline.ts';
+import { endsWithin } from '../engine/concurrency/deadline.ts';
 import { MuleEvent } from '../engine/event.ts';
 import type { Location } from '../engine/location.ts';
 import type { LogEntry } from '../engine/log.ts';

@@ -1,8 +1,8 @@
 // Turns what happened in a test into its result.
 
+import { javaExceptionOf } from '../engine/bindings/java-exception.ts';
 import { splitTypeName } from '../engine/error-type.ts';
 import type { MuleEvent } from '../engine/event.ts';
-import { javaExceptionOf } from '../engine/java-exception.ts';
 import type { Location } from '../engine/location.ts';
 import type { MuleError } from '../engine/mule-error.ts';
 import { ASSERTION_ERROR, comparison } from './errors.ts';

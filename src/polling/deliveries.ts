@@ -1,8 +1,8 @@
+import { Postponed } from '../engine/concurrency/queue-consumer.ts';
 import type { MuleEvent } from '../engine/event.ts';
-import type { FailedItem, Parking } from '../engine/failed-list.ts';
+import type { FailedItem, Parking } from '../engine/failed/failed-list.ts';
 import type { Message } from '../engine/message.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
-import { Postponed } from '../engine/queue-consumer.ts';
 import type { PolledItem } from '../engine/run.ts';
 import { digestOf } from '../engine/stores/digest.ts';
 import { Transaction } from '../engine/transaction.ts';

@@ -1,4 +1,4 @@
-import { backOffDelay } from '../engine/back-off.ts';
+import { backOffDelay } from '../engine/concurrency/back-off.ts';
 import type { MuleError } from '../engine/mule-error.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { Recorder } from './recorder.ts';

@@ -1,5 +1,5 @@
 import type { MuleEvent } from '../engine/event.ts';
-import type { FailedItemSummary } from '../engine/failed-list.ts';
+import type { FailedItemSummary } from '../engine/failed/failed-list.ts';
 import type { Message } from '../engine/message.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { Data, Value } from '../values/value.ts';

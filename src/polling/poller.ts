@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import type { QueueConsumer } from '../engine/concurrency/queue-consumer.ts';
 import type { MuleError } from '../engine/mule-error.ts';
-import type { QueueConsumer } from '../engine/queue-consumer.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Source } from '../engine/source.ts';
 import { StateConflict } from '../state/store.ts';

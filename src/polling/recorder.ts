@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { backOffDelay } from '../engine/back-off.ts';
+import { backOffDelay } from '../engine/concurrency/back-off.ts';
 import { type Change, StateConflict } from '../state/store.ts';
 import type { Faults } from './faults.ts';
 import type { Term } from './scheduled-source.ts';

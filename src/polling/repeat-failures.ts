@@ -1,4 +1,4 @@
-import { FAILED_SPACE, summaryOf, unlisting } from '../engine/failed-list.ts';
+import { FAILED_SPACE, summaryOf, unlisting } from '../engine/failed/failed-list.ts';
 import { digestOf } from '../engine/stores/digest.ts';
 import { type Change, entriesOf, type StateStore } from '../state/store.ts';
 import type { Data } from '../values/value.ts';

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { backOffDelay } from '../engine/back-off.ts';
+import { backOffDelay } from '../engine/concurrency/back-off.ts';
+import { STANDBY_CHECK_MS } from '../engine/concurrency/one-node.ts';
 import type { Flow } from '../engine/flow.ts';
 import type { ScheduleStatus } from '../engine/life-cycle.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
-import { STANDBY_CHECK_MS } from '../engine/one-node.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { Source } from '../engine/source.ts';
 import { type Lease, StateConflict } from '../state/store.ts';

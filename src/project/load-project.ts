@@ -2,25 +2,25 @@ import { dirname, posix } from 'node:path';
 import type { Site } from '../engine/location.ts';
 import type { MuleError } from '../engine/mule-error.ts';
 import type { Interceptor } from '../engine/processor.ts';
-import { readPropertiesFile } from '../engine/property-files.ts';
 import type { Runtime } from '../engine/runtime.ts';
+import { readPropertiesFile } from '../engine/settings/property-files.ts';
 import type { ProjectFiles } from '../engine/spec/context.ts';
 import type { ElementSpec } from '../engine/spec/element.ts';
 import { FLOW, SOURCE } from '../engine/spec/roles.ts';
 import { DataError } from '../values/data-error.ts';
-import { Binder } from './binder.ts';
-import { ClassPath, type PathMapping } from './class-path.ts';
-import { ConfigFiles, muleVersionOf } from './config-files.ts';
+import { Binder } from './building/binder.ts';
+import { Overrides } from './building/overrides.ts';
+import { Properties } from './building/placeholders.ts';
+import { SpecTable } from './building/spec-table.ts';
+import { StandIns } from './building/stand-ins.ts';
+import { gatherElements } from './building/top-level.ts';
 import { type Diagnostic, Diagnostics } from './diagnostics.ts';
-import { declaredDomain, domainBeside } from './domain.ts';
-import { dataWeaveExpressions, type ExpressionCompiler } from './expressions.ts';
-import { type Layout, locate } from './layout.ts';
-import { applyLog4jLevels } from './log-levels.ts';
-import { Overrides } from './overrides.ts';
-import { Properties } from './placeholders.ts';
-import { SpecTable } from './spec-table.ts';
-import { StandIns } from './stand-ins.ts';
-import { gatherElements } from './top-level.ts';
+import { dataWeaveExpressions, type ExpressionCompiler } from './expressions/mule4-expressions.ts';
+import { ClassPath, type PathMapping } from './files/class-path.ts';
+import { ConfigFiles, muleVersionOf } from './files/config-files.ts';
+import { declaredDomain, domainBeside } from './files/domain.ts';
+import { type Layout, locate } from './files/layout.ts';
+import { applyLog4jLevels } from './files/log-levels.ts';
 
 export interface ProjectOptions {
   /** As `-D` gives them. */
@@ -143,7 +143,7 @@ export async function loadProject(
 
 async function expressionsFor(runtime: Runtime, files: ProjectFiles): Promise<ExpressionCompiler> {
   if (files.muleVersion === 4) return dataWeaveExpressions(runtime, files);
-  return (await import('./mule3-expressions.ts')).mule3Expressions(runtime, files);
+  return (await import('./expressions/mule3-expressions.ts')).mule3Expressions(runtime, files);
 }
 
 function propertiesOf(

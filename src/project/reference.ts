@@ -3,7 +3,7 @@ import type { ElementSpec, FieldDescription } from '../engine/spec/element.ts';
 import { ENDPOINT_FIELDS } from '../engine/spec/endpoint-behaviour.ts';
 import { describeAccepted } from '../engine/spec/fields.ts';
 import { OPERATION_FIELDS } from '../engine/spec/operation.ts';
-import { prefixOf } from './namespaces.ts';
+import { prefixOf } from './files/namespaces.ts';
 
 type Spec = ElementSpec<unknown>;
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CoreErrors } from '../../src/engine/error-type.ts';
+import { failRecordsBehind, groupBehind } from '../../src/engine/failed/record-group.ts';
 import { MuleError } from '../../src/engine/mule-error.ts';
-import { failRecordsBehind, groupBehind } from '../../src/engine/record-group.ts';
 import { itemsOf } from '../../src/values/sequence.ts';
 import { startTestApp } from '../support/app.ts';
 import { failedItems, jobFlow, note, range, seen, step } from './support.ts';

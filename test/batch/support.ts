@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { FAILED_SPACE, retryQueue } from '../../src/engine/failed-list.ts';
+import { FAILED_SPACE, retryQueue } from '../../src/engine/failed/failed-list.ts';
 import { systemClock } from '../../src/state/clock.ts';
 import { openState } from '../../src/state/open.ts';
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { onOneNode } from '../../src/engine/one-node.ts';
+import { onOneNode } from '../../src/engine/concurrency/one-node.ts';
 import { defineElement } from '../../src/engine/spec/element.ts';
 import { SOURCE } from '../../src/engine/spec/roles.ts';
 import { probe } from '../polling/rig.ts';

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { FAILED_SPACE } from '../../src/engine/failed-list.ts';
+import { FAILED_SPACE } from '../../src/engine/failed/failed-list.ts';
 import { runProcessors, startTestApp } from '../support/app.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.ts';
 

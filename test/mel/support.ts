@@ -1,5 +1,5 @@
+import { melHost } from '../../src/engine/bindings/mel-bindings.ts';
 import { MuleEvent } from '../../src/engine/event.ts';
-import { melHost } from '../../src/engine/mel-bindings.ts';
 import { Run } from '../../src/engine/run.ts';
 import { Runtime } from '../../src/engine/runtime.ts';
 import { fromJs } from '../../src/formats/index.ts';

@@ -1,5 +1,5 @@
 import { expect, vi } from 'vitest';
-import { FAILED_SPACE, retryQueue, summaryOf } from '../../src/engine/failed-list.ts';
+import { FAILED_SPACE, retryQueue, summaryOf } from '../../src/engine/failed/failed-list.ts';
 
 export const log = (expression: string) => `<logger category="seen" message="#[${expression}]"/>`;
 export const FAIL = '<raise-error type="APP:BAD" description="bad message"/>';

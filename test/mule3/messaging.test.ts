@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { retryQueue } from '../../src/engine/failed-list.ts';
+import { retryQueue } from '../../src/engine/failed/failed-list.ts';
 import { loadFolder } from '../support/app.ts';
 import { FAIL, log, run, script, setPayload, start } from './support.ts';
 import { inbound, outbound, WIRE, wire } from './transport.ts';

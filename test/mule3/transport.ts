@@ -1,5 +1,5 @@
+import { departingMessage } from '../../src/engine/message-properties.ts';
 import { toMuleError } from '../../src/engine/mule-error.ts';
-import { departingMessage } from '../../src/engine/properties.ts';
 import { defineTransport } from '../../src/engine/spec/endpoint.ts';
 import { required } from '../../src/engine/spec/fields.ts';
 import { text } from '../../src/engine/spec/types.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { descendantsOf, parseXml } from '../../src/project/xml-tree.ts';
+import { descendantsOf, parseXml } from '../../src/project/files/xml-tree.ts';
 import { hinny } from '../support/app.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { CALL_MAIN, equal, mock, munitTest, runSuite, suiteProject } from './support.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readYamlProperties } from '../../src/engine/yaml-properties.ts';
+import { readYamlProperties } from '../../src/engine/settings/yaml-properties.ts';
 
 const read = (text) => Object.fromEntries(readYamlProperties('dev.yaml', text));
 

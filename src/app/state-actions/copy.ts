@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { locate } from '../../project/layout.ts';
+import { locate } from '../../project/files/layout.ts';
 import { systemClock } from '../../state/clock.ts';
 import { type CopyReport, copyState } from '../../state/copy.ts';
 import { isUrl, openState } from '../../state/open.ts';

@@ -1,9 +1,9 @@
 import { DEFAULT_STORE, persistentNameOf } from '../../engine/stores/store-registry.ts';
-import { ClassPath } from '../../project/class-path.ts';
-import { ConfigFiles } from '../../project/config-files.ts';
 import { Diagnostics } from '../../project/diagnostics.ts';
-import { locate } from '../../project/layout.ts';
-import { descendantsOf, type XmlNode } from '../../project/xml-tree.ts';
+import { ClassPath } from '../../project/files/class-path.ts';
+import { ConfigFiles } from '../../project/files/config-files.ts';
+import { locate } from '../../project/files/layout.ts';
+import { descendantsOf, type XmlNode } from '../../project/files/xml-tree.ts';
 import type { MarkPlace } from './watermarks.ts';
 
 /** The marks that an app's files speak of, so that one can be set before it has ever been saved. */

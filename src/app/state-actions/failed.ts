@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { readFailedContent, type StoredContent } from '../../engine/failed-content.ts';
+import { readFailedContent, type StoredContent } from '../../engine/failed/failed-content.ts';
 import {
   FAILED_SPACE,
   type FailedItemSummary,
@@ -7,8 +7,8 @@ import {
   retryQueue,
   summaryOf,
   unlisting,
-} from '../../engine/failed-list.ts';
-import { Secrets } from '../../engine/secrets.ts';
+} from '../../engine/failed/failed-list.ts';
+import { Secrets } from '../../engine/settings/secrets.ts';
 import { mediaTypeOf, toBinary, writerFor, writeToContent } from '../../formats/index.ts';
 import { type Change, entriesOf, StateConflict, type StateStore } from '../../state/store.ts';
 import { Binary } from '../../values/binary.ts';

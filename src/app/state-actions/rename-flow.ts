@@ -1,4 +1,4 @@
-import { FAILED_SPACE, RETRYING_SPACE, retryQueue, summaryOf } from '../../engine/failed-list.ts';
+import { FAILED_SPACE, RETRYING_SPACE, retryQueue, summaryOf } from '../../engine/failed/failed-list.ts';
 import {
   flowsWithMarks,
   LEDGER_PREFIX,

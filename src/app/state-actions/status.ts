@@ -1,4 +1,4 @@
-import { FAILED_SPACE, RETRYING_SPACE } from '../../engine/failed-list.ts';
+import { FAILED_SPACE, RETRYING_SPACE } from '../../engine/failed/failed-list.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { NodeInfo, StateStore } from '../../state/store.ts';
 import { type BatchInstanceReport, currentBatches } from './batches.ts';

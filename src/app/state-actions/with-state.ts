@@ -1,4 +1,4 @@
-import { locate } from '../../project/layout.ts';
+import { locate } from '../../project/files/layout.ts';
 import { systemClock } from '../../state/clock.ts';
 import { openState } from '../../state/open.ts';
 import type { OpenOptions, StateStore } from '../../state/store.ts';

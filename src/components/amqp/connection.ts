@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import type { Channel, ChannelModel } from 'amqplib';
 import type { ErrorType } from '../../engine/error-type.ts';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
-import type { TlsContext } from '../../engine/tls.ts';
+import type { TlsContext } from '../../engine/settings/tls.ts';
 import type { Connection } from '../../messaging/link.ts';
 import { AmqpErrors, type Fallback } from './message.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Message } from 'amqplib';
-import { backOffDelay } from '../../engine/back-off.ts';
+import { backOffDelay } from '../../engine/concurrency/back-off.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
 import { MuleError } from '../../engine/mule-error.ts';

@@ -3,7 +3,7 @@ import type { Dispatcher } from 'undici';
 import { CoreErrors, defineErrors, type ErrorType } from '../../engine/error-type.ts';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
-import type { TlsContext } from '../../engine/tls.ts';
+import type { TlsContext } from '../../engine/settings/tls.ts';
 import { readContent, toJs } from '../../formats/index.ts';
 import { MAX_MESSAGE_BYTES } from '../../messaging/values.ts';
 import { Content } from '../../values/content.ts';

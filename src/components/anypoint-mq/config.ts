@@ -1,3 +1,4 @@
+import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
 import {
   defineElement,
   defineRole,
@@ -8,7 +9,6 @@ import {
 import { child, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
 import { RECONNECTION, type ReconnectStrategy, reconnecting } from '../../engine/spec/reconnection.ts';
 import { integerFrom, ref, secret, text, type ValueType } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { DataError } from '../../values/data-error.ts';
 import { MqClient } from './client.ts';
 

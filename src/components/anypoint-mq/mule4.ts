@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
-import { backOffDelay } from '../../engine/back-off.ts';
+import { backOffDelay } from '../../engine/concurrency/back-off.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import { ConfigError, defineElement, type ElementSpec, refusedElement } from '../../engine/spec/element.ts';
 import { child, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Semaphore } from '../../engine/semaphore.ts';
+import type { Semaphore } from '../../engine/concurrency/semaphore.ts';
 import { type Claim, StateConflict } from '../../state/store.ts';
 import type { Block } from './block.ts';
 import { decodeBlock } from './block-codec.ts';

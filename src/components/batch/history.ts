@@ -1,4 +1,4 @@
-import { FAILED_SPACE, type FailedItemSummary } from '../../engine/failed-list.ts';
+import { FAILED_SPACE, type FailedItemSummary } from '../../engine/failed/failed-list.ts';
 import { type Change, entriesOf, StateConflict, type StateStore } from '../../state/store.ts';
 import type { JobDefinition } from './definition.ts';
 import {

@@ -1,4 +1,4 @@
-import type { Semaphore } from '../../engine/semaphore.ts';
+import type { Semaphore } from '../../engine/concurrency/semaphore.ts';
 import { type Change, type Lease, StateConflict } from '../../state/store.ts';
 import { complete } from './completion.ts';
 import type { JobDefinition } from './definition.ts';

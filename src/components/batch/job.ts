@@ -1,9 +1,9 @@
-import { backOff } from '../../engine/back-off.ts';
+import { backOff } from '../../engine/concurrency/back-off.ts';
+import { Semaphore } from '../../engine/concurrency/semaphore.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import { toMuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { Runtime } from '../../engine/runtime.ts';
-import { Semaphore } from '../../engine/semaphore.ts';
 import type { JobDefinition } from './definition.ts';
 import { expireHistory } from './history.ts';
 import { openSpace } from './instance.ts';

@@ -1,5 +1,5 @@
+import { melHost } from '../../engine/bindings/mel-bindings.ts';
 import { Flow } from '../../engine/flow.ts';
-import { melHost } from '../../engine/mel-bindings.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { ConfigError, defineElement, defineRole, type ElementSpec } from '../../engine/spec/element.ts';
 import {

@@ -1,4 +1,4 @@
-import { backOff } from '../../engine/back-off.ts';
+import { backOff } from '../../engine/concurrency/back-off.ts';
 import { Run } from '../../engine/run.ts';
 import { type Change, StateUnavailable } from '../../state/store.ts';
 import type { JobDefinition } from './definition.ts';

@@ -1,5 +1,5 @@
 /** An instance as a flow sees it. */
-import { exceptionValue } from '../../engine/error-value.ts';
+import { exceptionValue } from '../../engine/bindings/error-value.ts';
 import { type DwObject, ObjectBuilder, objectOf } from '../../values/object.ts';
 import type { Value } from '../../values/value.ts';
 import { type Counts, countsOf, type Instance, type InstanceStatus } from './instance.ts';

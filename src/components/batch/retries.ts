@@ -1,8 +1,8 @@
 /** Failed records: on to the failed list, and back from it to the step where they failed. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import type { FailedItem, Parking } from '../../engine/failed-list.ts';
-import type { QueueConsumer } from '../../engine/queue-consumer.ts';
+import type { QueueConsumer } from '../../engine/concurrency/queue-consumer.ts';
+import type { FailedItem, Parking } from '../../engine/failed/failed-list.ts';
 import type { Change } from '../../state/store.ts';
 import { type DwObject, EMPTY_OBJECT, objectOf } from '../../values/object.ts';
 import { encodeStored, type StoredRecord, storeState } from './block-codec.ts';

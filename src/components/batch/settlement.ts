@@ -1,4 +1,4 @@
-import type { Parking } from '../../engine/failed-list.ts';
+import type { Parking } from '../../engine/failed/failed-list.ts';
 import { Run } from '../../engine/run.ts';
 import type { Change } from '../../state/store.ts';
 import type { Block } from './block.ts';

@@ -1,7 +1,7 @@
 import { ErrorType, splitTypeName } from '../../engine/error-type.ts';
 import type { Location } from '../../engine/location.ts';
 import { MuleError } from '../../engine/mule-error.ts';
-import type { Secrets } from '../../engine/secrets.ts';
+import type { Secrets } from '../../engine/settings/secrets.ts';
 
 /** What later steps and on-complete can ask of an error, in a form that JSON can hold. */
 export interface StoredError {

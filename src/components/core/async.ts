@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
+import { Semaphore } from '../../engine/concurrency/semaphore.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { Run } from '../../engine/run.ts';
 import type { Runtime } from '../../engine/runtime.ts';
-import { Semaphore } from '../../engine/semaphore.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { inert, optional, processors } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';

@@ -1,4 +1,4 @@
-import { readPropertiesFile } from '../../engine/property-files.ts';
+import { readPropertiesFile } from '../../engine/settings/property-files.ts';
 import {
   defineElement,
   type ElementSpec,

@@ -1,8 +1,8 @@
 import { compileScript } from '../../dataweave/compile.ts';
 import type { Bindings } from '../../dataweave/script.ts';
+import { scriptHost } from '../../engine/bindings/host-functions.ts';
 import { EVENT_NAMES, type MuleEvent } from '../../engine/event.ts';
 import { runForText } from '../../engine/expression.ts';
-import { scriptHost } from '../../engine/host-functions.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { TextContext } from '../../engine/spec/context.ts';
 import { ConfigError, defineElement, type ElementSpec } from '../../engine/spec/element.ts';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import { errorValue } from '../../engine/bindings/error-value.ts';
 import { CoreErrors } from '../../engine/error-type.ts';
-import { errorValue } from '../../engine/error-value.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import { MuleError, toMuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';

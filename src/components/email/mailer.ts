@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { CoreErrors, defineErrors } from '../../engine/error-type.ts';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
-import type { TlsContext } from '../../engine/tls.ts';
+import type { TlsContext } from '../../engine/settings/tls.ts';
 import { mediaTypeOf, toBinary } from '../../formats/index.ts';
 import { Content } from '../../values/content.ts';
 import { onDemand } from '../../values/on-demand.ts';

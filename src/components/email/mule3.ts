@@ -1,7 +1,7 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
-import { percentDecoded } from '../../engine/percent-decoding.ts';
-import { getProperty } from '../../engine/properties.ts';
+import { getProperty } from '../../engine/message-properties.ts';
+import { percentDecoded } from '../../engine/settings/percent-decoding.ts';
 import {
   defineElement,
   defineRole,

@@ -1,5 +1,6 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic, Expression } from '../../engine/expression.ts';
+import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
 import {
   ConfigError,
   defineElement,
@@ -21,7 +22,6 @@ import {
   text,
   timeUnit,
 } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { Variables } from '../../engine/variables.ts';
 import { findFormat, mediaTypeForFile, toText, writeNow, writerFor } from '../../formats/index.ts';
 import { DataError } from '../../values/data-error.ts';

@@ -4,7 +4,7 @@ import type { CookieJar } from 'tough-cookie';
 import type { Dispatcher } from 'undici';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
-import type { TlsContext } from '../../engine/tls.ts';
+import type { TlsContext } from '../../engine/settings/tls.ts';
 import { Binary, IN_MEMORY_BYTES } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
 import { onDemand } from '../../values/on-demand.ts';

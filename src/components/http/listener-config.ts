@@ -1,3 +1,4 @@
+import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import { ConfigError, defineRole, type Role, type Settings } from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
@@ -11,7 +12,6 @@ import {
   text,
   type ValueType,
 } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../engine/tls.ts';
 import type { Cors } from './cors.ts';
 import { type HttpServer, HttpServers } from './server.ts';
 

@@ -1,7 +1,7 @@
 // In Mule 3, the parts of a multipart body are the message's attachments.
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Message } from '../../engine/message.ts';
-import { receiveMessage } from '../../engine/properties.ts';
+import { receiveMessage } from '../../engine/message-properties.ts';
 import { Variables } from '../../engine/variables.ts';
 import {
   mediaTypeOf,

@@ -1,10 +1,10 @@
 import type { MuleEvent } from '../../engine/event.ts';
-import { getProperty } from '../../engine/properties.ts';
+import { getProperty } from '../../engine/message-properties.ts';
+import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
 import { defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
 import { child, children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import { expression, flag, ref, text } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { toText } from '../../formats/index.ts';
 import { all, type MaybePromise, then } from '../../values/maybe-promise.ts';
 import type { Data } from '../../values/value.ts';

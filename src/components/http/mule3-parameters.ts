@@ -1,5 +1,5 @@
+import { getProperty } from '../../engine/message-properties.ts';
 import type { Processor } from '../../engine/processor.ts';
-import { getProperty } from '../../engine/properties.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { optional } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';

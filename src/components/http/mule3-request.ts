@@ -1,5 +1,6 @@
 import type { Dynamic } from '../../engine/expression.ts';
 import type { Processor } from '../../engine/processor.ts';
+import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
 import { defineElement, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
 import { enricherTarget, type Store } from '../../engine/spec/enricher-target.ts';
 import {
@@ -22,7 +23,6 @@ import {
   text,
   type ValueType,
 } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { then } from '../../values/maybe-promise.ts';
 import { type Authentication, basicAuthentication, ClientCredentials } from './authentication.ts';
 import { FORM_TYPE } from './body.ts';

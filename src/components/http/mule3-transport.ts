@@ -1,7 +1,7 @@
 // The `http:` endpoints of Mule 3.5 and earlier.
 import { constant, type Dynamic } from '../../engine/expression.ts';
+import { getProperty, setProperty } from '../../engine/message-properties.ts';
 import type { Processor } from '../../engine/processor.ts';
-import { getProperty, setProperty } from '../../engine/properties.ts';
 import { ConfigError, defineElement, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
 import { defineTransport } from '../../engine/spec/endpoint.ts';
 import { EXCHANGE_PATTERNS } from '../../engine/spec/endpoint-behaviour.ts';

@@ -1,5 +1,6 @@
 import type { Dynamic } from '../../engine/expression.ts';
 import type { Message } from '../../engine/message.ts';
+import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
 import {
   type Accepted,
   ConfigError,
@@ -19,7 +20,6 @@ import {
 import { defineOperation } from '../../engine/spec/operation.ts';
 import { RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { condition, dynamic, expression, flag, oneOf, ref, secret, text } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { all, then } from '../../values/maybe-promise.ts';
 import { objectOf } from '../../values/object.ts';
 import { type Authentication, basicAuthentication, ClientCredentials } from './authentication.ts';

@@ -1,6 +1,7 @@
 // What the request elements of both versions of Mule share.
 import { constant, type Dynamic, runForText } from '../../engine/expression.ts';
 import type { Runtime } from '../../engine/runtime.ts';
+import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import {
   ConfigError,
@@ -23,7 +24,6 @@ import {
   textExpression,
   type ValueType,
 } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { all, then } from '../../values/maybe-promise.ts';
 import type { Authentication } from './authentication.ts';
 import { basicAuthorization, HttpClient, type HttpProxy } from './client.ts';

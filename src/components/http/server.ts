@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
-import type { TlsContext } from '../../engine/tls.ts';
+import type { TlsContext } from '../../engine/settings/tls.ts';
 import type { Binary } from '../../values/binary.ts';
 import type { DwObject } from '../../values/object.ts';
 import { BodyReader } from './body-reader.ts';

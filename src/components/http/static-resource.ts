@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
+import { getProperty, setProperty } from '../../engine/message-properties.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
-import { getProperty, setProperty } from '../../engine/properties.ts';
 import type { ProjectFiles } from '../../engine/spec/context.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { required, withDefault } from '../../engine/spec/fields.ts';

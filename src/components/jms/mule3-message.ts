@@ -1,6 +1,6 @@
 // Mule 3 keeps a JMS message's headers and properties as message properties.
 import type { Message } from '../../engine/message.ts';
-import { CORRELATION, REPLY_TO, SESSION_PROPERTY } from '../../engine/properties.ts';
+import { CORRELATION, REPLY_TO, SESSION_PROPERTY } from '../../engine/message-properties.ts';
 import { Variables } from '../../engine/variables.ts';
 import { decodeData, encodeData, toText } from '../../formats/index.ts';
 import type { Arrival } from '../../messaging/listener-options.ts';

@@ -1,9 +1,9 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
 import type { Message } from '../../engine/message.ts';
+import { departingMessage, REPLY_TO } from '../../engine/message-properties.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
-import { departingMessage, REPLY_TO } from '../../engine/properties.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import {
   ConfigError,

@@ -1,3 +1,4 @@
+import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
 import {
   ConfigError,
   defineElement,
@@ -19,7 +20,6 @@ import {
 } from '../../engine/spec/fields.ts';
 import { RECONNECTION, type ReconnectStrategy } from '../../engine/spec/reconnection.ts';
 import { flag, integerFrom, oneOf, ref, secret, text } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../engine/tls.ts';
 import { type CorrelationMode, correlationMode } from '../../messaging/correlation.ts';
 import { contentType, type Labels } from '../../messaging/values.ts';
 import { brokerUrl, IN_MEMORY } from './broker-url.ts';

@@ -1,6 +1,6 @@
+import { KeyLocks } from '../../engine/concurrency/key-locks.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic, Expression } from '../../engine/expression.ts';
-import { KeyLocks } from '../../engine/key-locks.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { defineElement, defineRole, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
 import { child, optional, processors, refused, required, withDefault } from '../../engine/spec/fields.ts';

@@ -1,7 +1,7 @@
 import type { MuleEvent } from '../../engine/event.ts';
+import { type Scope, setProperty } from '../../engine/message-properties.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
-import { type Scope, setProperty } from '../../engine/properties.ts';
 import { defineElement, type ElementSpec, type Fields, type Settings } from '../../engine/spec/element.ts';
 import { optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';

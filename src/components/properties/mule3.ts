@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readPropertiesFile } from '../../engine/property-files.ts';
+import { readPropertiesFile } from '../../engine/settings/property-files.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import { defineElement, type ElementSpec, inertElement, refusedElement } from '../../engine/spec/element.ts';
 import { inert, optional, refused, required, withDefault } from '../../engine/spec/fields.ts';

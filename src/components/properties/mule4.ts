@@ -1,4 +1,4 @@
-import { readPropertiesFile } from '../../engine/property-files.ts';
+import { readPropertiesFile } from '../../engine/settings/property-files.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { PROPERTY_SOURCE, type PropertySource, propertiesFile } from '../../engine/spec/property-source.ts';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../engine/mule-error.ts';
-import type { Secrets } from '../../engine/secrets.ts';
+import type { Secrets } from '../../engine/settings/secrets.ts';
 import { type PropertySource, PropertyUnavailable } from '../../engine/spec/property-source.ts';
 import { DataError } from '../../values/data-error.ts';
 import { type Cipher, decrypt } from './decryption.ts';

@@ -1,6 +1,6 @@
 import type { MuleEvent, RecordGroup } from '../../engine/event.ts';
+import { failRecordsBehind, groupBehind } from '../../engine/failed/record-group.ts';
 import type { MuleError } from '../../engine/mule-error.ts';
-import { failRecordsBehind, groupBehind } from '../../engine/record-group.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { DwArray } from '../../values/value.ts';
 import type { SaveResult } from './api/save.ts';

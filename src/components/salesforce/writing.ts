@@ -1,7 +1,7 @@
 // The writes that both Mule versions share, each with its handling of rejected records.
 import type { MuleEvent } from '../../engine/event.ts';
+import { groupBehind } from '../../engine/failed/record-group.ts';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
-import { groupBehind } from '../../engine/record-group.ts';
 import { readData, toBinary } from '../../formats/index.ts';
 import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';

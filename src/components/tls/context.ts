@@ -1,9 +1,9 @@
 import type { SecureVersion } from 'node:tls';
-import { identityOf, trustedCertificates } from '../../engine/key-stores.ts';
+import { identityOf, trustedCertificates } from '../../engine/settings/key-stores.ts';
+import { TLS_CONTEXT, type TlsContext, type TlsOptions } from '../../engine/settings/tls.ts';
 import { ConfigError, defineElement, type ElementSpec, refusedElement } from '../../engine/spec/element.ts';
 import { child, inert, optional, withDefault } from '../../engine/spec/fields.ts';
 import { flag, mapped, resource, secret, text } from '../../engine/spec/types.ts';
-import { TLS_CONTEXT, type TlsContext, type TlsOptions } from '../../engine/tls.ts';
 
 const VERSIONS: readonly SecureVersion[] = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
 

@@ -1,4 +1,4 @@
-import { backOffDelay } from '../../engine/back-off.ts';
+import { backOffDelay } from '../../engine/concurrency/back-off.ts';
 import { CoreErrors, defineErrors } from '../../engine/error-type.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';

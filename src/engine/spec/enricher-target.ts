@@ -2,9 +2,9 @@ import { compileTarget } from '../../mel/compile.ts';
 import { scopedName } from '../../mel/evaluators.ts';
 import type { MaybePromise } from '../../values/maybe-promise.ts';
 import type { Data } from '../../values/value.ts';
+import { melHost } from '../bindings/mel-bindings.ts';
 import type { MuleEvent } from '../event.ts';
-import { melHost } from '../mel-bindings.ts';
-import { setProperty } from '../properties.ts';
+import { setProperty } from '../message-properties.ts';
 import type { ValueType } from './types.ts';
 
 export type Store = (event: MuleEvent, data: Data) => MaybePromise<unknown>;

@@ -1,7 +1,7 @@
 import { type Change, StateConflict, TRANSIENT_PREFIX } from '../../state/store.ts';
 import type { Data } from '../../values/value.ts';
+import { KeyLocks } from '../concurrency/key-locks.ts';
 import type { MuleEvent } from '../event.ts';
-import { KeyLocks } from '../key-locks.ts';
 import type { Run } from '../run.ts';
 import type { Runtime } from '../runtime.ts';
 import { defineRole, type Role } from '../spec/element.ts';

@@ -1,4 +1,4 @@
-import { KeyLocks } from '../key-locks.ts';
+import { KeyLocks } from '../concurrency/key-locks.ts';
 import type { Site } from '../location.ts';
 import type { Runtime } from '../runtime.ts';
 import type { ValueType } from '../spec/types.ts';

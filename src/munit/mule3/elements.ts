@@ -1,6 +1,6 @@
 // MUnit 1.
 import { differences, shown } from '../../dataweave/library/differences.ts';
-import { endsWithin } from '../../engine/deadline.ts';
+import { endsWithin } from '../../engine/concurrency/deadline.ts';
 import { CoreErrors } from '../../engine/error-type.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import { constant, type Expression } from '../../engine/expression.ts';

@@ -1,7 +1,8 @@
 // The functions that MUnit 1 adds to MEL.
+
+import { melHost } from '../../engine/bindings/mel-bindings.ts';
 import type { MuleEvent } from '../../engine/event.ts';
-import { melHost } from '../../engine/mel-bindings.ts';
-import { getProperty, type Scope } from '../../engine/properties.ts';
+import { getProperty, type Scope } from '../../engine/message-properties.ts';
 import { matchable } from '../../mel/library/services.ts';
 import { storable, text } from '../../mel/runtime/convert.ts';
 import { Binary } from '../../values/binary.ts';

@@ -1,7 +1,7 @@
 // A message, as `munit:set` and `mock:then-return` give it.
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Expression } from '../../engine/expression.ts';
-import { type Scope, setProperty } from '../../engine/properties.ts';
+import { type Scope, setProperty } from '../../engine/message-properties.ts';
 import { defineElement, type ElementSpec, type Field, type Settings } from '../../engine/spec/element.ts';
 import { children, optional, required } from '../../engine/spec/fields.ts';
 import { relabel } from '../../engine/spec/output-type.ts';

@@ -5,7 +5,7 @@ import { sizeOf } from '../../dataweave/library/modules/asserts.ts';
 import { toNumber } from '../../dataweave/runtime/coerce.ts';
 import { compare } from '../../dataweave/runtime/compare.ts';
 import { force } from '../../dataweave/runtime/force.ts';
-import { MULE_4_VERSION } from '../../engine/app-bindings.ts';
+import { MULE_4_VERSION } from '../../engine/bindings/app-bindings.ts';
 import { messageValue } from '../../engine/message.ts';
 import { mediaTypeOf, toText } from '../../formats/index.ts';
 import { add, subtract } from '../../values/arithmetic.ts';

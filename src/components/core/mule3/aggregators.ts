@@ -1,8 +1,8 @@
 import { CoreErrors } from '../../../engine/error-type.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
+import { CORRELATION, getHeader, setProperty } from '../../../engine/message-properties.ts';
 import { MuleError } from '../../../engine/mule-error.ts';
 import { type Processor, surrounding } from '../../../engine/processor.ts';
-import { CORRELATION, getHeader, setProperty } from '../../../engine/properties.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { inert, withDefault } from '../../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../../engine/spec/roles.ts';

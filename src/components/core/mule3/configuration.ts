@@ -1,4 +1,4 @@
-import { melHost } from '../../../engine/mel-bindings.ts';
+import { melHost } from '../../../engine/bindings/mel-bindings.ts';
 import type { TextContext } from '../../../engine/spec/context.ts';
 import {
   defineElement,

@@ -1,7 +1,7 @@
+import { javaExceptionOf } from '../../../engine/bindings/java-exception.ts';
 import { type ErrorHandler, runGuarded } from '../../../engine/error-handler.ts';
 import { CoreErrors } from '../../../engine/error-type.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
-import { javaExceptionOf } from '../../../engine/java-exception.ts';
 import { MuleError, toMuleError } from '../../../engine/mule-error.ts';
 import { chain, type Processor } from '../../../engine/processor.ts';
 import type { Runtime } from '../../../engine/runtime.ts';

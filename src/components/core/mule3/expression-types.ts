@@ -1,8 +1,8 @@
+import { javaExceptionOf } from '../../../engine/bindings/java-exception.ts';
+import { melExpression, melHost } from '../../../engine/bindings/mel-bindings.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Dynamic, Expression } from '../../../engine/expression.ts';
-import { javaExceptionOf } from '../../../engine/java-exception.ts';
-import { melExpression, melHost } from '../../../engine/mel-bindings.ts';
-import { getProperty, type Scope } from '../../../engine/properties.ts';
+import { getProperty, type Scope } from '../../../engine/message-properties.ts';
 import type { TextContext } from '../../../engine/spec/context.ts';
 import { ConfigError, type Field } from '../../../engine/spec/element.ts';
 import { optional, refused } from '../../../engine/spec/fields.ts';

@@ -1,4 +1,4 @@
-import { onOwnCopy } from '../../../engine/mel-bindings.ts';
+import { onOwnCopy } from '../../../engine/bindings/mel-bindings.ts';
 import type { Source } from '../../../engine/source.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { child, children, optional, processors, required, withDefault } from '../../../engine/spec/fields.ts';

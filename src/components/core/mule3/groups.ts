@@ -1,8 +1,8 @@
 import { CoreErrors } from '../../../engine/error-type.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
+import { CORRELATION, getHeader } from '../../../engine/message-properties.ts';
 import { MuleError } from '../../../engine/mule-error.ts';
 import type { Processor } from '../../../engine/processor.ts';
-import { CORRELATION, getHeader } from '../../../engine/properties.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
 import type { Variables } from '../../../engine/variables.ts';
 import { integer } from '../../../mel/runtime/convert.ts';

@@ -1,10 +1,11 @@
 // Events that outlive their flow's run: they are in the state store before their source lets go of them.
+
+import { onOwnCopy } from '../../../engine/bindings/mel-bindings.ts';
+import { Postponed, type QueueConsumer } from '../../../engine/concurrency/queue-consumer.ts';
 import { MuleEvent, NO_PROPERTIES, type PropertyScopes } from '../../../engine/event.ts';
-import type { Parking } from '../../../engine/failed-list.ts';
-import { onOwnCopy } from '../../../engine/mel-bindings.ts';
+import type { Parking } from '../../../engine/failed/failed-list.ts';
 import { type MuleError, toMuleError } from '../../../engine/mule-error.ts';
 import type { Processor } from '../../../engine/processor.ts';
-import { Postponed, type QueueConsumer } from '../../../engine/queue-consumer.ts';
 import { Run } from '../../../engine/run.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';

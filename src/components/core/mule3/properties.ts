@@ -1,7 +1,7 @@
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Dynamic } from '../../../engine/expression.ts';
+import { getProperty, type Scope, scopeOf, setProperty } from '../../../engine/message-properties.ts';
 import type { Processor } from '../../../engine/processor.ts';
-import { getProperty, type Scope, scopeOf, setProperty } from '../../../engine/properties.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { children, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { relabel } from '../../../engine/spec/output-type.ts';

@@ -2,8 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { CoreErrors } from '../../../engine/error-type.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import { Flow } from '../../../engine/flow.ts';
-import { MuleError } from '../../../engine/mule-error.ts';
-import type { Processor } from '../../../engine/processor.ts';
 import {
   CORRELATION,
   getHeader,
@@ -11,7 +9,9 @@ import {
   receiveMessage,
   SESSION_PROPERTY,
   setProperty,
-} from '../../../engine/properties.ts';
+} from '../../../engine/message-properties.ts';
+import { MuleError } from '../../../engine/mule-error.ts';
+import type { Processor } from '../../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { inert, processors, requiredChild, withDefault } from '../../../engine/spec/fields.ts';
 import { PROCESSOR, SOURCE } from '../../../engine/spec/roles.ts';

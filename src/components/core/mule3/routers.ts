@@ -1,9 +1,9 @@
 import { CoreErrors } from '../../../engine/error-type.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Dynamic } from '../../../engine/expression.ts';
+import { replaceScope, scopeOf } from '../../../engine/message-properties.ts';
 import { MuleError } from '../../../engine/mule-error.ts';
 import { chain, type Processor, type Step } from '../../../engine/processor.ts';
-import { replaceScope, scopeOf } from '../../../engine/properties.ts';
 import { ConfigError, defineElement, type ElementSpec, type Field } from '../../../engine/spec/element.ts';
 import { child, children, optional, processors, steps, withDefault } from '../../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../../engine/spec/roles.ts';

@@ -1,6 +1,6 @@
+import { melHost } from '../../../engine/bindings/mel-bindings.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Expression } from '../../../engine/expression.ts';
-import { melHost } from '../../../engine/mel-bindings.ts';
 import { type Processor, surrounding } from '../../../engine/processor.ts';
 import { ConfigError, defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { enricherTarget, type Store } from '../../../engine/spec/enricher-target.ts';

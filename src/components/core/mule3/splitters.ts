@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Expression } from '../../../engine/expression.ts';
+import { CORRELATION, getHeader, setProperty } from '../../../engine/message-properties.ts';
 import { type Processor, surrounding } from '../../../engine/processor.ts';
-import { CORRELATION, getHeader, setProperty } from '../../../engine/properties.ts';
 import { defineElement, type ElementSpec, type Field, type Settings } from '../../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../../engine/spec/roles.ts';

@@ -1,7 +1,7 @@
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Expression } from '../../../engine/expression.ts';
+import { getProperty, type Scope, setProperty } from '../../../engine/message-properties.ts';
 import type { Processor } from '../../../engine/processor.ts';
-import { getProperty, type Scope, setProperty } from '../../../engine/properties.ts';
 import { defineElement, type ElementSpec, type Fields, type Settings } from '../../../engine/spec/element.ts';
 import { children, inert, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { relabel } from '../../../engine/spec/output-type.ts';

@@ -1,8 +1,8 @@
+import { onOwnCopy } from '../../../engine/bindings/mel-bindings.ts';
+import { Postponed, QueueConsumer } from '../../../engine/concurrency/queue-consumer.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
-import { onOwnCopy } from '../../../engine/mel-bindings.ts';
 import { toMuleError } from '../../../engine/mule-error.ts';
 import type { Processor } from '../../../engine/processor.ts';
-import { Postponed, QueueConsumer } from '../../../engine/queue-consumer.ts';
 import { ConfigError, defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { inert, optional, processors, withDefault } from '../../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../../engine/spec/roles.ts';

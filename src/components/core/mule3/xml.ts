@@ -1,5 +1,5 @@
 import type { Element, Node } from 'slimdom';
-import { melHost } from '../../../engine/mel-bindings.ts';
+import { melHost } from '../../../engine/bindings/mel-bindings.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { children, inert, optional, refused, required, withDefault } from '../../../engine/spec/fields.ts';
 import { defineFilter } from '../../../engine/spec/filter.ts';

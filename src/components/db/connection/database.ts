@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Semaphore } from '../../../engine/concurrency/semaphore.ts';
 import { MuleError, messageOf } from '../../../engine/mule-error.ts';
-import { Semaphore } from '../../../engine/semaphore.ts';
 import {
   joinTransaction,
   type OperationAction,

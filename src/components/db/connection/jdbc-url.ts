@@ -1,4 +1,4 @@
-import { percentDecoded } from '../../../engine/percent-decoding.ts';
+import { percentDecoded } from '../../../engine/settings/percent-decoding.ts';
 import { ConfigError } from '../../../engine/spec/element.ts';
 import { MYSQL, ORACLE, POSTGRES, SQL_SERVER, SQLITE } from '../drivers/dialects.ts';
 import type { Dialect } from '../drivers/driver.ts';

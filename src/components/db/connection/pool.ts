@@ -1,4 +1,4 @@
-import { Semaphore } from '../../../engine/semaphore.ts';
+import { Semaphore } from '../../../engine/concurrency/semaphore.ts';
 import type { Connection } from '../drivers/driver.ts';
 import { connectionFailed } from '../errors.ts';
 

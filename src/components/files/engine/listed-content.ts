@@ -1,4 +1,4 @@
-import { Semaphore } from '../../../engine/semaphore.ts';
+import { Semaphore } from '../../../engine/concurrency/semaphore.ts';
 import { Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
 import type { Content } from '../../../values/content.ts';
 import { OpenFile } from '../../../values/open-file.ts';

@@ -1,4 +1,4 @@
-import { KeyLocks } from '../../../engine/key-locks.ts';
+import { KeyLocks } from '../../../engine/concurrency/key-locks.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
 import { type Fault, type FileError, isFault } from './errors.ts';
 import type { FileEntry, FileSystem } from './file-system.ts';

@@ -1,3 +1,4 @@
+import { TLS_CONTEXT } from '../../../engine/settings/tls.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import {
   defineElement,
@@ -8,7 +9,6 @@ import {
 import { evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, optional, requiredChild, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, flag, mapped, oneOf, ref } from '../../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../../engine/tls.ts';
 import { LOGIN_FIELDS, loginOf, remoteConnection } from '../remote/connection.ts';
 import type { Connection, Connector } from '../specs/connector.ts';
 import { FTP_ERRORS, FTPS_ERRORS, type FtpSecurity, ftpServers, warnOfActiveMode } from './login.ts';

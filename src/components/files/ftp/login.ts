@@ -1,5 +1,5 @@
+import type { TlsContext } from '../../../engine/settings/tls.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
-import type { TlsContext } from '../../../engine/tls.ts';
 import { FileErrors } from '../engine/errors.ts';
 import { type Login, Servers } from '../remote/servers.ts';
 

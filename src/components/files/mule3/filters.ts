@@ -1,6 +1,6 @@
 import type { Dynamic } from '../../../engine/expression.ts';
+import { getProperty } from '../../../engine/message-properties.ts';
 import type { Processor } from '../../../engine/processor.ts';
-import { getProperty } from '../../../engine/properties.ts';
 import type { ElementSpec } from '../../../engine/spec/element.ts';
 import { required, withDefault } from '../../../engine/spec/fields.ts';
 import { defineFilter, type Filter, isFilter } from '../../../engine/spec/filter.ts';

@@ -1,5 +1,5 @@
 import type { Dynamic } from '../../../engine/expression.ts';
-import { receiveMessage } from '../../../engine/properties.ts';
+import { receiveMessage } from '../../../engine/message-properties.ts';
 import type { Source } from '../../../engine/source.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import type { Settings } from '../../../engine/spec/element.ts';

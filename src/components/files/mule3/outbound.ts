@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Dynamic } from '../../../engine/expression.ts';
-import { getProperty } from '../../../engine/properties.ts';
+import { getProperty } from '../../../engine/message-properties.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import type { Dispatch } from '../../../engine/spec/endpoint-behaviour.ts';
 import { type ReconnectStrategy, reconnecting } from '../../../engine/spec/reconnection.ts';

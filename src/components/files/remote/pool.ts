@@ -1,4 +1,4 @@
-import { Semaphore } from '../../../engine/semaphore.ts';
+import { Semaphore } from '../../../engine/concurrency/semaphore.ts';
 import { isFault } from '../engine/errors.ts';
 
 export interface Pooled {

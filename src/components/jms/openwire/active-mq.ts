@@ -1,4 +1,4 @@
-import { backOffDelay } from '../../../engine/back-off.ts';
+import { backOffDelay } from '../../../engine/concurrency/back-off.ts';
 import { MuleError, toMuleError } from '../../../engine/mule-error.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
 import { ConfigError } from '../../../engine/spec/element.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { MuleError, messageOf } from '../../../engine/mule-error.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
-import type { TlsContext } from '../../../engine/tls.ts';
+import type { TlsContext } from '../../../engine/settings/tls.ts';
 import type { Watcher } from '../../../messaging/broker.ts';
 import type { Connection } from '../../../messaging/link.ts';
 import { roughSize } from '../../../messaging/values.ts';

@@ -2,7 +2,7 @@ import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import type { ErrorType } from '../../../engine/error-type.ts';
 import { MuleError, messageOf } from '../../../engine/mule-error.ts';
-import type { TlsContext } from '../../../engine/tls.ts';
+import type { TlsContext } from '../../../engine/settings/tls.ts';
 import { MAX_MESSAGE_BYTES } from '../../../messaging/values.ts';
 import { DataError } from '../../../values/data-error.ts';
 import { isNumber, toDouble } from '../../../values/decimal.ts';

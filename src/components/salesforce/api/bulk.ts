@@ -1,5 +1,5 @@
 // The first Bulk API: a job, and batches within it. Jobs are always in JSON.
-import { backOffDelay } from '../../../engine/back-off.ts';
+import { backOffDelay } from '../../../engine/concurrency/back-off.ts';
 import { toMuleError } from '../../../engine/mule-error.ts';
 import { fromJs } from '../../../formats/index.ts';
 import { objectOf } from '../../../values/object.ts';

@@ -1,5 +1,5 @@
 // Creates, updates, upserts and deletes, 200 records a call.
-import { backOffDelay } from '../../../engine/back-off.ts';
+import { backOffDelay } from '../../../engine/concurrency/back-off.ts';
 import { MuleError, toMuleError } from '../../../engine/mule-error.ts';
 import { type DwObject, objectOf } from '../../../values/object.ts';
 import type { DwArray, Value } from '../../../values/value.ts';

@@ -3,7 +3,7 @@ import { createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { MuleError, messageOf } from '../../../engine/mule-error.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
-import type { TlsContext } from '../../../engine/tls.ts';
+import type { TlsContext } from '../../../engine/settings/tls.ts';
 import { Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
 import { onDemand } from '../../../values/on-demand.ts';
 import { connectionFailed, SalesforceErrors } from '../errors.ts';

@@ -1,6 +1,6 @@
 // What the connections of both Mule versions have in common.
 import type { MuleEvent } from '../../../engine/event.ts';
-import { identityOf } from '../../../engine/key-stores.ts';
+import { identityOf } from '../../../engine/settings/key-stores.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import { defineRole, type Fields, type Role, type Settings } from '../../../engine/spec/element.ts';
 import { type Evaluated, evaluating } from '../../../engine/spec/evaluating.ts';

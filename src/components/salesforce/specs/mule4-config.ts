@@ -1,3 +1,4 @@
+import { TLS_CONTEXT } from '../../../engine/settings/tls.ts';
 import {
   defineElement,
   type ElementSpec,
@@ -9,7 +10,6 @@ import {
 import { child, inert, optional, required, requiredChild, withDefault } from '../../../engine/spec/fields.ts';
 import { RECONNECTION } from '../../../engine/spec/reconnection.ts';
 import { integerFrom, ref, secret, text, timeUnit } from '../../../engine/spec/types.ts';
-import { TLS_CONTEXT } from '../../../engine/tls.ts';
 import {
   apiVersion,
   CLIENT_LOGIN,
