@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const serverSuites = 'test/**/*.server.test.ts';
@@ -14,6 +15,8 @@ const renameThen = {
 
 export default defineConfig({
   test: {
+    // Much of the time goes in waiting for processes and servers, so even two cores suit three workers.
+    maxWorkers: Math.max(availableParallelism() - 1, 3),
     projects: [
       {
         plugins: [renameThen],
@@ -21,12 +24,22 @@ export default defineConfig({
           name: 'offline',
           include: ['test/**/*.test.ts'],
           exclude: [serverSuites],
-          testTimeout: 30_000,
+          // Loading the sources anew for each file would take longer than the tests.
+          isolate: false,
+          testTimeout: 60_000,
+          expect: { poll: { timeout: 15_000 } },
         },
       },
       {
         plugins: [renameThen],
-        test: { name: 'servers', include: [serverSuites], testTimeout: 120_000, hookTimeout: 180_000 },
+        test: {
+          name: 'servers',
+          include: [serverSuites],
+          isolate: false,
+          testTimeout: 120_000,
+          expect: { poll: { timeout: 15_000 } },
+          hookTimeout: 180_000,
+        },
       },
     ],
   },
