@@ -24,7 +24,6 @@ type Attempt = string | undefined;
 
 /** Splits CSV into rows of text. */
 export class RowScanner extends Window {
-  position = 0;
   /** Whether the last row held nothing but separators and spaces. */
   wasBlank = false;
   /** Marks the columns whose text is not needed. */
@@ -58,6 +57,7 @@ export class RowScanner extends Window {
 
   /** `expectedWidth` is the header's, if there is one. */
   next(expectedWidth = 0): string[] | undefined {
+    this.keepMargin();
     for (;;) {
       const start = this.position;
       if (start >= this.end && this.isLast) return undefined;

@@ -2,6 +2,7 @@ import { MAX_RECORD_BYTES } from '../limits.ts';
 import type { Input } from './input.ts';
 
 export const WINDOW_BYTES: number = 1 << 16;
+const MARGIN_BYTES = 1 << 11;
 
 /**
  * The part of an input that a reader is working on. Readers scan `bytes`, and cut ASCII text out of
@@ -16,6 +17,7 @@ export class Window {
   /** Where `bytes` starts in the input. */
   offset = 0;
   end = 0;
+  position = 0;
   /** Whether the input ends where the window does. */
   isLast = false;
 
@@ -32,6 +34,14 @@ export class Window {
     this.isLast = offset + this.end >= input.bytes.length;
     bytes[this.end] = 0;
     this.latin1 = bytes.toString('latin1', 0, this.end);
+  }
+
+  /** Moves on if little is left, so that a record is seldom cut off and read again. Says whether it did. */
+  keepMargin(): boolean {
+    if (this.end - this.position >= MARGIN_BYTES || this.isLast) return false;
+    this.moveTo(this.offset + this.position);
+    this.position = 0;
+    return true;
   }
 
   /** Moves to a record that was cut off at the window's end, and grows if that record filled the window. */

@@ -11,9 +11,6 @@ import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, CUT_OFF, OPEN_ARRAY, OPEN_OBJECT,
 /** A long value deeper than this is held in memory: each lazy level costs a pass over it. */
 const MAX_LAZY_DEPTH = 8;
 
-/** The window moves on when less than this is left, so that it seldom cuts a value off. */
-const MARGIN_BYTES = 1 << 11;
-
 /** Empty input is null. */
 export function readJson(input: Input): Value {
   const isSmall = input.bytes.length <= EAGER_BYTES;
@@ -49,10 +46,8 @@ class JsonReader extends JsonParser {
 
   /** As `peek`, but goes on past the end of the window. */
   nextToken(): number {
-    for (this.peek(); this.end - this.position < MARGIN_BYTES && !this.isLast; this.peek()) {
-      this.moveTo(this.offset + this.position);
-      this.position = 0;
-    }
+    do this.peek();
+    while (this.keepMargin());
     return this.bytes[this.position]!;
   }
 

@@ -34,8 +34,6 @@ const ESCAPED: Readonly<Record<string, string>> = {
 
 /** JSON's tokens. */
 export class JsonScanner extends Window {
-  position = 0;
-
   /** The next byte that is not white space, which is left unread. Zero at the end of the window. */
   peek(): number {
     const { bytes } = this;

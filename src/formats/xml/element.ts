@@ -26,6 +26,7 @@ export class OpenElement {
   private values: Value[] = [];
   private keys: (Key | undefined)[] = [];
   private hasKeys = false;
+  private lastKeys: readonly (Key | undefined)[] = [];
   private lastShape: Shape | undefined = undefined;
   private pages: PageList | undefined = undefined;
 
@@ -91,17 +92,18 @@ export class OpenElement {
     if (!this.lastShape || !areKnown(names, count, this.lastShape.names)) {
       this.lastShape = Shape.of(names.slice(0, count));
     }
-    const keys = this.hasKeys ? this.keys.slice(0, count) : undefined;
+    if (this.hasKeys && !areKnown(this.keys, count, this.lastKeys)) this.lastKeys = this.keys.slice(0, count);
+    const keys = this.hasKeys ? this.lastKeys : undefined;
     this.count = 0;
     this.hasKeys = false;
     return new DwObject(this.lastShape, this.values.slice(0, count), keys);
   }
 }
 
-/** Whether the first `count` names are just the known ones. */
-function areKnown(names: readonly string[], count: number, known: readonly string[]): boolean {
+/** Whether the first `count` items are just the known ones, which like elements can then share. */
+export function areKnown<T>(items: readonly T[], count: number, known: readonly T[]): boolean {
   if (known.length !== count) return false;
-  for (let index = 0; index < count; index++) if (names[index] !== known[index]) return false;
+  for (let index = 0; index < count; index++) if (items[index] !== known[index]) return false;
   return true;
 }
 

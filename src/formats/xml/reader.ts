@@ -11,7 +11,7 @@ import { Input } from '../io/input.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import type { Options } from '../options.ts';
 import { defineEntities, parseDoctype } from './doctype.ts';
-import { type NullValueOn, OpenElement } from './element.ts';
+import { areKnown, type NullValueOn, OpenElement } from './element.ts';
 import { lookUp, type Scope, XML_NAMESPACE, XSI_NAMESPACE } from './names.ts';
 import { PageStore } from './pages.ts';
 import { XmlSource } from './parse.ts';
@@ -26,12 +26,10 @@ interface Name {
   readonly spelling: string;
   readonly prefix: string;
   readonly local: string;
-  /** For the usual case of an element with a namespace and no attributes. */
+  /** Shared by like elements. */
   lastKey: Key | undefined;
   /** The name that followed it last time. Comparing with that is quicker than looking a name up. */
   next: Name | undefined;
-  /** Of the attributes that it had last time. */
-  lastShape: Shape | undefined;
 }
 
 /** Empty input is null. */
@@ -98,17 +96,18 @@ class XmlReader {
     element.isNil = false;
     element.pageStart = this.source.parser.position;
     const name = this.nameOf(tag.name);
-    const attributes = this.attributeCount > 0 ? this.takeAttributes(element, name) : undefined;
+    const attributes =
+      this.attributeCount > 0 ? this.takeAttributes(element, name.lastKey?.attributes) : undefined;
     const namespace = this.namespaceOf(name, element);
     element.name = name.local;
-    if (attributes !== undefined) {
-      element.key = new Key(name.local, namespace, attributes);
-    } else if (namespace !== undefined) {
-      if (name.lastKey?.namespace !== namespace) name.lastKey = new Key(name.local, namespace);
-      element.key = name.lastKey;
-    } else {
+    if (attributes === undefined && namespace === undefined) {
       element.key = undefined;
+      return;
     }
+    if (name.lastKey?.namespace !== namespace || name.lastKey?.attributes !== attributes) {
+      name.lastKey = new Key(name.local, namespace, attributes);
+    }
+    element.key = name.lastKey;
   }
 
   private close(): void {
@@ -138,15 +137,20 @@ class XmlReader {
     }
   }
 
-  private takeAttributes(element: OpenElement, owner: Name): DwObject {
-    const names = this.attributeNames.slice(0, this.attributeCount);
-    const values = this.attributeValues.slice(0, this.attributeCount);
+  /** `last` is what the last element of this name had, and is used again as far as it fits. */
+  private takeAttributes(element: OpenElement, last: DwObject | undefined): DwObject {
+    const { attributeCount: count, attributeNames, attributeValues } = this;
     this.attributeCount = 0;
-    const known = owner.lastShape?.names;
-    if (known?.length !== names.length || names.some((name, index) => name.local !== known[index])) {
-      owner.lastShape = Shape.of(names.map((name) => name.local));
+    let hasSameNames = last?.size === count && last.keys === undefined;
+    for (let index = 0; index < count && hasSameNames; index++) {
+      hasSameNames =
+        attributeNames[index]!.spelling === last!.shape.names[index] && attributeNames[index]!.prefix === '';
     }
-    const shape = owner.lastShape!;
+    if (hasSameNames && areKnown(attributeValues, count, last!.values)) return last!;
+    const values = attributeValues.slice(0, count);
+    if (hasSameNames) return new DwObject(last!.shape, values);
+    const names = attributeNames.slice(0, count);
+    const shape = Shape.of(names.map((name) => name.local));
     if (names.every((name) => name.prefix === '')) return new DwObject(shape, values);
     const keys = names.map((name) =>
       name.prefix === '' ? undefined : new Key(name.local, this.namespaceOf(name, element)),
@@ -181,7 +185,6 @@ class XmlReader {
         local: spelling.slice(colon + 1),
         lastKey: undefined,
         next: undefined,
-        lastShape: undefined,
       };
       this.names.set(spelling, name);
     }

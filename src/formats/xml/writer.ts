@@ -7,6 +7,7 @@ import type { Steps } from '../../values/steps.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import { isMoment } from '../../values/time.ts';
 import type { DwArray, Value } from '../../values/value.ts';
+import { writeNumber } from '../io/number-output.ts';
 import { type Output, Phrase } from '../io/output.ts';
 import { checkWriteDepth, ITEMS_PER_STEP } from '../limits.ts';
 import { isLong } from '../reshape.ts';
@@ -203,15 +204,24 @@ export class XmlWriter {
   private text(name: string, value: Value): void {
     const { output, style } = this;
     if (untag(value) === null) return;
+    if (typeof value === 'number') {
+      this.startText();
+      writeNumber(output, value);
+      return;
+    }
     const text = typeof value === 'string' ? value : xmlText(value, 'The text of an XML element');
     const isCdata = typeof value !== 'string' && schemaText(value, 'cdata') === 'true';
     if (text === '' && !isCdata) return;
-    if (this.last === 'start') output.byte(GREATER_THAN);
-    this.last = 'text';
+    this.startText();
     if (!isCdata && output.plainText(text, MAY_NEED_ESCAPE)) return;
     const valid = withoutInvalid(text, style.onInvalidChar, name);
     if (isCdata) output.text(`<![CDATA[${valid.replaceAll(']]>', ']]]]><![CDATA[>')}]]>`);
     else output.text(escapeXml(valid, style.specialInText));
+  }
+
+  private startText(): void {
+    if (this.last === 'start') this.output.byte(GREATER_THAN);
+    this.last = 'text';
   }
 
   private endTag(): void {
