@@ -29,11 +29,8 @@ function finish(ok: boolean, output: string): number {
 
 function appReport(path: string, { ok, diagnostics, flows, report }: CheckResult): string {
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
-  const rows = flows.map(({ name, source, loads }) => [
-    name,
-    source,
-    loads ? 'loads' : ok ? 'needs what the warnings name' : 'blocked',
-  ]);
+  const ifNotLoaded = ok ? 'needs what the warnings name' : 'blocked';
+  const rows = flows.map(({ name, source, loads }) => [name, source, loads ? 'loads' : ifNotLoaded]);
   const counts = `${counted(errors, 'error')}, ${counted(diagnostics.length - errors, 'warning')}`;
   const verdict = `${path} ${ok ? 'can' : 'cannot'} run on Hinny: ${counts}`;
   return [report, rows.length > 0 && table(['FLOW', 'SOURCE', 'RESULT'], rows), verdict]

@@ -139,11 +139,8 @@ function xpath(finish: (found: Data) => Data): Evaluator {
 }
 
 function nodeText(found: Data): Value {
-  return Array.isArray(found)
-    ? found.map(nodeText)
-    : found instanceof XmlNode
-      ? found.content
-      : storable(found);
+  if (Array.isArray(found)) return found.map(nodeText);
+  return found instanceof XmlNode ? found.content : storable(found);
 }
 
 const EVALUATORS = new Map(

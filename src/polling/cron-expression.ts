@@ -92,7 +92,8 @@ function rangeOf(range: string, unit: Unit): number[] {
   const countsFromZero = step && /^0+$/.test(from) && to === undefined && unit.first === 1;
   if (countsFromZero) return rangeOf(`${step}/${step}`, unit);
   const start = from === '*' ? unit.first : numberOf(from, unit);
-  const end = to !== undefined ? numberOf(to, unit) : from === '*' || step ? unit.last : start;
+  const impliedEnd = from === '*' || step ? unit.last : start;
+  const end = to === undefined ? impliedEnd : numberOf(to, unit);
   if (end < start && unit === YEAR) throw new DataError(`the years in "${range}" run backwards`);
 
   const size = unit.last - unit.first + 1;

@@ -87,11 +87,8 @@ export class MqClient {
       if (status === 401 && this.grant === granted) this.grant = undefined;
       if (status === 401 && isFirst) continue;
       if (status < 300) return parse(text);
-      const isOutage = status === 401 || status === 429 || status >= 500;
-      const isMissing = status === 404 && (refusal === MqErrors.PUBLISHING || refusal === MqErrors.CONSUMING);
-      const type = isOutage ? MqErrors.CONNECTIVITY : isMissing ? MqErrors.DESTINATION_NOT_FOUND : refusal;
       throw new MuleError(
-        type,
+        errorTypeOf(status, refusal),
         `Anypoint MQ answered ${status} for "${destination}": ${text.slice(0, SHOWN_CHARACTERS)}`,
       );
     }
@@ -183,4 +180,10 @@ function parse(text: string): Value {
   } catch (error) {
     throw new MuleError(MqErrors.CONNECTIVITY, `The answer of Anypoint MQ is not JSON: ${messageOf(error)}`);
   }
+}
+
+function errorTypeOf(status: number, refusal: ErrorType): ErrorType {
+  if (status === 401 || status === 429 || status >= 500) return MqErrors.CONNECTIVITY;
+  const isMissing = status === 404 && (refusal === MqErrors.PUBLISHING || refusal === MqErrors.CONSUMING);
+  return isMissing ? MqErrors.DESTINATION_NOT_FOUND : refusal;
 }

@@ -23,9 +23,10 @@ export async function complete(running: Running, counts: Counts, fence: readonly
   // The instance stays open, so the next start runs on-complete again.
   if (error?.details.isInterruption) throw error;
 
+  const statusOfRecords = counts.failed > 0 ? 'FAILED_PROCESS_RECORDS' : 'SUCCESSFUL';
   const ended: Instance = {
     ...instance,
-    status: error ? 'FAILED_ON_COMPLETE' : counts.failed > 0 ? 'FAILED_PROCESS_RECORDS' : 'SUCCESSFUL',
+    status: error ? 'FAILED_ON_COMPLETE' : statusOfRecords,
     endedAt: clock.now(),
     error: error && storeError(error, secrets),
   };

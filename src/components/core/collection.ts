@@ -33,7 +33,8 @@ export function collectionOf(
       cursor: batchSize > 1 ? inGroups(items, batchSize) : items,
       load(target, item) {
         const message = asMessage(item);
-        target.payload = message ? message.payload : isJson ? asJsonContent(item) : item;
+        if (message) target.payload = message.payload;
+        else target.payload = isJson ? asJsonContent(item) : item;
         target.attributes = message ? message.attributes : null;
       },
     };

@@ -28,9 +28,7 @@ export function outgoingBody(
   const value = untag(data);
   const type = declared === undefined ? undefined : incomingType(declared);
   if (value instanceof DwObject || isArray(value)) {
-    const writer = writerFor(
-      type && findFormat(type) ? type : fallback !== JSON_TYPE && isFlat(value) ? fallback : JSON_TYPE,
-    );
+    const writer = writerFor(type && findFormat(type) ? type : undeclaredType(value, fallback));
     return then(writeToContent(writer, value), (content) => bodyOfContent(content, declared));
   }
   const ownType = value instanceof Binary ? BINARY_TYPE.essence : 'text/plain; charset=UTF-8';
@@ -83,4 +81,9 @@ function incomingType(text: string): MediaType {
 
 function onlyWireParameters({ essence, parameters }: MediaType): MediaType {
   return new MediaType(essence, new Map([...parameters].filter(([name]) => WIRE_PARAMETERS.includes(name))));
+}
+
+/** A fallback such as a form can hold only a flat object. */
+function undeclaredType(value: Value, fallback: MediaType): MediaType {
+  return fallback !== JSON_TYPE && isFlat(value) ? fallback : JSON_TYPE;
 }

@@ -44,7 +44,8 @@ export class Mule3Bindings extends AppBindings {
     const { event } = this;
     const scope = SCRIPT_SCOPES.get(name);
     if (scope) return scopeOf(event, scope).toObject();
-    return name === 'exception' ? (event.error ? exceptionValue(event.error) : null) : event.binding(name);
+    if (name !== 'exception') return event.binding(name);
+    return event.error ? exceptionValue(event.error) : null;
   }
 }
 

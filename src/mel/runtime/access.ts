@@ -53,7 +53,8 @@ export function findMember(target: Data, name: string): Data | undefined {
   if (target instanceof ScopeView) return target.get(name) ?? null;
   if (target instanceof DwObject) {
     const field = target instanceof DataObject ? target.dataOf(name) : target.get(name);
-    return field !== undefined ? field : name === 'class' ? getter(target, name)! : null;
+    if (field !== undefined) return field;
+    return name === 'class' ? getter(target, name)! : null;
   }
   if (name === 'length' && isArray(target)) return sizeOf(target);
   const body = target instanceof Content ? target.body : target;
@@ -125,5 +126,6 @@ export function walk(source: Data): Cursor {
     return { next: () => (count < last ? ++count : undefined) };
   }
   if (typeof value === 'string') return cursorOf([...value]);
-  return cursorOf(value instanceof DwObject ? entriesOf(value) : isArray(value) ? value : list(value));
+  if (value instanceof DwObject) return cursorOf(entriesOf(value));
+  return cursorOf(isArray(value) ? value : list(value));
 }

@@ -72,3 +72,8 @@ export function versionOf({ size, modified }: FileEntry): string {
 export function identityOf(entry: FileEntry): string {
   return entry.local ? `${versionOf(entry)}:${entry.local.inode}` : versionOf(entry);
 }
+
+export function kindOf(stats: { isFile(): boolean; isDirectory(): boolean }): FileEntry['kind'] {
+  if (stats.isFile()) return 'file';
+  return stats.isDirectory() ? 'directory' : 'other';
+}

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Runtime } from '../../../engine/runtime.ts';
 import { type Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
 import type { FileEntry, FileSystem, ListOptions } from '../engine/file-system.ts';
+import { kindOf } from '../engine/file-system.ts';
 import { isPartName } from '../engine/part-files.ts';
 import { readContent, writeContent } from './content.ts';
 import { FILE_ERRORS, localError } from './faults.ts';
@@ -158,7 +159,7 @@ function entryAt(path: string, name: string): FileEntry | undefined {
   return {
     path,
     name,
-    kind: stats.isFile() ? 'file' : stats.isDirectory() ? 'directory' : 'other',
+    kind: kindOf(stats),
     isLink,
     size: stats.size,
     modified: stats.mtimeMs,

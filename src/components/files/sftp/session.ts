@@ -3,6 +3,7 @@ import type { FileEntryWithStats, OpenMode, SFTPWrapper, Stats } from 'ssh2';
 import type { Binary } from '../../../values/binary.ts';
 import { isFault } from '../engine/errors.ts';
 import type { FileEntry, ListOptions } from '../engine/file-system.ts';
+import { kindOf } from '../engine/file-system.ts';
 import { type Session, unsafeName } from '../remote/remote-file-system.ts';
 import type { Channel } from './channel.ts';
 import { SFTP_ERRORS } from './login.ts';
@@ -172,7 +173,7 @@ export class SftpSession implements Session {
     return {
       path,
       name: posix.basename(path),
-      kind: stats.isFile() ? 'file' : stats.isDirectory() ? 'directory' : 'other',
+      kind: kindOf(stats),
       isLink,
       size: stats.size ?? 0,
       modified: (stats.mtime ?? 0) * 1000,
