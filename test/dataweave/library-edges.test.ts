@@ -7,13 +7,13 @@ import { json } from './language-support.ts';
 const from = (module, body) => `import * from dw::${module}\n---\n${body}`;
 
 test.each([
-  ['[sizeOf(40213), sizeOf(1.25)]', '[5,4]'],
+  ['[sizeOf(57), sizeOf(57 as String)]', '[1,2]'],
   ['["x.y.z" replace "." with $$, "x.y.z" replace /\\./ with $$]', '["x0y1z","x0y1z"]'],
   ['"ooo" lastIndexOf "oo"', '0'],
   ['write([{id: 1}], "application/java")', '"[{id=1}]"'],
   ['write("a" as Binary, "application/java") is Binary', 'true'],
   ['logDebug("unseen", 4)', '4'],
-  [from('core::Arrays', '[[] every false, null every false]'), '[true,true]'],
+  [from('core::Arrays', '[[] every false, null every false]'), '[false,false]'],
   [from('core::Strings', '[capitalize("jean-luc"), leftPad("7", 3, "ab")]'), '["Jean Luc","abab7"]'],
   [from('util::Coercions', 'toDate("9.3.2024", [{format: "yyyy-MM-dd"}, {format: "d.M.yyyy"}]).month'), '3'],
   [from('util::Coercions', 'toNumberOrNull("many", [{format: "#"}])'), 'null'],

@@ -2,6 +2,7 @@
 import { cursorOf, itemsOf } from '../../../values/sequence.ts';
 import type { DwArray, Value } from '../../../values/value.ts';
 import { coerce, toText } from '../../runtime/coerce.ts';
+import { numberToBinary } from '../../runtime/coerce-binary.ts';
 import { equals } from '../../runtime/compare.ts';
 import { type Lambda, parameterDefault } from '../../runtime/lambda.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
@@ -107,6 +108,8 @@ export const ARRAYS: NativeModule = {
     overload(['String'], (text) => text.length),
     overload(['Object'], (object) => object.size),
     overload(['Binary'], (binary) => binary.length),
+    // The reference has 1 for 123: a number is measured in bytes.
+    overload(['Number'], (number) => numberToBinary(number).length),
   ),
   joinBy: nullable(overload(['Array', 'String'], joinItems)),
   to: native(overload(['Number', 'Number'], (from, to) => new Range(whole(from), whole(to)))),

@@ -78,7 +78,7 @@ function takeWhile(array: DwArray, takes: Predicate): DwArray {
 
 /** The reference has it false for an empty array. */
 function every(array: DwArray, holds: Predicate): boolean {
-  return !findItem(array, (item, index) => !holds(item, index));
+  return !hasNoItems(array) && !findItem(array, (item, index) => !holds(item, index));
 }
 
 function indexWhere(array: DwArray, holds: Predicate): number {
@@ -166,7 +166,7 @@ export function arraysModule(): NativeModule {
     countBy: byCondition((array, holds) => countItems(filterItems(array, holds))),
     dropWhile: byCondition(dropWhile),
     takeWhile: byCondition(takeWhile),
-    every: byCondition(every, true),
+    every: byCondition(every, false),
     some: byCondition((array, holds) => indexWhere(array, holds) >= 0, false),
     firstWith: nullable(overload(['Array', 'Function'], firstWhere)),
     indexWhere: byCondition(indexWhere),
