@@ -1,13 +1,13 @@
 // Parsing a large document, or sorting it, cannot pause. In a flow, such work goes to a worker thread, so that
 // the event loop goes on serving everything else.
 import { findFormat } from '../../formats/index.ts';
-import { type Binary, type FilePlace, IN_MEMORY_BYTES } from '../../values/binary.ts';
+import { type Binary, BinaryBuilder, type FilePlace, IN_MEMORY_BYTES } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
 import type { MaybePromise } from '../../values/maybe-promise.ts';
 import { MediaType } from '../../values/media-type.ts';
 import { OpenFile } from '../../values/open-file.ts';
 import { Spool } from '../../values/spool.ts';
-import { drive, finish } from '../../values/steps.ts';
+import { drive, finish, type Steps } from '../../values/steps.ts';
 import type { Data, Value } from '../../values/value.ts';
 import { type CompiledScript, compileScript } from '../compile.ts';
 import { RuntimeError } from '../runtime/runtime-error.ts';
@@ -21,7 +21,14 @@ const MAX_TRIPS = 12;
 
 const UNPARSED_FORMATS = new Set([undefined, 'binary', 'text', 'java']);
 
-const largeInputs = new WeakMap<Content | Spool, { readonly id: number; trips: number }>();
+interface LargeInput {
+  readonly id: number;
+  trips: number;
+  /** A document that was in memory, moved to a file. A message would copy it without a pause. */
+  inFile?: Content;
+}
+
+const largeInputs = new WeakMap<Content | Spool, LargeInput>();
 let largeInputCount = 0;
 let scriptCount = 0;
 
@@ -48,6 +55,16 @@ function isWorthATrip(data: Data | undefined): boolean {
   if (!isLarge(data)) return false;
   if (!largeInputs.has(data)) largeInputs.set(data, { id: largeInputCount++, trips: 0 });
   return ++largeInputs.get(data)!.trips <= MAX_TRIPS;
+}
+
+function* moveToFile(data: Data | undefined): Steps {
+  if (!(data instanceof Content) || typeof data.body === 'string' || !Buffer.isBuffer(data.body.source))
+    return;
+  const input = largeInputs.get(data);
+  if (input === undefined || input.inFile) return;
+  const bytes = new BinaryBuilder();
+  for (const chunk of data.body.chunks()) yield bytes.append(chunk);
+  input.inFile = new Content(bytes.build(), data.mediaType, data.origin);
 }
 
 class OffloadingScript implements Script {
@@ -98,6 +115,8 @@ class OffloadingScript implements Script {
   /** `undefined` if an input or the result cannot cross between threads. */
   private async offload(method: Task['method'], bindings: Bindings): Promise<TypedValue | undefined> {
     const { runInWorker } = await import('./thread.ts');
+    if (this.readsPayload) await drive(moveToFile(bindings.binding('payload')));
+    for (const name of this.script.entry.variablesUsed) await drive(moveToFile(bindings.variable(name)));
     const files = new LentFiles();
     const outcome = await runInWorker({ ...this.task, method }, servicesFor(bindings, this.host, files));
     if ('declined' in outcome) return undefined;
@@ -127,10 +146,10 @@ class LentFiles {
 }
 
 function servicesFor(bindings: Bindings, host: ScriptHost, files: LentFiles): Services {
-  const inputOf = (data: Data): InputData => ({
-    parcel: files.pack(data),
-    documentId: data instanceof Content ? largeInputs.get(data)?.id : undefined,
-  });
+  const inputOf = (data: Data): InputData => {
+    const document = data instanceof Content ? largeInputs.get(data) : undefined;
+    return { parcel: files.pack(document?.inFile ?? data), documentId: document?.id };
+  };
   return {
     binding: (name) => inputOf(bindings.binding(name)),
     variable(name) {

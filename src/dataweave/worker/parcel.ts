@@ -15,7 +15,6 @@ import type { Steps } from '../../values/steps.ts';
 import { type Data, Opaque, type Value } from '../../values/value.ts';
 
 const BLOCK_ITEMS = 64;
-const MAX_CLONED_BYTES = 1 << 16;
 /** Records, even wide ones, share their shapes. A larger object is keyed by data. */
 const MAX_WHOLE_FIELDS = 512;
 
@@ -83,20 +82,13 @@ export function pack(items: readonly Data[], lend: (bytes: Binary) => Binary): P
 
   function binaryPart(binary: Binary): Part {
     const { source, length } = Buffer.isBuffer(binary.source) ? binary : lend(binary);
-    if (Buffer.isBuffer(source))
-      return { kind: 'bytes', bytes: length > MAX_CLONED_BYTES ? shared(source) : source };
+    if (Buffer.isBuffer(source)) return { kind: 'bytes', bytes: source };
     const { descriptor, label } = source.file;
     return { kind: 'file', handle: { descriptor, label }, start: source.start, length };
   }
 
   parts.push(arrayPart(items));
   return parts;
-}
-
-/** One copy, where a message would make two. */
-function shared(bytes: Uint8Array): Uint8Array {
-  const copy = Buffer.from(new SharedArrayBuffer(bytes.length));
-  return copy.fill(bytes);
 }
 
 export function* unpack(parcel: Parcel, fileOf: (handle: FileHandle) => OpenFile): Steps<Data[]> {
