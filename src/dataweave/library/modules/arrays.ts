@@ -26,6 +26,7 @@ import {
   findItem,
   flattened,
   forEachItem,
+  hasNoItems,
   isStream,
   sliceItems,
 } from '../streams.ts';
