@@ -15,6 +15,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import { Pool } from 'undici';
 import { CLI, median } from '../../bench/measure.mjs';
 import { startSalesforceFake } from '../../examples/support/salesforce-fake/index.mjs';
 import { startActiveMq } from '../../test/support/servers/activemq.mjs';
@@ -48,6 +49,8 @@ const servers = await Promise.all([
   startFtp(),
 ]);
 const [database, activemq, rabbitmq, sftp, ftp] = servers;
+// A fixed number of connections, so that the load's own do not pass for the app's.
+const client = new Pool(`http://127.0.0.1:${port}`, { connections: 8 });
 const org = await startSalesforceFake();
 
 function usageOf(pid) {
@@ -70,8 +73,7 @@ async function metric(name) {
 }
 
 async function oneSecondOfLoad() {
-  const post = async () =>
-    (await fetch(`http://127.0.0.1:${port}/`, { method: 'POST', body: 'order' })).arrayBuffer();
+  const post = async () => (await client.request({ path: '/', method: 'POST', body: 'order' })).body.dump();
   await Promise.all([
     database.query(
       `INSERT INTO events (note) SELECT md5(random()::text) FROM generate_series(1, ${ROWS_A_SECOND})`,
