@@ -1,7 +1,7 @@
 import { findFormat, type Writer, writerFor, writeToContent, writeToData } from '../formats/index.ts';
 import { Content } from '../values/content.ts';
 import { DataError } from '../values/data-error.ts';
-import { attempt, type MaybePromise, then } from '../values/maybe-promise.ts';
+import { andThen, attempt, type MaybePromise } from '../values/maybe-promise.ts';
 import { JAVA_TYPE, JSON_TYPE, type MediaType } from '../values/media-type.ts';
 import { DwObject } from '../values/object.ts';
 import { drain } from '../values/spool.ts';
@@ -96,7 +96,7 @@ export class CompiledScript implements Script {
 
   evaluateTyped(bindings: Bindings): MaybePromise<TypedValue> {
     return this.finished(bindings, (data, inputs) =>
-      then(this.settled(data, inputs), (value) => ({
+      andThen(this.settled(data, inputs), (value) => ({
         value,
         mediaType: this.outputType ?? commonType(inputs.typesRead),
       })),
@@ -128,7 +128,7 @@ export class CompiledScript implements Script {
     finish: (data: Data, inputs: Inputs) => MaybePromise<Result>,
   ): MaybePromise<Result> {
     const inputs = new Inputs(bindings, this.version);
-    return attempt(() => then(this.entry.run(inputs), (data) => finish(data, inputs)), rethrow);
+    return attempt(() => andThen(this.entry.run(inputs), (data) => finish(data, inputs)), rethrow);
   }
 
   private settled(data: Data, inputs: Inputs): MaybePromise<Value> {

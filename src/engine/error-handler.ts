@@ -1,4 +1,4 @@
-import { attempt, type MaybePromise, then } from '../values/maybe-promise.ts';
+import { andThen, attempt, type MaybePromise } from '../values/maybe-promise.ts';
 import type { MuleEvent } from './event.ts';
 import { type MuleError, toMuleError } from './mule-error.ts';
 import type { Processor } from './processor.ts';
@@ -25,7 +25,7 @@ export function runGuarded(
     () => body(event),
     (error) => {
       const failure = toMuleError(error);
-      return then(handler(event, failure, owned), () => {
+      return andThen(handler(event, failure, owned), () => {
         if (failure.details.isInterruption) throw failure;
       });
     },

@@ -1,7 +1,7 @@
 import type { TypedValue } from '../dataweave/script.ts';
 import { findFormat, readContent, toText } from '../formats/index.ts';
 import { Content } from '../values/content.ts';
-import { type MaybePromise, then } from '../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../values/maybe-promise.ts';
 import type { Data, Value } from '../values/value.ts';
 import type { MuleEvent } from './event.ts';
 
@@ -33,7 +33,7 @@ export function constant<T>(value: T): Dynamic<T> {
  * a JSON string, whose quotes and escapes are no part of the text.
  */
 export function runForText(expression: Expression, event: MuleEvent): MaybePromise<string | null> {
-  return then(expression.run(event), (data) => (data === null ? null : unquotedText(data)));
+  return andThen(expression.run(event), (data) => (data === null ? null : unquotedText(data)));
 }
 
 /** As `toText`, but a string that was selected from JSON loses the quotes that it is written with. */

@@ -8,7 +8,7 @@ import { Binary } from '../values/binary.ts';
 import { checkCharset } from '../values/charset.ts';
 import { Content } from '../values/content.ts';
 import { DataError } from '../values/data-error.ts';
-import { all, type MaybePromise, then } from '../values/maybe-promise.ts';
+import { all, andThen, type MaybePromise } from '../values/maybe-promise.ts';
 import { MediaType, TEXT_TYPE } from '../values/media-type.ts';
 import { DwObject, EMPTY_OBJECT } from '../values/object.ts';
 import { untag } from '../values/tagged.ts';
@@ -29,7 +29,7 @@ export function header<T>(type: ValueType<T>): ValueType<Dynamic<T | undefined>>
       const compiled = context.template(value);
       if (compiled.literal !== undefined) return constant(type.parse(compiled.literal, context));
       return (event) =>
-        then(runForText(compiled, event), (result) =>
+        andThen(runForText(compiled, event), (result) =>
           result === null ? undefined : type.parse(result, context),
         );
     },
@@ -61,7 +61,7 @@ export function together<T extends Record<string, Dynamic<unknown> | undefined>>
   const varying = Object.entries(settings).filter(([, value]) => value && !('constant' in value));
   if (varying.length === 0) return constant(fixed as Evaluated<T>);
   return (event) =>
-    then(all(varying.map(([, value]) => value!(event))), (results) => {
+    andThen(all(varying.map(([, value]) => value!(event))), (results) => {
       const values = { ...fixed };
       for (const [index, [key]] of varying.entries()) values[key] = results[index];
       return values as Evaluated<T>;
@@ -76,7 +76,7 @@ export function bodyOf(expression: Expression | undefined): Dynamic<Data> {
 export function fieldsOf(expression: Expression | undefined, what: string): Dynamic<DwObject> {
   if (!expression) return constant(EMPTY_OBJECT);
   return (event): MaybePromise<DwObject> =>
-    then(expression.evaluate(event), (result) => {
+    andThen(expression.evaluate(event), (result) => {
       const value = untag(result) ?? EMPTY_OBJECT;
       if (value instanceof DwObject) return value;
       throw new DataError(`The ${what} of a message must be an object, as in #[{region: 'north'}]`);

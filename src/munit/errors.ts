@@ -5,7 +5,7 @@ import { MuleError } from '../engine/mule-error.ts';
 import { optional } from '../engine/spec/fields.ts';
 import { expression, type ValueType } from '../engine/spec/types.ts';
 import { toText } from '../formats/index.ts';
-import { then } from '../values/maybe-promise.ts';
+import { andThen } from '../values/maybe-promise.ts';
 
 export const ASSERTION_ERROR: ErrorType = new ErrorType('MUNIT-TOOLS', 'ASSERTION_ERROR', CoreErrors.ANY);
 
@@ -50,7 +50,7 @@ export const exception: ValueType<Dynamic<Thrown>> = {
     const source = argument === undefined ? written : argument.trim() && `#[${literal ?? argument}]`;
     const description = context.template(source);
     return (event) =>
-      then(description.run(event), (data) => ({
+      andThen(description.run(event), (data) => ({
         description: toText(data),
         ...(javaClass && { javaClass }),
       }));

@@ -1,7 +1,8 @@
 /** Work runs synchronously for as long as it can, and returns a promise only once it has to wait. */
 export type MaybePromise<T> = T | Promise<T>;
 
-export function then<T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> {
+/** Not called `then`: a module that exports that name passes for a promise when it is imported. */
+export function andThen<T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
 

@@ -9,7 +9,7 @@ import { type CorrelationMode, outgoingCorrelationId } from '../../messaging/cor
 import { bodyOf, fieldsOf, header, MAX_MESSAGE_BYTES, portable, together } from '../../messaging/values.ts';
 import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import type { AmqpConfig, PublisherSettings } from './config.ts';
 import { AmqpErrors, type Publication, toField } from './message.ts';
 
@@ -70,7 +70,7 @@ export function composer(
     returnTo: own?.returnedMessageExchange ?? usual?.returnedMessageExchange,
   });
   return (event) =>
-    then(evaluate(event), ({ properties: chosen, ...values }) => {
+    andThen(evaluate(event), ({ properties: chosen, ...values }) => {
       const data = portable(values.data);
       const type = data instanceof Content ? data.mediaType : undefined;
       const content = toBinary(data);

@@ -22,7 +22,7 @@ import {
   oneOf,
   text,
 } from '../../engine/spec/types.ts';
-import { all, then } from '../../values/maybe-promise.ts';
+import { all, andThen } from '../../values/maybe-promise.ts';
 import {
   AGGREGATOR_FIELDS,
   aggregatorOf,
@@ -150,7 +150,7 @@ function setRecordVariable(name: string): ElementSpec<Processor> {
     create:
       ({ variableName, value }) =>
       (event) =>
-        then(all([variableName(event), value.run(event)]), ([key, data]) => {
+        andThen(all([variableName(event), value.run(event)]), ([key, data]) => {
           event.properties = { ...event.properties, record: event.properties.record.with(key, data) };
         }),
   });
@@ -165,7 +165,7 @@ function removeRecordVariable(name: string): ElementSpec<Processor> {
     create:
       ({ variableName }) =>
       (event) =>
-        then(variableName(event), (key) => {
+        andThen(variableName(event), (key) => {
           event.properties = { ...event.properties, record: event.properties.record.with(key, undefined) };
         }),
   });

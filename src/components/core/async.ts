@@ -8,7 +8,7 @@ import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { inert, optional, processors } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { integerFrom } from '../../engine/spec/types.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 
 /** Past this many waiting runs, the caller waits too, so that a fast loop cannot fill the memory. */
 const MAX_BACKLOG = 10_000;
@@ -33,7 +33,7 @@ export function inBackground(body: Processor, runtime: Runtime, maxConcurrency?:
 
   return (event) => {
     const copy = event.fork(new Run(event.run.flow, event.correlationId));
-    return then(backlog.acquire(), () => void runtime.work.track(() => runApart(copy)));
+    return andThen(backlog.acquire(), () => void runtime.work.track(() => runApart(copy)));
   };
 }
 

@@ -4,7 +4,7 @@ import type { Expression } from '../../engine/expression.ts';
 import { asMessage } from '../../engine/message.ts';
 import { asJsonContent } from '../../formats/index.ts';
 import { DataError } from '../../values/data-error.ts';
-import { type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import { JAVA_TYPE } from '../../values/media-type.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { type Cursor, cursorOf, isArray } from '../../values/sequence.ts';
@@ -25,8 +25,8 @@ export function collectionOf(
 ): MaybePromise<Collection> {
   const result =
     expression.evaluateTyped?.(event) ??
-    then(expression.evaluate(event), (value) => ({ value, mediaType: JAVA_TYPE }));
-  return then(result, ({ value, mediaType }) => {
+    andThen(expression.evaluate(event), (value) => ({ value, mediaType: JAVA_TYPE }));
+  return andThen(result, ({ value, mediaType }) => {
     const isJson = mediaType.essence.endsWith('json');
     const items = itemsCursor(untag(value));
     return {

@@ -20,7 +20,7 @@ import {
 } from '../../engine/spec/types.ts';
 import { mediaTypeForFile, toText } from '../../formats/index.ts';
 import { decodeText } from '../../values/charset.ts';
-import { all, then } from '../../values/maybe-promise.ts';
+import { all, andThen } from '../../values/maybe-promise.ts';
 import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
 import { settingPayload } from './setters.ts';
 
@@ -53,7 +53,7 @@ export const parseTemplate: ElementSpec<Processor> = defineElement({
     }
     const type = outputMimeType ?? (location && mediaTypeForFile(location.path));
     const fill = settingPayload((event) =>
-      then(template.run(event), (data) => relabel(toText(data), type, outputEncoding)),
+      andThen(template.run(event), (data) => relabel(toText(data), type, outputEncoding)),
     );
     return withTarget(fill, settings);
   },
@@ -71,7 +71,7 @@ export const dynamicEvaluate: ElementSpec<Processor> = defineElement({
   create(settings, { runtime, project }) {
     const host = scriptHost(runtime, project);
     const evaluate = settingPayload((event) =>
-      then(
+      andThen(
         all([runForText(settings.expression, event), settings.parameters?.evaluate(event)]),
         ([source, given]) => {
           const parameters = given instanceof DwObject ? given : EMPTY_OBJECT;

@@ -8,7 +8,7 @@ import { child, inert, optional, processors, required, withDefault } from '../..
 import { ERROR_HANDLER, FLOW, PROCESSOR, SOURCE } from '../../engine/spec/roles.ts';
 import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
 import { integerFrom, oneOf, text, type ValueType } from '../../engine/spec/types.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 
 export const TRACKING_FIELDS = {
   'tracking:enable-default-events': inert(
@@ -60,7 +60,9 @@ export const calledFlow: ValueType<Processor> = {
     const name = context.template(value);
     if (name.literal === undefined) {
       return (event) =>
-        then(runForText(name, event), (called) => callFlow(flowNamed(context.runtime, `${called}`), event));
+        andThen(runForText(name, event), (called) =>
+          callFlow(flowNamed(context.runtime, `${called}`), event),
+        );
     }
     const called = context.lateGlobal(FLOW, name.literal);
     return (event) => callFlow(called(), event);

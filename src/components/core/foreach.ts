@@ -6,7 +6,7 @@ import { processors, withDefault } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { bareExpression, integerFrom, text } from '../../engine/spec/types.ts';
 import { forEachInTurn } from '../../values/for-each-in-turn.ts';
-import { always, attempt, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { always, andThen, attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import { type Collection, collectionOf } from './collection.ts';
 
 export interface Loop {
@@ -47,7 +47,7 @@ export function runLoop(loop: Loop, collection: Collection, event: MuleEvent): M
       }
     },
   );
-  return then(visited, () => {
+  return andThen(visited, () => {
     event.payload = payload;
     event.attributes = attributes;
     event.halted = false;
@@ -66,7 +66,7 @@ export const foreach: ElementSpec<Processor> = defineElement({
     body: processors(),
   },
   create: (loop) => (event) =>
-    then(collectionOf(loop.collection, event, loop.batchSize), (collection) =>
+    andThen(collectionOf(loop.collection, event, loop.batchSize), (collection) =>
       runLoop(loop, collection, event),
     ),
 });

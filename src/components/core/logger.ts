@@ -6,7 +6,7 @@ import { optional, withDefault } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { expression, oneOf, text } from '../../engine/spec/types.ts';
 import { mediaTypeOf } from '../../formats/index.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 
 /** What `log4j2.xml` calls a logger that has no category. */
 const LOGGER_CATEGORIES = {
@@ -28,7 +28,7 @@ export const logger: ElementSpec<Processor> = defineElement({
     if (!log.isEnabled(level)) return () => undefined;
     if (!message) return (event) => log.write(level, outline(event), event.logSubject);
     return (event) =>
-      then(message.run(event), (data) => log.write(level, unquotedText(data), event.logSubject));
+      andThen(message.run(event), (data) => log.write(level, unquotedText(data), event.logSubject));
   },
 });
 

@@ -6,7 +6,7 @@ import { ConfigError, defineElement, type ElementSpec } from '../../engine/spec/
 import { child, children, processors, required } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { condition } from '../../engine/spec/types.ts';
-import { attempt, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import { TRACKING_FIELDS } from './flow.ts';
 
 export interface Branch {
@@ -61,7 +61,7 @@ export const choice: ElementSpec<Processor> = defineElement({
 export function firstSuccessfulOf(routes: readonly Processor[]): Processor {
   function tryRoute(event: MuleEvent, index: number): MaybePromise<void> {
     const copy = event.fork();
-    const run = (): MaybePromise<void> => then(routes[index]!(copy), () => event.adopt(copy));
+    const run = (): MaybePromise<void> => andThen(routes[index]!(copy), () => event.adopt(copy));
     if (index === routes.length - 1) return run();
     return attempt(run, (error) => {
       if (toMuleError(error).details.isInterruption) throw error;

@@ -6,7 +6,7 @@ import { optional, required } from '../../engine/spec/fields.ts';
 import { relabel } from '../../engine/spec/output-type.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, expression, mediaType, text } from '../../engine/spec/types.ts';
-import { all, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { all, andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { Data } from '../../values/value.ts';
 
 export const VALUE_FIELDS = {
@@ -23,12 +23,12 @@ export function labelledValue({
 }: Settings<typeof VALUE_FIELDS>): Expression['run'] {
   if (!mimeType && !encoding) return (event) => value.run(event);
   return (event) =>
-    then(all([value.run(event), mimeType?.(event), encoding?.(event)]), (parts) => relabel(...parts));
+    andThen(all([value.run(event), mimeType?.(event), encoding?.(event)]), (parts) => relabel(...parts));
 }
 
 export function settingPayload(compute: (event: MuleEvent) => MaybePromise<Data>): Processor {
   return (event) =>
-    then(compute(event), (data) => {
+    andThen(compute(event), (data) => {
       event.payload = data;
     });
 }
@@ -39,9 +39,9 @@ function settingVariable(
 ): Processor {
   const fixedName = name.constant;
   if (fixedName !== undefined) {
-    return (event) => then(compute(event), (data) => event.setVariable(fixedName, data));
+    return (event) => andThen(compute(event), (data) => event.setVariable(fixedName, data));
   }
-  return (event) => then(all([name(event), compute(event)]), (parts) => event.setVariable(...parts));
+  return (event) => andThen(all([name(event), compute(event)]), (parts) => event.setVariable(...parts));
 }
 
 export const setPayload: ElementSpec<Processor> = defineElement({

@@ -6,7 +6,7 @@ import { child, children, optional, required } from '../../engine/spec/fields.ts
 import { listElement } from '../../engine/spec/parts.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { script, scriptResource, text } from '../../engine/spec/types.ts';
-import { all, then } from '../../values/maybe-promise.ts';
+import { all, andThen } from '../../values/maybe-promise.ts';
 import type { Data } from '../../values/value.ts';
 import { settingPayload } from './setters.ts';
 
@@ -76,7 +76,7 @@ export const transform: ElementSpec<Processor> = defineElement({
       return settingPayload((event) => first.script.run(event));
     }
     return (event) =>
-      then(all(assignments.map(({ script }) => script.run(event))), (results) => {
+      andThen(all(assignments.map(({ script }) => script.run(event))), (results) => {
         for (const [index, assignment] of assignments.entries()) assignment.apply(event, results[index]!);
       });
   },

@@ -8,7 +8,7 @@ import { child, optional, processors, refused, required, withDefault } from '../
 import { ERROR_HANDLER, PROCESSOR } from '../../engine/spec/roles.ts';
 import { oneOf, text, textExpression } from '../../engine/spec/types.ts';
 import { Transaction } from '../../engine/transaction.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 
 const SCOPE_ACTIONS = ['INDIFFERENT', 'ALWAYS_BEGIN', 'BEGIN_OR_JOIN'] as const;
 
@@ -57,7 +57,7 @@ export const raiseError: ElementSpec<Processor> = defineElement({
   create(settings) {
     const type = ErrorType.parse(settings.type);
     return (event) =>
-      then(settings.description ? runForText(settings.description, event) : null, (description) => {
+      andThen(settings.description ? runForText(settings.description, event) : null, (description) => {
         throw new MuleError(type, description ?? 'An error occurred.');
       });
   },

@@ -7,7 +7,7 @@ import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { processors, withDefault } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, integerFrom } from '../../engine/spec/types.ts';
-import { all, attempt, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { all, andThen, attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 
 /** Under `--once`, a scope with no limit gives an outage this many retries, since a single run has to end. */
 const RETRIES_IN_ONE_RUN = 2;
@@ -27,7 +27,7 @@ export function retryUntilSuccessful(
 ): MaybePromise<void> {
   function runAttempt(): MaybePromise<void> {
     const copy = event.fork();
-    return then(body(copy), () => event.adopt(copy));
+    return andThen(body(copy), () => event.adopt(copy));
   }
 
   async function retry(firstError: unknown): Promise<void> {
@@ -69,7 +69,7 @@ export const untilSuccessful: ElementSpec<Processor> = defineElement({
   create:
     ({ maxRetries, millisBetweenRetries, body }, { runtime }) =>
     (event) =>
-      then(all([maxRetries(event), millisBetweenRetries(event)]), ([count, delay]) =>
+      andThen(all([maxRetries(event), millisBetweenRetries(event)]), ([count, delay]) =>
         retryUntilSuccessful(body, event, { count, delay }, runtime),
       ),
 });

@@ -14,7 +14,7 @@ import { dynamic, expression, mapped, ref, resource, text, type ValueType } from
 import { readData } from '../../formats/index.ts';
 import { kindOf } from '../../formats/scalar-text.ts';
 import { DataError } from '../../values/data-error.ts';
-import { all, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { all, andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import { DwObject } from '../../values/object.ts';
 import { cursorOf, isArray } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
@@ -186,7 +186,7 @@ export function prepare({ sql, parameters }: Query): PreparedQuery {
     types: new Map(parameters.flatMap(({ name, type }) => (type ? [[name, type] as const] : []))),
     outputs: { out: named('out'), inOut: named('inOut') },
     parameters: (event) =>
-      then(
+      andThen(
         all(inputs.map(({ value = NULL_VALUE }) => value.run(event))),
         (data) => new DwObject(shape, data.map(bindable)),
       ),

@@ -15,7 +15,7 @@ import {
   timeUnit,
   type ValueType,
 } from '../../engine/spec/types.ts';
-import { all, then } from '../../values/maybe-promise.ts';
+import { all, andThen } from '../../values/maybe-promise.ts';
 import type { Value } from '../../values/value.ts';
 import type { Request } from './actions.ts';
 import { DATABASE } from './connection/config.ts';
@@ -100,7 +100,7 @@ export function operation(
       queryTimeout(event),
       queryTimeoutUnit(event),
     ] as const;
-    return then(all([...inputs, inputParameters?.compiled.evaluate(event) ?? null]), async (given) => {
+    return andThen(all([...inputs, inputParameters?.compiled.evaluate(event) ?? null]), async (given) => {
       const [database, sql, timeout, unit, parameters] = given;
       const use = { transaction: event.transaction, action, timeout: timeout * unit };
       const payload = await act(

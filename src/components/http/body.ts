@@ -1,7 +1,7 @@
 import { findFormat, toBinary, writerFor, writeToContent } from '../../formats/index.ts';
 import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
-import { type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import { BINARY_TYPE, JSON_TYPE, MediaType } from '../../values/media-type.ts';
 import { DwObject } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
@@ -29,7 +29,7 @@ export function outgoingBody(
   const type = declared === undefined ? undefined : incomingType(declared);
   if (value instanceof DwObject || isArray(value)) {
     const writer = writerFor(type && findFormat(type) ? type : undeclaredType(value, fallback));
-    return then(writeToContent(writer, value), (content) => bodyOfContent(content, declared));
+    return andThen(writeToContent(writer, value), (content) => bodyOfContent(content, declared));
   }
   const ownType = value instanceof Binary ? BINARY_TYPE.essence : 'text/plain; charset=UTF-8';
   return {

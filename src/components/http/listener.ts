@@ -10,7 +10,7 @@ import type { Source } from '../../engine/source.ts';
 import { toText } from '../../formats/index.ts';
 import { IN_MEMORY_BYTES } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
-import { attempt, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { MediaType } from '../../values/media-type.ts';
 import type { Data } from '../../values/value.ts';
 import { type OutgoingBody, outgoingBody } from './body.ts';
@@ -91,7 +91,7 @@ export class Listener implements Source, Endpoint {
         refuse(response, 500);
       },
     );
-    void then(answered, () => {
+    void andThen(answered, () => {
       this.inFlight--;
       runtime.work.end();
     });
@@ -103,12 +103,15 @@ export class Listener implements Source, Endpoint {
     return attempt(
       () => {
         behaviour.receive(event, exchange);
-        return then(flow.process(event), () => then(behaviour.reply(event), send));
+        return andThen(flow.process(event), () => andThen(behaviour.reply(event), send));
       },
       (error) => {
         event.error = toMuleError(error);
         this.runtime.logError(event.error, event);
-        return then(behaviour.errorReply(event, this.runtime.secrets.mask(descriptionOf(event.error))), send);
+        return andThen(
+          behaviour.errorReply(event, this.runtime.secrets.mask(descriptionOf(event.error))),
+          send,
+        );
       },
     );
   }
@@ -121,7 +124,9 @@ function descriptionOf(error: MuleError): string {
 
 function sendReply(response: ServerResponse, reply: Reply): MaybePromise<void> {
   const declared = findHeader(reply.headers, 'content-type');
-  return then(outgoingBody(reply.body, declared, reply.objectType), (body) => write(response, reply, body));
+  return andThen(outgoingBody(reply.body, declared, reply.objectType), (body) =>
+    write(response, reply, body),
+  );
 }
 
 function write(

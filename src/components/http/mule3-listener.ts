@@ -6,7 +6,7 @@ import { child, children, inert, optional, required, withDefault } from '../../e
 import { SOURCE } from '../../engine/spec/roles.ts';
 import { expression, flag, ref, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
-import { all, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { all, andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { Data } from '../../values/value.ts';
 import { FORM_TYPE } from './body.ts';
 import { Listener, type Reply, statusOf } from './listener.ts';
@@ -61,7 +61,7 @@ export function replyOf(
     builder?.reasonPhrase?.run(event) ?? getProperty(event, 'outbound', 'http.reason'),
     joinedPairs(builder?.headers ?? [])(event),
   ]);
-  return then(parts, ([code, reason, headers]) => ({
+  return andThen(parts, ([code, reason, headers]) => ({
     status: statusOf(code, status),
     reason: reason ? toText(reason) : undefined,
     headers: withDefaults(builder?.disablePropertiesAsHeaders ? [] : outboundHeaders(event), headers),
@@ -75,7 +75,7 @@ export function errorReplyOf(
   event: MuleEvent,
   description: string,
 ): MaybePromise<Reply> {
-  return then(replyOf(builder, event, 500, description), (reply) => ({
+  return andThen(replyOf(builder, event, 500, description), (reply) => ({
     ...reply,
     // A status that the flow set before it failed would pass the failure off as a success.
     status: reply.status < 400 && !builder?.statusCode ? 500 : reply.status,
@@ -108,7 +108,7 @@ const listener = defineElement({
         receive: (event, exchange) =>
           receiveParts(event, requestMessage(exchange, path, basePath, parses), parses),
         reply: (event) =>
-          then(event.halted ? null : attachmentsOr(event.payload, event), (body) =>
+          andThen(event.halted ? null : attachmentsOr(event.payload, event), (body) =>
             replyOf(settings.response, event, 200, body),
           ),
         errorReply: (event, description) => errorReplyOf(settings.errorResponse, event, description),

@@ -23,7 +23,7 @@ import {
   text,
   type ValueType,
 } from '../../engine/spec/types.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { type Authentication, basicAuthentication, ClientCredentials } from './authentication.ts';
 import { FORM_TYPE } from './body.ts';
 import { port } from './listener-config.ts';
@@ -165,7 +165,7 @@ const request: ElementSpec<Processor> = defineElement({
   create({ 'config-ref': config, builder, source, target, ...settings }) {
     const parses = settings.parseResponse ?? config.parseResponse ?? true;
     const headers: Dynamic<Pairs> = (event) =>
-      then(builder?.headers(event) ?? [], (given) => withDefaults(outboundHeaders(event), given));
+      andThen(builder?.headers(event) ?? [], (given) => withDefaults(outboundHeaders(event), given));
     const plan: RequestPlan = {
       ...settings,
       config,
@@ -173,7 +173,7 @@ const request: ElementSpec<Processor> = defineElement({
       queryParams: builder?.queryParams,
       uriParams: builder?.uriParams,
       objectType: FORM_TYPE,
-      body: (event) => then(source.run(event), (payload) => attachmentsOr(payload, event)),
+      body: (event) => andThen(source.run(event), (payload) => attachmentsOr(payload, event)),
       messageOf: (response) => responseMessage(response, parses),
     };
     return async (event) => {

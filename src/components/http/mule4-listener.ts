@@ -7,7 +7,7 @@ import { relabel } from '../../engine/spec/output-type.ts';
 import { RECONNECT_STRATEGIES, RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import { expression, mediaType, ref, text } from '../../engine/spec/types.ts';
-import { all, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { all, andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import { DwObject, objectOf } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import type { Data, Value } from '../../values/value.ts';
@@ -86,7 +86,7 @@ function replyOf(
     headers?.(event),
     settings.body ? settings.body.run(event) : body,
   ]);
-  return then(parts, ([code, reason, pairs = [], data]) => ({
+  return andThen(parts, ([code, reason, pairs = [], data]) => ({
     status: statusOf(code, status),
     reason: reason || undefined,
     headers: pairs,

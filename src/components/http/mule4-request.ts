@@ -20,7 +20,7 @@ import {
 import { defineOperation } from '../../engine/spec/operation.ts';
 import { RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { condition, dynamic, expression, flag, oneOf, ref, secret, text } from '../../engine/spec/types.ts';
-import { all, then } from '../../values/maybe-promise.ts';
+import { all, andThen } from '../../values/maybe-promise.ts';
 import { objectOf } from '../../values/object.ts';
 import { type Authentication, basicAuthentication, ClientCredentials } from './authentication.ts';
 import { incomingPayload } from './body.ts';
@@ -173,7 +173,7 @@ const request = defineOperation({
     }
     const sendsId = (settings.sendCorrelationId ?? config.sendCorrelationId) !== 'NEVER';
     const headers: Dynamic<Pairs> = (event) =>
-      then(all([settings.headers?.(event), settings.correlationId?.(event)]), ([given = [], id]) =>
+      andThen(all([settings.headers?.(event), settings.correlationId?.(event)]), ([given = [], id]) =>
         sendsId ? withDefaults([['X-Correlation-ID', id ?? event.correlationId]], given) : given,
       );
     const plan: RequestPlan = {

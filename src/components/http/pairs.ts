@@ -3,7 +3,7 @@ import type { Dynamic } from '../../engine/expression.ts';
 import { bareExpression, mapped, type ValueType } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
 import { DataError } from '../../values/data-error.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
@@ -16,7 +16,7 @@ export type Pairs = readonly (readonly [name: string, value: string])[];
 /** An expression that gives an object. A null value is left out, and an array repeats its name. */
 export const pairsExpression: ValueType<Dynamic<Pairs>> = mapped(
   bareExpression,
-  (compiled) => (event) => then(compiled.evaluate(event), pairsOf),
+  (compiled) => (event) => andThen(compiled.evaluate(event), pairsOf),
 );
 
 function pairsOf(given: Value): Pairs {

@@ -24,7 +24,7 @@ import {
   textExpression,
   type ValueType,
 } from '../../engine/spec/types.ts';
-import { all, then } from '../../values/maybe-promise.ts';
+import { all, andThen } from '../../values/maybe-promise.ts';
 import type { Authentication } from './authentication.ts';
 import { basicAuthorization, HttpClient, type HttpProxy } from './client.ts';
 import { port } from './listener-config.ts';
@@ -133,7 +133,7 @@ function validator(name: string, summary: string, listsSuccesses: boolean): Elem
     create:
       ({ values }): Dynamic<StatusTest> =>
       (event) =>
-        then(values(event), (isListed) => (status) => isListed(status) === listsSuccesses),
+        andThen(values(event), (isListed) => (status) => isListed(status) === listsSuccesses),
   });
 }
 
@@ -151,7 +151,7 @@ export function pairElement(name: string, nameAttribute: string): ElementSpec<Dy
     create:
       (settings): Dynamic<Pairs> =>
       (event) =>
-        then(
+        andThen(
           all([runForText(settings[nameAttribute]!, event), runForText(settings.value, event)]),
           ([key, value]) => (value === null ? [] : [[`${key}`, value]]),
         ),
@@ -160,7 +160,7 @@ export function pairElement(name: string, nameAttribute: string): ElementSpec<Dy
 
 export function joinedPairs(lists: readonly Dynamic<Pairs>[]): Dynamic<Pairs> {
   if (lists.length === 0) return constant([]);
-  return (event) => then(all(lists.map((list) => list(event))), (results) => results.flat());
+  return (event) => andThen(all(lists.map((list) => list(event))), (results) => results.flat());
 }
 
 /** For requests that give a whole URL. */

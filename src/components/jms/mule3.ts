@@ -24,7 +24,7 @@ import { dynamic, flag, integerFrom, mapped, oneOf, ref, secret, text } from '..
 import { listener } from '../../messaging/listener.ts';
 import { begins, joining, ReplyRoutes, soleConnector, transactionChild } from '../../messaging/mule3.ts';
 import { publish } from '../../messaging/transactions.ts';
-import { type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import { brokerUrl, IN_MEMORY } from './broker-url.ts';
 import { connectionTo, type JmsConnection } from './connect.ts';
 import { exchange } from './exchange.ts';
@@ -225,7 +225,7 @@ const endpoints = defineTransport({
       }
 
       const dispatch = (event: MuleEvent): MaybePromise<Message | undefined> =>
-        then(destination(event), (to) => {
+        andThen(destination(event), (to) => {
           const message = toJms(
             departingMessage(event),
             to,

@@ -19,7 +19,7 @@ import { type CorrelationMode, outgoingCorrelationId } from '../../messaging/cor
 import { bodyOf, contentType, fieldsOf, header, type Labels, together } from '../../messaging/values.ts';
 import { Binary } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import type { MediaType } from '../../values/media-type.ts';
 import { type DwObject, ObjectBuilder } from '../../values/object.ts';
 import type { Value } from '../../values/value.ts';
@@ -67,7 +67,7 @@ const replyTo = defineElement({
   },
   create({ destination: name, destinationType: isTopic }): Dynamic<Destination | undefined> {
     const evaluate = together({ name, isTopic });
-    return (event) => then(evaluate(event), ({ name, isTopic }) => (name ? { name, isTopic } : undefined));
+    return (event) => andThen(evaluate(event), ({ name, isTopic }) => (name ? { name, isTopic } : undefined));
   },
 });
 
@@ -146,7 +146,7 @@ export function composer(composition: Composition, { clock }: Runtime): Dynamic<
     hidesTime: producer?.disableMessageTimestamp ?? usual?.disableMessageTimestamp,
   });
   return (event) =>
-    then(evaluate(event), (values) => {
+    andThen(evaluate(event), (values) => {
       const labels = toBody(values.data);
       const { body } = labels;
       const now = clock.now();

@@ -15,7 +15,7 @@ import { settling } from '../../messaging/receipts.ts';
 import { accept } from '../../messaging/receive.ts';
 import { joinBroker, publish } from '../../messaging/transactions.ts';
 import { contentType, header } from '../../messaging/values.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { exchange, REPLY_PATTERNS, receiveFrom } from './exchange.ts';
 import { describeDestination, groupOf, JmsErrors, type JmsMessage, type Selection } from './message.ts';
 import {
@@ -86,7 +86,7 @@ const publishOperation = defineOperation({
       runtime,
     );
     return using(jms, (event) =>
-      then(compose(event), (outgoing) =>
+      andThen(compose(event), (outgoing) =>
         publish(jms.broker, withBody(outgoing), event, settings.transactionalAction),
       ),
     );

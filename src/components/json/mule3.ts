@@ -4,7 +4,7 @@ import { required } from '../../engine/spec/fields.ts';
 import { prepared } from '../../engine/spec/prepared.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, text } from '../../engine/spec/types.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { compileSchema } from './schema.ts';
 import { requireValid, SCHEMA_FIELDS } from './validation.ts';
 
@@ -15,7 +15,7 @@ const validateSchema: ElementSpec<Processor> = defineElement({
   fields: { schemaLocation: required(dynamic(text)), ...SCHEMA_FIELDS },
   create({ schemaLocation, redirects = new Map() }, { project }) {
     const checkFor = prepared(schemaLocation, (location) => compileSchema(location, { project, redirects }));
-    return (event) => then(checkFor(event), (check) => requireValid(event.payload, check));
+    return (event) => andThen(checkFor(event), (check) => requireValid(event.payload, check));
   },
 });
 

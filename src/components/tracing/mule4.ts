@@ -4,7 +4,7 @@ import { processors, required } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, text, textExpression } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
-import { all, then } from '../../values/maybe-promise.ts';
+import { all, andThen } from '../../values/maybe-promise.ts';
 
 const withCorrelationId: ElementSpec<Processor> = defineElement({
   name: 'tracing:with-correlation-id',
@@ -32,7 +32,7 @@ const setVariable: ElementSpec<Processor> = defineElement({
   role: PROCESSOR,
   fields: { variableName, value: required(textExpression) },
   create: (settings) => (event) =>
-    then(all([settings.variableName(event), settings.value.run(event)]), ([name, value]) => {
+    andThen(all([settings.variableName(event), settings.value.run(event)]), ([name, value]) => {
       event.run.loggingVariables = { ...event.run.loggingVariables, [name]: toText(value) };
     }),
 });
@@ -43,7 +43,7 @@ const removeVariable: ElementSpec<Processor> = defineElement({
   role: PROCESSOR,
   fields: { variableName },
   create: (settings) => (event) =>
-    then(settings.variableName(event), (name) => {
+    andThen(settings.variableName(event), (name) => {
       const { [name]: _, ...others } = event.run.loggingVariables ?? {};
       event.run.loggingVariables = others;
     }),

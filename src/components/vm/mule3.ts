@@ -16,7 +16,7 @@ import { listener } from '../../messaging/listener.ts';
 import { begins, joining, ReplyRoutes, replyAddress, transactionChild } from '../../messaging/mule3.ts';
 import { publish } from '../../messaging/transactions.ts';
 import { DataError } from '../../values/data-error.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { DwObject } from '../../values/object.ts';
 import { postingTo, roomIn, VmBroker, type VmMessage, vmRedelivery } from './queues.ts';
 
@@ -206,13 +206,13 @@ const endpoints = defineTransport({
       const { awaited } = runtime.service(Receivers);
       const action = joining(settings.transaction);
       return (event) =>
-        then(path(event), (name) => {
+        andThen(path(event), (name) => {
           const target = { name, queue: broker.queue(name), ...profile };
           const message = queued(departingMessage(event), runtime, event.run.correlationId);
           const isAwaited = awaited.has(replyAddress(event) ?? '');
           const posting = { ...postingTo(target, message), ...(isAwaited && { keeping: 'memory' as const }) };
           const room = target.capacity > 0 ? roomIn(target, queueTimeout, runtime) : undefined;
-          return then(room, () => publish(broker, posting, event, action));
+          return andThen(room, () => publish(broker, posting, event, action));
         });
     },
   },

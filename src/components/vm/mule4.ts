@@ -34,7 +34,7 @@ import { type Arrival, LISTENER_FIELDS } from '../../messaging/listener-options.
 import { accept, receive } from '../../messaging/receive.ts';
 import { joinBroker, publish } from '../../messaging/transactions.ts';
 import { bodyOf, header, together } from '../../messaging/values.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { DwObject } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import {
@@ -138,7 +138,7 @@ function sending(settings: Settings<typeof SEND_FIELDS>, { clock }: Runtime): Dy
   const evaluate = together({ queueName, timeout, correlationId, payload: bodyOf(settings.content) });
   checkName(queues, queueName.constant);
   return (event: MuleEvent) =>
-    then(evaluate(event), (values) => ({
+    andThen(evaluate(event), (values) => ({
       target: queueNamed(queues, values.queueName),
       timeout: values.timeout * settings.timeoutUnit,
       message: {
@@ -164,8 +164,8 @@ const publishOperation = defineOperation({
     const broker = runtime.service(VmBroker);
     const prepare = sending(settings, runtime);
     return (event) =>
-      then(prepare(event), ({ target, message, timeout }) =>
-        then(target.capacity > 0 ? roomIn(target, timeout, runtime) : undefined, () =>
+      andThen(prepare(event), ({ target, message, timeout }) =>
+        andThen(target.capacity > 0 ? roomIn(target, timeout, runtime) : undefined, () =>
           publish(broker, postingTo(target, message), event, settings.transactionalAction),
         ),
       );
@@ -275,7 +275,7 @@ const vmListener = defineElement({
             payload: relabel(message.payload, outputMimeType, outputEncoding),
           }),
         respond: ({ replyTo, ...request }, event) =>
-          replyTo && then(answer(event), (payload) => replyTo.put({ ...request, payload })),
+          replyTo && andThen(answer(event), (payload) => replyTo.put({ ...request, payload })),
         refuse({ replyTo, ...request }, failure) {
           replyTo?.put({ ...request, failure });
           // A sender who has stopped waiting cannot be told, so then the message is kept.

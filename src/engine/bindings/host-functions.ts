@@ -1,7 +1,7 @@
 import type { Bindings, HostFunction, ScriptHost } from '../../dataweave/script.ts';
 import { readData, toText } from '../../formats/index.ts';
 import { DataError } from '../../values/data-error.ts';
-import { type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
@@ -59,7 +59,7 @@ function hostFunctions(runtime: Runtime, project: ProjectFiles): ReadonlyMap<str
 function lookup(runtime: Runtime, bindings: Bindings, name: string, payload: Value): MaybePromise<Data> {
   const event = eventOf(bindings).fork();
   event.payload = payload;
-  return then(callFlow(flowNamed(runtime, name), event), () => readData(event.payload));
+  return andThen(callFlow(flowNamed(runtime, name), event), () => readData(event.payload));
 }
 
 function causedBy(error: Value, typeName: string): boolean {

@@ -12,7 +12,7 @@ import {
 import { storable } from '../../mel/runtime/convert.ts';
 import { detached } from '../../mel/runtime/edit.ts';
 import { DataError } from '../../values/data-error.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { objectOf } from '../../values/object.ts';
 import type { Data, Value } from '../../values/value.ts';
 import type { MuleEvent } from '../event.ts';
@@ -51,7 +51,7 @@ export class Mule3Bindings extends AppBindings {
 
 /** To MEL a document is text, however it is labelled, so `evaluate` does not parse it. */
 export function melExpression(run: Evaluate): Expression {
-  return { run, evaluate: (event) => then(run(event), storable) };
+  return { run, evaluate: (event) => andThen(run(event), storable) };
 }
 
 const hosts = new WeakMap<Runtime, MelHost>();

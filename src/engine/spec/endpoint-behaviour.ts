@@ -1,6 +1,6 @@
 // What every Mule 3 endpoint does around its transport's own work.
 
-import { type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { MuleEvent } from '../event.ts';
 import { Flow } from '../flow.ts';
 import type { Message } from '../message.ts';
@@ -87,7 +87,7 @@ export function outboundEndpoint(
   const awaitsReply = settings['exchange-pattern'] === 'request-response';
   const send: Processor = (event) => {
     event.payload = relabel(event.payload, settings.mimeType, settings.encoding);
-    return then(dispatch(event), (reply) => {
+    return andThen(dispatch(event), (reply) => {
       if (reply && awaitsReply) receiveMessage(event, reply);
     });
   };
@@ -111,6 +111,6 @@ function propertySetters({ endpointProperties }: EndpointSettings, scope: Scope)
   return endpointProperties.map(
     ({ key, value }) =>
       (event) =>
-        then(value.run(event), (data) => setProperty(event, scope, key, data)),
+        andThen(value.run(event), (data) => setProperty(event, scope, key, data)),
   );
 }

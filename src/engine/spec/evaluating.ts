@@ -1,4 +1,4 @@
-import { all, then } from '../../values/maybe-promise.ts';
+import { all, andThen } from '../../values/maybe-promise.ts';
 import { MuleEvent } from '../event.ts';
 import { constant, type Dynamic } from '../expression.ts';
 import { Run } from '../run.ts';
@@ -26,7 +26,7 @@ export function evaluating<S extends object>(settings: S): Dynamic<Evaluated<S>>
     for (let index = 0; index < values.length; index++) result[varyingKeys[index]!] = values[index];
     return result as Evaluated<S>;
   }
-  return (event) => then(all(varying.map((setting) => setting(event))), filledIn);
+  return (event) => andThen(all(varying.map((setting) => setting(event))), filledIn);
 }
 
 /** For the settings of a source, which are worked out before there is any message. */

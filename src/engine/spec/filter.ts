@@ -1,4 +1,4 @@
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import type { Dynamic } from '../expression.ts';
 import type { Processor } from '../processor.ts';
 import type { BuildContext } from './context.ts';
@@ -37,7 +37,7 @@ export function isFilter(processor: Processor): processor is Filter {
 
 function filterOf(accepts: Dynamic<boolean>): Filter {
   const processor: Processor = (event) =>
-    then(accepts(event), (accepted) => {
+    andThen(accepts(event), (accepted) => {
       if (!accepted) event.halted = true;
     });
   return Object.assign(processor, { accepts });

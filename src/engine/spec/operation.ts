@@ -1,4 +1,4 @@
-import { all, attempt, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { all, andThen, attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import { ErrorType, splitTypeName } from '../error-type.ts';
 import type { MuleEvent } from '../event.ts';
 import type { Message } from '../message.ts';
@@ -86,9 +86,9 @@ function settingMessage(
   { outputMimeType, outputEncoding }: OperationSettings,
 ): Processor {
   return (event) =>
-    then(operation(event), (message) => {
+    andThen(operation(event), (message) => {
       if (!message) return undefined;
-      return then(all([outputMimeType?.(event), outputEncoding?.(event)]), ([type, encoding]) => {
+      return andThen(all([outputMimeType?.(event), outputEncoding?.(event)]), ([type, encoding]) => {
         event.payload = relabel(message.payload, type, encoding);
         event.attributes = message.attributes;
       });

@@ -1,4 +1,4 @@
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { constant, type Dynamic } from '../expression.ts';
 import { MuleError } from '../mule-error.ts';
 import { ConfigError } from './element.ts';
@@ -16,7 +16,7 @@ export function prepared<T>(setting: Dynamic<string>, prepare: (text: string) =>
   }
   const kept = new Map<string, T>();
   return (event) =>
-    then(setting(event), (text) => {
+    andThen(setting(event), (text) => {
       if (!kept.has(text)) kept.set(text, prepare(text));
       if (kept.size > MAX_KEPT) kept.delete(kept.keys().next().value!);
       return kept.get(text)!;

@@ -1,4 +1,4 @@
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import type { Expression } from '../expression.ts';
 import type { Processor } from '../processor.ts';
 import type { Field } from './element.ts';
@@ -21,7 +21,7 @@ export function withTarget(
   if (!target) return processor;
   return (event) => {
     const inner = event.fork();
-    const result = then(processor(inner), () => (targetValue ? targetValue.run(inner) : inner.payload));
-    return then(result, (data) => event.setVariable(target, data));
+    const result = andThen(processor(inner), () => (targetValue ? targetValue.run(inner) : inner.payload));
+    return andThen(result, (data) => event.setVariable(target, data));
   };
 }

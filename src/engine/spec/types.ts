@@ -1,6 +1,6 @@
 import { toText } from '../../formats/index.ts';
 import { DataError } from '../../values/data-error.ts';
-import { then } from '../../values/maybe-promise.ts';
+import { andThen } from '../../values/maybe-promise.ts';
 import { MediaType } from '../../values/media-type.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
@@ -135,7 +135,7 @@ export const scriptResource: ValueType<Expression> = {
 
 export const condition: ValueType<Dynamic<boolean>> = mapped(
   bareExpression,
-  (compiled) => (event) => then(compiled.evaluate(event), toCondition),
+  (compiled) => (event) => andThen(compiled.evaluate(event), toCondition),
 );
 
 /** A setting that may also be an expression, whose result is read as if it had been written in place. */
@@ -148,7 +148,7 @@ export function dynamic<T>(type: ValueType<T>): ValueType<Dynamic<T>> {
       if (compiled.literal !== undefined) return constant(type.parse(compiled.literal, context));
       const name = value.trim();
       return (event) =>
-        then(runForText(compiled, event), (result) => {
+        andThen(runForText(compiled, event), (result) => {
           if (result === null) throw new DataError(`${name} is null, where a value is needed`);
           return type.parse(result, context);
         });

@@ -7,7 +7,7 @@ import type { MelFunction } from '../../mel/host.ts';
 import { map, storable } from '../../mel/runtime/convert.ts';
 import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
-import { type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import { JAVA_TYPE, MediaType } from '../../values/media-type.ts';
 import { cached } from '../../values/patterns/cache.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
@@ -43,9 +43,9 @@ export function dataWeaveFunctions(compile: (source: string) => Expression): [st
   }
 
   const whole: Finish = (script, event, writer) =>
-    then(script.evaluate(event), (value) => writeToData(writer, value));
+    andThen(script.evaluate(event), (value) => writeToData(writer, value));
   const inItems: Finish = (script, event, writer) =>
-    then(script.evaluate(event), (value) => {
+    andThen(script.evaluate(event), (value) => {
       if (isArray(value)) return itemsOf(value).map((item) => storable(writeNow(writer, item)));
       throw new DataError('The script of split() must give an array');
     });

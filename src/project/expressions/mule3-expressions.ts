@@ -11,7 +11,7 @@ import { compileEmbedded } from '../../mel/evaluators.ts';
 import type { MelHost } from '../../mel/host.ts';
 import { text } from '../../mel/runtime/convert.ts';
 import { detached } from '../../mel/runtime/edit.ts';
-import { type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { Data } from '../../values/value.ts';
 import { dataWeaveFunctions } from './mel-dataweave.ts';
 import { compileTemplate, type ExpressionCompiler, inResource } from './mule4-expressions.ts';
@@ -26,7 +26,7 @@ export function mule3Expressions(runtime: Runtime, project: ProjectFiles): Expre
 
   /** A script's result may share parts with its inputs and constants, which MEL must not get to edit. */
   const own = <T extends Data>(result: MaybePromise<T>): MaybePromise<T> =>
-    mel.settings.editsInPlace ? then(result, detached) : result;
+    mel.settings.editsInPlace ? andThen(result, detached) : result;
 
   function script(source: string): Expression {
     const compiled: Script = compileForFlow(source, { names: MULE3_NAMES, version: 1, host });

@@ -7,7 +7,7 @@ import { EVENT_NAMES, type MuleEvent } from '../../engine/event.ts';
 import { type Expression, unquotedText } from '../../engine/expression.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { ProjectFiles } from '../../engine/spec/context.ts';
-import { all, type MaybePromise, then } from '../../values/maybe-promise.ts';
+import { all, andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { Data } from '../../values/value.ts';
 import { withPropertyScripts } from './property-scripts.ts';
 
@@ -66,7 +66,7 @@ export function compileTemplate(
 
   const pieces = parts.map((part) => (part.kind === 'text' ? literal(part.text) : compilePart(part)));
   const join = (event: MuleEvent): MaybePromise<string> =>
-    then(all(pieces.map((piece) => piece.run(event))), (results) =>
+    andThen(all(pieces.map((piece) => piece.run(event))), (results) =>
       results.map((data) => show(data)).join(''),
     );
   return { run: join, evaluate: join };

@@ -13,7 +13,7 @@ import { NO_JVM } from '../../../mel/emit/names.ts';
 import { scopedName } from '../../../mel/evaluators.ts';
 import { wildcardMatches } from '../../../mel/library/wildcard.ts';
 import { instanceTest } from '../../../mel/runtime/classes.ts';
-import { then } from '../../../values/maybe-promise.ts';
+import { andThen } from '../../../values/maybe-promise.ts';
 import { javaRegex } from '../../../values/patterns/java-regex.ts';
 import type { Data } from '../../../values/value.ts';
 
@@ -72,7 +72,7 @@ export function verdictIn(source: string, evaluator: string | undefined, context
   if (name === 'variable' && argument.includes('=')) return propertyTest('invocation', argument, true);
   if (name === 'header' && argument.includes('=')) return propertyTest(...scopedName(argument), true);
   const compiled = expressionIn(source, evaluator, context);
-  return (event) => then(compiled.run(event), verdictOf);
+  return (event) => andThen(compiled.run(event), verdictOf);
 }
 
 function verdictOf(data: Data): boolean | null {

@@ -8,7 +8,7 @@ import { children, optional, required, withDefault } from '../../../engine/spec/
 import { defineFilter, isFilter } from '../../../engine/spec/filter.ts';
 import { PROCESSOR } from '../../../engine/spec/roles.ts';
 import { expression, flag, oneOf, text } from '../../../engine/spec/types.ts';
-import { type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../../values/maybe-promise.ts';
 import {
   causedBy,
   EVALUATOR_FIELDS,
@@ -48,14 +48,14 @@ function anyGives(
 ): MaybePromise<boolean> {
   const test = tests[from];
   return test
-    ? then(test(event), (result) => result === wanted || anyGives(wanted, tests, event, from + 1))
+    ? andThen(test(event), (result) => result === wanted || anyGives(wanted, tests, event, from + 1))
     : false;
 }
 
 const allAccept =
   (tests: readonly Test[]): Test =>
   (event) =>
-    then(anyGives(false, tests, event), (found) => !found);
+    andThen(anyGives(false, tests, event), (found) => !found);
 
 const messageFilter = defineElement({
   name: 'message-filter',
@@ -75,12 +75,12 @@ const messageFilter = defineElement({
         const javaClass = 'org.mule.api.routing.filter.FilterUnacceptedException';
         throw new MuleError(CoreErrors.VALIDATION, 'Message has been rejected by filter', { javaClass });
       }
-      return then(onUnaccepted?.(event), () => {
+      return andThen(onUnaccepted?.(event), () => {
         event.halted = true;
       });
     }
     return Object.assign(
-      (event: MuleEvent) => then(accepts(event), (accepted) => (accepted ? undefined : reject(event))),
+      (event: MuleEvent) => andThen(accepts(event), (accepted) => (accepted ? undefined : reject(event))),
       { accepts },
     );
   },
@@ -100,7 +100,7 @@ export const filterElements: readonly ElementSpec<unknown>[] = [
     },
     create(settings) {
       const verdict = present(settings.expression);
-      return (event) => then(verdict(event), (result) => result ?? settings.nullReturnsTrue);
+      return (event) => andThen(verdict(event), (result) => result ?? settings.nullReturnsTrue);
     },
   }),
   defineFilter({
@@ -133,7 +133,7 @@ export const filterElements: readonly ElementSpec<unknown>[] = [
         UNICODE_CASE: 'u',
       }).flatMap(([name, letter]) => (flags.includes(name) ? `(?${letter})` : []));
       const matches = matchingRegex(letters.join('') + pattern);
-      return (event) => then(value.run(event), (payload) => matches({ payload }));
+      return (event) => andThen(value.run(event), (payload) => matches({ payload }));
     },
   }),
   defineFilter({

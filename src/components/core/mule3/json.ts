@@ -15,7 +15,7 @@ import { add, divide } from '../../../values/arithmetic.ts';
 import { Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
 import { Content } from '../../../values/content.ts';
 import { DataError } from '../../../values/data-error.ts';
-import { type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../../values/maybe-promise.ts';
 import { JSON_TYPE } from '../../../values/media-type.ts';
 import { DwObject } from '../../../values/object.ts';
 import { isArray, Sequence, sequenceOf } from '../../../values/sequence.ts';
@@ -44,7 +44,7 @@ export function parseJson(payload: Data, encoding?: string): Value {
 
 /** As Jackson writes it: with no spaces. It is text, unless it is too large to hold. */
 export function compactJson(value: Value): MaybePromise<Content> {
-  return then(writeToContent(TIGHT_JSON, value), (content) =>
+  return andThen(writeToContent(TIGHT_JSON, value), (content) =>
     content.body.length > IN_MEMORY_BYTES ? content : new Content(toText(content), JSON_TYPE),
   );
 }

@@ -4,7 +4,7 @@ import { readData } from '../../../formats/index.ts';
 import { describe, storable } from '../../../mel/runtime/convert.ts';
 import { JavaError } from '../../../mel/runtime/java-object.ts';
 import { DataObject } from '../../../values/data-object.ts';
-import { type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../../values/maybe-promise.ts';
 import { DwObject } from '../../../values/object.ts';
 import { cursorOf, isArray } from '../../../values/sequence.ts';
 import { untag } from '../../../values/tagged.ts';
@@ -21,7 +21,7 @@ export function partsOf(
   event: MuleEvent,
   batchSize = 1,
 ): MaybePromise<Parts> {
-  return then(expression ? expression.evaluate(event) : readData(event.payload), (found) => {
+  return andThen(expression ? expression.evaluate(event) : readData(event.payload), (found) => {
     const value = untag(found);
     const items = itemsIn(value, expression !== undefined);
     const keys = value instanceof DwObject && batchSize <= 1 ? value.shape.names.values() : undefined;

@@ -9,7 +9,7 @@ import { PROCESSOR } from '../../../engine/spec/roles.ts';
 import { dynamic, expression, flag, mediaType, oneOf, text } from '../../../engine/spec/types.ts';
 import { toBinary } from '../../../formats/index.ts';
 import { wildcardMatches } from '../../../mel/library/wildcard.ts';
-import { all, type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { all, andThen, type MaybePromise } from '../../../values/maybe-promise.ts';
 import { javaRegex } from '../../../values/patterns/java-regex.ts';
 import type { Data } from '../../../values/value.ts';
 import { labelledValue, settingPayload, VALUE_FIELDS } from '../setters.ts';
@@ -25,10 +25,10 @@ function setting(
 ): Processor {
   const fixed = name.constant;
   if (fixed !== undefined) {
-    return (event) => then(compute(event), (data) => setProperty(event, scope, fixed, data ?? undefined));
+    return (event) => andThen(compute(event), (data) => setProperty(event, scope, fixed, data ?? undefined));
   }
   return (event) =>
-    then(all([name(event), compute(event)]), ([found, data]) =>
+    andThen(all([name(event), compute(event)]), ([found, data]) =>
       setProperty(event, scope, found, data ?? undefined),
     );
 }
@@ -64,7 +64,7 @@ function eachMatching(
     create:
       (settings): Processor =>
       (event) =>
-        then(nameIn(settings, key)(event), (pattern) => {
+        andThen(nameIn(settings, key)(event), (pattern) => {
           for (const found of namesMatching(event, scope, pattern)) act(event, found);
         }),
   });
@@ -111,7 +111,7 @@ const addProperty = defineElement({
   create(settings): Edit {
     const compute = labelledValue(settings);
     return (event, scope, overwrite) =>
-      then(compute(event), (data) => {
+      andThen(compute(event), (data) => {
         const isFree = overwrite || getProperty(event, scope, settings.key) === undefined;
         if (data !== null && isFree) setProperty(event, scope, settings.key, data);
       });
@@ -125,7 +125,7 @@ const renameProperty = defineElement({
   create:
     ({ key, value }): Edit =>
     (event, scope) =>
-      then(value(event), (name) => {
+      andThen(value(event), (name) => {
         const data = getProperty(event, scope, key);
         if (data === undefined) return;
         setProperty(event, scope, key, undefined);
@@ -147,10 +147,10 @@ const messageProperties = defineTransformer({
     const edits = [...deletions, ...additions, ...renamings];
     return (event) => {
       const done = edits.reduce<MaybePromise<void>>(
-        (before, edit) => then(before, () => edit(event, scope, overwrite)),
+        (before, edit) => andThen(before, () => edit(event, scope, overwrite)),
         undefined,
       );
-      return then(done, () => event.payload);
+      return andThen(done, () => event.payload);
     };
   },
 });
@@ -180,7 +180,7 @@ export const propertyElements: readonly ElementSpec<unknown>[] = [
     },
     create: ({ attachmentName, value, contentType }) =>
       setting('outboundAttachments', attachmentName, (event) =>
-        then(all([value.run(event), contentType(event)]), ([data, type]) =>
+        andThen(all([value.run(event), contentType(event)]), ([data, type]) =>
           data === null ? null : relabel(toBinary(data), type, undefined),
         ),
       ),

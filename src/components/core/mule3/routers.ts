@@ -9,7 +9,7 @@ import { child, children, optional, processors, steps, withDefault } from '../..
 import { PROCESSOR } from '../../../engine/spec/roles.ts';
 import { condition, integer } from '../../../engine/spec/types.ts';
 import { storable } from '../../../mel/runtime/convert.ts';
-import { attempt, then } from '../../../values/maybe-promise.ts';
+import { andThen, attempt } from '../../../values/maybe-promise.ts';
 import { TRACKING_FIELDS } from '../flow.ts';
 import { forkJoin } from '../fork-join.ts';
 import { type Branch, choosing, firstSuccessfulOf, otherwise, takingTurns } from '../routers.ts';
@@ -43,7 +43,7 @@ const when = defineElement({
     body: processors(),
   },
   create: ({ expression, filter, body }): Branch => ({
-    expression: filter ?? ((event) => then(expression!(event), (verdict) => verdict === true)),
+    expression: filter ?? ((event) => andThen(expression!(event), (verdict) => verdict === true)),
     body,
   }),
 });
@@ -74,8 +74,8 @@ function merge(event: MuleEvent, results: readonly MuleEvent[]): void {
 export function failingWhen(failure: Dynamic<boolean> | undefined, route: Processor): Processor {
   if (!failure) return route;
   return (event) =>
-    then(
-      then(route(event), () => !event.halted && failure(event)),
+    andThen(
+      andThen(route(event), () => !event.halted && failure(event)),
       (failed) => {
         if (failed) throw new MuleError(CoreErrors.ROUTING, 'The failure expression holds for the result');
       },

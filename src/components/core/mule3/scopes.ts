@@ -16,7 +16,7 @@ import {
 import { ERROR_HANDLER, PROCESSOR } from '../../../engine/spec/roles.ts';
 import { bareExpression, integerFrom, oneOf, text } from '../../../engine/spec/types.ts';
 import { editable } from '../../../mel/runtime/edit.ts';
-import { always, type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { always, andThen, type MaybePromise } from '../../../values/maybe-promise.ts';
 import { isArray, itemsOf, Sequence } from '../../../values/sequence.ts';
 import { inBackground } from '../async.ts';
 import { TRACKING_FIELDS } from '../flow.ts';
@@ -61,12 +61,12 @@ const enricher = defineElement({
     function store(event: MuleEvent, result: MuleEvent, index: number): MaybePromise<void> {
       const next = enrichments[index];
       if (!next || result.halted) return undefined;
-      const stored = then(next.source.run(result), (data) => next.target(event, data));
-      return then(stored, () => store(event, result, index + 1));
+      const stored = andThen(next.source.run(result), (data) => next.target(event, data));
+      return andThen(stored, () => store(event, result, index + 1));
     }
     return (event) => {
       const copy = event.fork();
-      return then(body(copy), () => store(event, copy, 0));
+      return andThen(body(copy), () => store(event, copy, 0));
     };
   },
 });
@@ -89,7 +89,7 @@ const foreach = defineElement({
     return (event) => {
       // The items of a lazy list would be read afresh afterwards, without the edits.
       if (settings.editsPayload && event.payload instanceof Sequence) event.payload = editable(event.payload);
-      return then(partsOf(loop.collection, event, loop.batchSize), (parts) =>
+      return andThen(partsOf(loop.collection, event, loop.batchSize), (parts) =>
         runLoop(event.batch?.group ? overRecords : loop, parts, event),
       );
     };
@@ -153,7 +153,7 @@ export const scopeElements: readonly ElementSpec<Processor>[] = [
     summary: 'Runs its processors on the way back, after all that follows it.',
     role: PROCESSOR,
     fields: { body: processors() },
-    create: ({ body }) => surrounding((rest) => (event) => then(rest(event), () => body(event))),
+    create: ({ body }) => surrounding((rest) => (event) => andThen(rest(event), () => body(event))),
   }),
   ...['transactional', 'ee:transactional'].map((name) =>
     defineElement({

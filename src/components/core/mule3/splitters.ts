@@ -13,7 +13,7 @@ import { sizeOf } from '../../../mel/library/collections.ts';
 import { storable } from '../../../mel/runtime/convert.ts';
 import { Binary } from '../../../values/binary.ts';
 import { forEachInTurn } from '../../../values/for-each-in-turn.ts';
-import { type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../../values/maybe-promise.ts';
 import { SpoolBuilder } from '../../../values/spool.ts';
 import { EVALUATOR_FIELDS, expressionIn, present, withEvaluator } from './expression-types.ts';
 import { type Parts, partsOf } from './parts.ts';
@@ -93,7 +93,7 @@ function splitter(
         setProperty(event, 'outbound', CORRELATION.groupSize, size);
         setProperty(event, 'outbound', CORRELATION.sequence, ++sequence);
       }
-      return then(rest(event), () => {
+      return andThen(rest(event), () => {
         if (event.halted) return;
         if (last) payloads.add(storable(last.payload));
         last = event.fork();

@@ -8,7 +8,7 @@ import { relabel } from '../../../engine/spec/output-type.ts';
 import { PROCESSOR } from '../../../engine/spec/roles.ts';
 import { mediaType, text } from '../../../engine/spec/types.ts';
 import { Content } from '../../../values/content.ts';
-import { all, then } from '../../../values/maybe-promise.ts';
+import { all, andThen } from '../../../values/maybe-promise.ts';
 import type { Data } from '../../../values/value.ts';
 import { SCRIPT_FIELDS, scriptOf } from '../transform.ts';
 
@@ -113,7 +113,7 @@ export const transformMessage: ElementSpec<Processor> = defineElement({
     return (event) => {
       const seen = labels.length > 0 ? event.fork() : event;
       for (const label of labels) label(seen);
-      return then(all(outputs.map(({ script }) => script.run(seen))), (results) => {
+      return andThen(all(outputs.map(({ script }) => script.run(seen))), (results) => {
         for (const [index, { place }] of outputs.entries()) place.write(event, results[index]!);
       });
     };

@@ -17,7 +17,7 @@ import { flag, mapped, mediaType, text } from '../../../engine/spec/types.ts';
 import { NO_JVM } from '../../../mel/emit/names.ts';
 import { classOf, instanceTest } from '../../../mel/runtime/classes.ts';
 import { DataError } from '../../../values/data-error.ts';
-import { attempt, type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { andThen, attempt, type MaybePromise } from '../../../values/maybe-promise.ts';
 import type { Data } from '../../../values/value.ts';
 
 const STOCK_CLASS = /^(java|org\.(w3c|dom4j|codehaus\.jackson|mule\.module\.json))\./;
@@ -66,7 +66,7 @@ export function defineTransformer<F extends Fields>(
           if (ignoreBadInput) return undefined;
           throw new DataError(`<${name}> cannot take a payload that is a ${classOf(event.payload)}`);
         }
-        return then(transform(event), (data) => {
+        return andThen(transform(event), (data) => {
           event.payload = relabel(data, mimeType, encoding);
         });
       }

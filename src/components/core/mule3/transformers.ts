@@ -18,7 +18,7 @@ import { Binary } from '../../../values/binary.ts';
 import { decodeText } from '../../../values/charset.ts';
 import { Content } from '../../../values/content.ts';
 import { DataError } from '../../../values/data-error.ts';
-import { all, then } from '../../../values/maybe-promise.ts';
+import { all, andThen } from '../../../values/maybe-promise.ts';
 import { BINARY_TYPE } from '../../../values/media-type.ts';
 import { isArray, itemsOf } from '../../../values/sequence.ts';
 import type { Data } from '../../../values/value.ts';
@@ -118,7 +118,7 @@ const returnArgument = defineElement({
   create: (settings): Expression['run'] => {
     const compiled = present(settings.expression);
     return (event) =>
-      then(compiled.run(event), (data) => {
+      andThen(compiled.run(event), (data) => {
         if (data !== null || settings.optional || !settings.required) return data;
         throw new DataError('A return argument is null, and is not optional');
       });
@@ -137,7 +137,7 @@ const expressionTransformer = defineTransformer({
   create({ expression: whole, parts, returnSourceIfNull }) {
     const computes = parts.length > 0 ? parts : [present(whole).run];
     return (event: MuleEvent) =>
-      then(all(computes.map((compute) => compute(event))), (results) => {
+      andThen(all(computes.map((compute) => compute(event))), (results) => {
         if (returnSourceIfNull && results.every((data) => data === null)) return event.payload;
         return results.length === 1 ? results[0]! : results.map(storable);
       });
@@ -219,7 +219,7 @@ export const transformerElements: readonly ElementSpec<unknown>[] = [
     create:
       ({ message }) =>
       (event) =>
-        then(message.run(event), (suffix) =>
+        andThen(message.run(event), (suffix) =>
           sameType(event.payload, javaText(event.payload) + javaText(suffix)),
         ),
   }),
@@ -229,7 +229,7 @@ export const transformerElements: readonly ElementSpec<unknown>[] = [
     fields: { location: required(resourceText) },
     create({ location, encoding }) {
       const template = location.context.template(decodeText(location.bytes, encoding));
-      return (event) => then(template.run(event), javaText);
+      return (event) => andThen(template.run(event), javaText);
     },
   }),
   defineElement({
@@ -241,7 +241,7 @@ export const transformerElements: readonly ElementSpec<unknown>[] = [
       if (!script) {
         throw new ConfigError('It needs a script, or a "file" that holds one', { code: 'missing-value' });
       }
-      return (event) => then(script.run(event), () => undefined);
+      return (event) => andThen(script.run(event), () => undefined);
     },
   }),
   defineElement({

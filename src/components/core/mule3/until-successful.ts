@@ -7,7 +7,7 @@ import { ConfigError, defineElement, type ElementSpec } from '../../../engine/sp
 import { inert, optional, processors, withDefault } from '../../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../../engine/spec/roles.ts';
 import { bareExpression, condition, flag, integerFrom } from '../../../engine/spec/types.ts';
-import { type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { andThen, type MaybePromise } from '../../../values/maybe-promise.ts';
 import { retryUntilSuccessful } from '../until-successful.ts';
 import { KeptEvents } from './kept-events.ts';
 import { destination } from './references.ts';
@@ -48,7 +48,7 @@ export const untilSuccessful: ElementSpec<Processor> = defineElement({
     function acknowledge(event: MuleEvent): MaybePromise<void> {
       return (
         ackExpression &&
-        then(ackExpression.run(event), (data) => {
+        andThen(ackExpression.run(event), (data) => {
           event.payload = data;
         })
       );
@@ -58,7 +58,7 @@ export const untilSuccessful: ElementSpec<Processor> = defineElement({
       if (deadLetters) {
         throw new ConfigError('A synchronous scope fails its flow, so it cannot have a dead letter queue');
       }
-      return (event) => then(retry(event), () => acknowledge(event));
+      return (event) => andThen(retry(event), () => acknowledge(event));
     }
 
     async function deliver(event: MuleEvent): Promise<void> {

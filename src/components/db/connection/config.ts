@@ -7,7 +7,7 @@ import {
   type ReconnectStrategy,
   reconnecting,
 } from '../../../engine/spec/reconnection.ts';
-import { all, then } from '../../../values/maybe-promise.ts';
+import { all, andThen } from '../../../values/maybe-promise.ts';
 import { connectionFailed } from '../errors.ts';
 import { Database } from './database.ts';
 import { type Address, parseJdbcUrl } from './jdbc-url.ts';
@@ -68,7 +68,7 @@ export function databaseConfig(definition: ConnectionDefinition, context: BuildC
   if (settings.some((setting) => setting.constant === undefined)) {
     const warn = (message: string): void => runtime.log.warn(message);
     const database: Dynamic<Database> = (event) =>
-      then(all(settings.map((setting) => setting(event))), (texts) => databaseFor(texts, warn));
+      andThen(all(settings.map((setting) => setting(event))), (texts) => databaseFor(texts, warn));
     return { database, reconnect };
   }
   const blank = blankAddress(attributes);

@@ -2,7 +2,7 @@ import type { BuildContext } from '../../../engine/spec/context.ts';
 import { defineElement } from '../../../engine/spec/element.ts';
 import { child, optional } from '../../../engine/spec/fields.ts';
 import { RECONNECTION } from '../../../engine/spec/reconnection.ts';
-import { then } from '../../../values/maybe-promise.ts';
+import { andThen } from '../../../values/maybe-promise.ts';
 import type { Connection, Connector } from '../specs/connector.ts';
 import { optionalText } from '../specs/settings.ts';
 import { FILE_ERRORS } from './faults.ts';
@@ -16,7 +16,7 @@ const connection = defineElement({
     const fixed = { ...fixedConnection(context, workingDir?.constant), reconnection };
     if (!workingDir || 'constant' in workingDir) return fixed;
     const volume: Connection['volume'] = (event) =>
-      then(workingDir(event), (folder) => localVolume(context, folder));
+      andThen(workingDir(event), (folder) => localVolume(context, folder));
     return { volume, isFixed: false, reconnection };
   },
 });

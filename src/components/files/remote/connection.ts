@@ -5,7 +5,7 @@ import type { Evaluated } from '../../../engine/spec/evaluating.ts';
 import { child, inert, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { RECONNECTION } from '../../../engine/spec/reconnection.ts';
 import { dynamic, flag, integer, integerFrom, secret, text, timeUnit } from '../../../engine/spec/types.ts';
-import { then } from '../../../values/maybe-promise.ts';
+import { andThen } from '../../../values/maybe-promise.ts';
 import type { Connection } from '../specs/connector.ts';
 import { optionalText } from '../specs/settings.ts';
 import type { Login, Pooling, Servers } from './servers.ts';
@@ -62,7 +62,8 @@ export function remoteConnection<S extends LoginSettings, L extends Login>(
   toLogin: (settings: S) => L,
 ): Connection {
   return {
-    volume: (event) => then(settings(event), (values) => servers.volume(toLogin(values), values.workingDir)),
+    volume: (event) =>
+      andThen(settings(event), (values) => servers.volume(toLogin(values), values.workingDir)),
     isFixed: 'constant' in settings,
     reconnection,
   };

@@ -4,7 +4,7 @@ import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts
 import { evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, required, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, flag, integerFrom, oneOf, text } from '../../../engine/spec/types.ts';
-import { then } from '../../../values/maybe-promise.ts';
+import { andThen } from '../../../values/maybe-promise.ts';
 import type { FileEntry } from '../engine/file-system.ts';
 import { byPath, listFolder } from '../engine/list.ts';
 import { createdTime } from '../engine/matcher.ts';
@@ -62,7 +62,7 @@ function defineSubset(prefix: string) {
     create(settings): Dynamic<(entries: FileEntry[]) => FileEntry[]> {
       const evaluate = evaluating(settings);
       return (event) =>
-        then(evaluate(event), ({ limit, offset, criteria, order }) => (entries: FileEntry[]) => {
+        andThen(evaluate(event), ({ limit, offset, criteria, order }) => (entries: FileEntry[]) => {
           const direction = order === 'ASCENDING' ? 1 : -1;
           const sorted = entries.toSorted((a, b) => direction * ORDERS[criteria](a, b));
           // The offset counts from 1.

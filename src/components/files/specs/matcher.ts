@@ -9,7 +9,7 @@ import {
 import { evaluating } from '../../../engine/spec/evaluating.ts';
 import { child, optional, withDefault } from '../../../engine/spec/fields.ts';
 import { dynamic, flag, integerFrom, oneOf, ref, text, timeUnit } from '../../../engine/spec/types.ts';
-import { then } from '../../../values/maybe-promise.ts';
+import { andThen } from '../../../values/maybe-promise.ts';
 import { MATCH_POLICIES, type Matcher, matcherOf } from '../engine/matcher.ts';
 import { instant } from './settings.ts';
 
@@ -58,7 +58,7 @@ export function defineMatcher(prefix: string): MatcherParts {
       const rules = evaluating(settings);
       // A malformed pattern is reported at load.
       if (rules.constant) matcherOf(rules.constant, 0);
-      return (event) => then(rules(event), (values) => matcherOf(values, runtime.clock.now()));
+      return (event) => andThen(rules(event), (values) => matcherOf(values, runtime.clock.now()));
     },
   });
   return { element, fields: { matcher: optional(ref(role)), ownMatcher: child(element) } };

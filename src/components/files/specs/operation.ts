@@ -4,7 +4,7 @@ import type { BuildContext } from '../../../engine/spec/context.ts';
 import type { ElementSpec, Fields, Settings } from '../../../engine/spec/element.ts';
 import { type Evaluated, evaluating } from '../../../engine/spec/evaluating.ts';
 import { defineOperation } from '../../../engine/spec/operation.ts';
-import { then } from '../../../values/maybe-promise.ts';
+import { andThen } from '../../../values/maybe-promise.ts';
 import type { FileErrors } from '../engine/errors.ts';
 import type { Volume } from '../engine/volume.ts';
 import type { ConfigParts, Connector, FileConfig } from './connector.ts';
@@ -54,8 +54,8 @@ export function defineFileOperation<F extends Fields>(
       const evaluate = evaluating(own);
       const work = definition.create(own, context);
       const operation = (event: MuleEvent) =>
-        then(evaluate(event), (values) =>
-          then(
+        andThen(evaluate(event), (values) =>
+          andThen(
             config.volume(event),
             (volume) => work(volume, values, event, config) as Promise<Message | undefined>,
           ),

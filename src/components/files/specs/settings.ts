@@ -8,13 +8,13 @@ import {
   timeUnit,
   type ValueType,
 } from '../../../engine/spec/types.ts';
-import { then } from '../../../values/maybe-promise.ts';
+import { andThen } from '../../../values/maybe-promise.ts';
 import { parseInstant } from '../engine/instant.ts';
 
 /** Text or an expression, where null and empty text mean "not set". */
 export const optionalText: ValueType<Dynamic<string | undefined>> = mapped(expression, (compiled) => {
   if (compiled.literal !== undefined) return constant(compiled.literal || undefined);
-  return (event) => then(runForText(compiled, event), (result) => result || undefined);
+  return (event) => andThen(runForText(compiled, event), (result) => result || undefined);
 });
 
 export const UNUSED_ENCODING = inert('Mule ignores it too: the content is written in its own encoding.');

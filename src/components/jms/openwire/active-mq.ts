@@ -5,7 +5,7 @@ import { ConfigError } from '../../../engine/spec/element.ts';
 import type { Reconnection } from '../../../engine/spec/reconnection.ts';
 import type { Delivery, Feed } from '../../../messaging/broker.ts';
 import { Link } from '../../../messaging/link.ts';
-import { attempt, type MaybePromise, then } from '../../../values/maybe-promise.ts';
+import { andThen, attempt, type MaybePromise } from '../../../values/maybe-promise.ts';
 import type { BrokerUrl } from '../broker-url.ts';
 import {
   type JmsBroker,
@@ -95,7 +95,7 @@ export class ActiveMq implements JmsBroker {
 
   /** Under `failover:`, work that loses its broker waits for one and is done again. */
   private use<T>(work: (connection: WireConnection) => MaybePromise<T>, link = this.link): MaybePromise<T> {
-    const run = (): MaybePromise<T> => then(link.get(), work);
+    const run = (): MaybePromise<T> => andThen(link.get(), work);
     return this.url.isFailover ? attempt(run, (error) => this.failOver(run, toMuleError(error))) : run();
   }
 

@@ -1,5 +1,5 @@
 // dw::util::Timer.
-import { then } from '../../../values/maybe-promise.ts';
+import { andThen } from '../../../values/maybe-promise.ts';
 import { objectOf } from '../../../values/object.ts';
 import type { Value } from '../../../values/value.ts';
 import { dateTimeAt } from '../../../values/zone.ts';
@@ -20,7 +20,7 @@ function measuring(report: (start: number, result: Value, end: number) => Value)
   return native(
     waiting(['Function'], (_, work) => {
       const start = Date.now();
-      return then(work(), (result) => report(start, force(result), Date.now()));
+      return andThen(work(), (result) => report(start, force(result), Date.now()));
     }),
   );
 }
