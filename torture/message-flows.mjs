@@ -10,12 +10,15 @@ export const REJECT = `<db:insert config-ref="db">
   <db:sql>INSERT INTO rejects VALUES (:n)</db:sql><db:input-parameters>#[{n: payload.n}]</db:input-parameters>
 </db:insert>`;
 
-/** A bad message fails, after `onBad` if that is given. */
+/**
+ * A bad message fails, after `onBad` if that is given. Each attempt to publish has an id of its own, so that
+ * the checker can tell a row that was sent twice from a message that was delivered twice.
+ */
 export function messageFlows({ publish, listener, onBad = '' }) {
   return `${DATABASE}
 <flow name="send">
   <db:listener config-ref="db" table="source" watermarkColumn="n" idColumn="n">${OFTEN}</db:listener>
-  <set-payload value="#[output application/json --- {n: payload.n, padding: payload.padding, loadedIn: \${life}}]"/>
+  <set-payload value="#[output application/json --- {n: payload.n, padding: payload.padding, copy: uuid(), loadedIn: \${life}}]"/>
   ${publish}
 </flow>
 <flow name="receive">
@@ -23,7 +26,7 @@ export function messageFlows({ publish, listener, onBad = '' }) {
   <choice><when expression="#[(payload.n mod ${BAD_EVERY}) == 0]">${onBad}<raise-error type="APP:BAD"/></when></choice>
   <db:insert config-ref="db">
     <db:sql>INSERT INTO target (n, life, instance, loaded_in) VALUES (:n, \${life}, :instance, :loadedIn)</db:sql>
-    <db:input-parameters>#[{n: payload.n, instance: payload.loadedIn as String, loadedIn: payload.loadedIn}]</db:input-parameters>
+    <db:input-parameters>#[{n: payload.n, instance: payload.copy, loadedIn: payload.loadedIn}]</db:input-parameters>
   </db:insert>
 </flow>`;
 }
