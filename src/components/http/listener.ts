@@ -21,6 +21,7 @@ import type { Endpoint, Exchange, HttpServer } from './server.ts';
 
 /** How many requests may wait for a flow that is at its `maxConcurrency`. More get a 503. */
 const MAX_WAITING_REQUESTS = 1000;
+const SHORT_BODY_BYTES = 4096;
 
 export interface Reply {
   readonly status: number;
@@ -141,7 +142,9 @@ function write(
   if (reply.reason) response.statusMessage = wireText(reply.reason);
   response.writeHead(reply.status, headers);
   if (bytes.length <= IN_MEMORY_BYTES) {
-    response.end(bytes.bytes());
+    // Node joins text to the head, and so makes one write of the two. Latin-1 is one character for each byte.
+    if (bytes.length <= SHORT_BODY_BYTES) response.end(bytes.bytes().toString('latin1'), 'latin1');
+    else response.end(bytes.bytes());
     return undefined;
   }
   // A client that stops reading, or goes away, is no fault of the flow's.
