@@ -6,7 +6,7 @@ import { APP_OPTIONS, logLevelOf, onlyApp, projectOptionsOf } from './app-option
 import { consoleFor, tracesFor } from './observers.ts';
 import { RunOutput } from './run-output.ts';
 import { formatSummary } from './run-summary.ts';
-import { tuneEngineForFlows } from './tune-engine.ts';
+import { tuneEngineForShortRun } from './tune-engine.ts';
 import { UsageError } from './usage-error.ts';
 
 const OPTIONS = {
@@ -37,7 +37,7 @@ export async function run(args: string[]): Promise<number> {
 
   if (values.once && values.watch) throw new UsageError('--once and --watch do not go together');
 
-  tuneEngineForFlows();
+  if (values.once) tuneEngineForShortRun();
   const sources = new Set<string>();
   const load = (): Promise<App> => loadApp(path, options, { onRead: (file) => sources.add(file) });
   const supervisor = new Supervisor(await load(), load);
