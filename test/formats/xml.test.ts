@@ -77,8 +77,14 @@ test('expands only plain internal entities, and only when asked', () => {
   const document = (entity) => `<!DOCTYPE a [<!ENTITY e ${entity}>]><a>&e;</a>`;
   const withDtd = `${XML}; supportDtd=true`;
   expect(readJs(document('"text"'), withDtd)).toEqual({ a: 'text' });
-  expect(() => readJs(document('"text"'), XML)).toThrow('undefined entity');
-  expect(() => readJs(document('SYSTEM "other.txt"'), withDtd)).toThrow('undefined entity');
+  expect(() => readJs(document('"text"'), XML)).toThrow('&e; is expanded only with the option supportDtd');
+  for (const type of [XML, withDtd]) {
+    expect(() => readJs(document('SYSTEM "other.txt"'), type)).toThrow('&e; is external');
+    expect(() => readJs(document('"&f;&f;"'), type)).toThrow('&e; holds markup or references');
+  }
+  const redeclared =
+    '<!DOCTYPE a [<!-- <!ENTITY e "0"> --><!ENTITY e "1"><!ENTITY e "2"><!ENTITY lt "&#60;">]>';
+  expect(readJs(`${redeclared}<a>&e;&lt;</a>`, withDtd)).toEqual({ a: '1<' });
   expect(() => readJs('<a/>', `${XML}; externalEntities=true`)).toThrow('never fetched');
 });
 
@@ -87,8 +93,29 @@ test.each([
   ['<a><p:b/></a>', 'prefix p is not declared'],
   ['<a>'.repeat(2000), 'nested more than 1000'],
   ['<a><b>1</b>', 'unclosed tag'],
+  ['<a>\n<b>AT&T</b>\n\n</a>', 'line 2: an & starts no entity'],
+  ['<a>R & D; more</a>', 'Write a plain & as &amp;'],
+  ['<a>&nbsp;</a>', 'undefined entity'],
+  ['<a><b xmlns:p="urn:p"/><p:b/></a>', 'prefix p is not declared'],
+  ['<a p:id="1"/>', 'prefix p is not declared'],
+  ['<a id="1" id="2"/>', 'duplicate attribute'],
 ])('names the cause of fault %#', (xml, message) => {
   expect(() => readJs(xml, XML)).toThrow(message);
+});
+
+test('carries nothing over from one document to the next', () => {
+  readJs('<!DOCTYPE p:a [<!ENTITY e "x">]><p:a xmlns:p="urn:1" p:id="&e;"/>', `${XML}; supportDtd=true`);
+  expect(bare(read('<p:a xmlns:p="urn:2" p:id="x"/>', XML))).toBe('<p:a xmlns:p="urn:2" p:id="x"/>');
+  expect(() => readJs('<a>&e;</a>', `${XML}; supportDtd=true`)).toThrow('undefined entity');
+  expect(() => readJs('<a xmlns:p="urn:1" id="1"><b>text', XML)).toThrow('unclosed tag');
+  expect(bare(read('<a/>', XML))).toBe('<a/>');
+  expect(() => readJs('<p:a/>', XML)).toThrow('line 1, column 6: the prefix p is not declared');
+});
+
+test('keeps namespaces right when every record has a prefix of its own', () => {
+  const rows = Array.from({ length: 12_000 }, (_, id) => `<n${id}:v xmlns:n${id}="urn:${id}" p:id="${id}"/>`);
+  const xml = `<p:r xmlns:p="urn:p">${rows.join('')}<p:end/></p:r>`;
+  expect(bare(read(xml, XML)) === xml).toBe(true);
 });
 
 test('pages a large document, which still works as an object', () => {

@@ -60,9 +60,7 @@ export class Workbook {
   }
 
   parse(path: string, handlers: PartHandlers): Steps {
-    const source = new XmlSource(
-      new Input(new Content(this.part(path), BINARY_TYPE, this.origin), `Excel part ${path}`),
-    );
+    const source = new XmlSource();
     let text = '';
     const addText = (piece: string): void => {
       text += piece;
@@ -74,7 +72,9 @@ export class Workbook {
       handlers.open(localName(tag.name), tag.attributes as Record<string, string>);
     });
     source.parser.on('closetag', (tag) => handlers.close?.(localName(tag.name), text));
-    return source.parse();
+    return source.parse(
+      new Input(new Content(this.part(path), BINARY_TYPE, this.origin), `Excel part ${path}`),
+    );
   }
 
   error(problem: string): DataError {

@@ -2,11 +2,13 @@ import { DataError } from '../../values/data-error.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
+import type { Options } from '../options.ts';
 import { scalarText } from '../scalar-text.ts';
 import type { XmlSource } from './parse.ts';
 
 const DOCTYPE = /^\s*([^\s[]+)(?:\s+(?:SYSTEM|PUBLIC\s+(["'])(.*?)\2)\s+(["'])(.*?)\4)?/s;
-const PLAIN_ENTITY = /<!ENTITY\s+([^\s%]+)\s+(?:"([^"&<]*)"|'([^'&<]*)')/g;
+/** A comment, or the name of a general entity with its text if it is an internal one. */
+const ENTITY = /<!--.*?-->|<!ENTITY\s+([^\s%]+)\s+(?:"([^"]*)"|'([^']*)')?/gs;
 
 /** What `payload.^docType` gives. */
 export function parseDoctype(declaration: string): DwObject {
@@ -17,19 +19,25 @@ export function parseDoctype(declaration: string): DwObject {
   return fields.build();
 }
 
-/** Only entities that stand for plain text are defined, so none can expand further or name a file. */
-export function defineEntities(source: XmlSource, declaration: string, maxExpansions: number): void {
+/** Only entities that stand for plain text are expanded, so none can expand further or name a file. */
+export function defineEntities(source: XmlSource, declaration: string, options: Options): void {
+  const maxExpansions = options.count('maxEntityCount', 1);
   let expansions = 0;
-  for (const [, name, double, single] of declaration.matchAll(PLAIN_ENTITY)) {
-    Object.defineProperty(source.parser.ENTITIES, name!, {
-      configurable: true,
-      get() {
-        if (++expansions <= maxExpansions) return double ?? single;
-        throw source.error(
-          `entities are used more often than the option maxEntityCount (${maxExpansions}) allows`,
-        );
-      },
-    });
+  const expand = (name: string, text: string | undefined): string => {
+    const refusal = (reason: string): Error => source.error(`the entity &${name}; ${reason}`);
+    if (text === undefined) throw refusal('is external, and external entities are never fetched');
+    if (/[&<]/.test(text)) throw refusal('holds markup or references, and only plain text is expanded');
+    if (!options.flag('supportDtd', false)) throw refusal('is expanded only with the option supportDtd=true');
+    if (++expansions <= maxExpansions) return text;
+    throw source.error(
+      `entities are used more often than the option maxEntityCount (${maxExpansions}) allows`,
+    );
+  };
+  const { ENTITIES } = source.parser;
+  for (const [, name, double, single] of declaration.matchAll(ENTITY)) {
+    // The first declaration counts, and XML's own come before all others.
+    if (name === undefined || name in ENTITIES) continue;
+    Object.defineProperty(ENTITIES, name, { get: () => expand(name, double ?? single) });
   }
 }
 

@@ -3,8 +3,9 @@ import { DwObject, objectOf } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import { Tagged } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
-import { type Scope, TEXT_KEY } from './names.ts';
+import { TEXT_KEY, XSI_NAMESPACE } from './names.ts';
 import { PageList, type PageStore } from './pages.ts';
+import type { Name } from './vocabulary.ts';
 
 export type NullValueOn = 'blank' | 'empty' | 'none';
 
@@ -12,26 +13,29 @@ const CDATA_SCHEMA = objectOf({ cdata: true });
 
 /** An element that is being read. One is kept for each depth, and used again. */
 export class OpenElement {
-  name = '';
+  name: Name;
   /** Present if the element has a namespace or attributes. */
   key: Key | undefined = undefined;
-  scope: Scope | undefined = undefined;
-  isNil = false;
+  /** How many namespace declarations are in force inside it. */
+  declarationCount = 0;
   /** Where in the input the children that are now held began. */
   pageStart = 0;
   private text = '';
   private hasCdata = false;
   private count = 0;
-  private names: string[] = [];
-  private values: Value[] = [];
-  private keys: (Key | undefined)[] = [];
+  private readonly names: string[] = [];
+  private readonly values: Value[] = [];
+  private readonly keys: (Key | undefined)[] = [];
   private hasKeys = false;
-  private lastKeys: readonly (Key | undefined)[] = [];
-  private lastShape: Shape | undefined = undefined;
   private pages: PageList | undefined = undefined;
 
+  constructor(name: Name) {
+    this.name = name;
+  }
+
   addText(text: string): void {
-    if (!this.hasCdata || !isWhiteSpace(text)) this.text += text;
+    if (this.hasCdata && isWhiteSpace(text)) return;
+    this.text = this.text.length === 0 ? text : this.text + text;
   }
 
   /** The indentation around a CDATA section is not part of the value. */
@@ -41,7 +45,7 @@ export class OpenElement {
   }
 
   addChild(name: string, key: Key | undefined, value: Value): void {
-    if (this.text !== '') this.keepText();
+    if (this.text.length > 0 || this.hasCdata) this.keepText();
     this.add(name, key, value);
   }
 
@@ -52,20 +56,23 @@ export class OpenElement {
   }
 
   close(nullValueOn: NullValueOn, store: PageStore | undefined): Value {
-    if (this.count === 0 && this.pages === undefined) {
-      if (!this.hasCdata && this.text !== '' && this.text.charCodeAt(0) > 32) return this.takeText();
-      const isEmpty = this.text === '';
-      const isBlank = isEmpty || (!this.hasCdata && isWhiteSpace(this.text));
-      const text = this.takeText();
-      const isNull = this.isNil || nullValueOn === 'blank' ? isBlank : nullValueOn === 'empty' && isEmpty;
-      return isNull && (typeof text === 'string' || this.isNil) ? null : text;
-    }
+    if (this.count === 0 && this.pages === undefined) return this.takeContent(nullValueOn);
     this.keepText();
     if (this.pages === undefined) return this.takeFields();
     this.turnPage(store!);
     const paged = this.pages.build();
     this.pages = undefined;
     return paged;
+  }
+
+  /** Of an element with no children. */
+  private takeContent(nullValueOn: NullValueOn): Value {
+    const { text, hasCdata } = this;
+    const value = this.takeText();
+    if (hasCdata ? text.length > 0 : !isWhiteSpace(text)) return value;
+    if (isNil(this.key?.attributes)) return null;
+    const isNull = nullValueOn === 'blank' || (nullValueOn === 'empty' && text === '');
+    return isNull && !hasCdata ? null : value;
   }
 
   private add(name: string, key: Key | undefined, value: Value): void {
@@ -88,16 +95,24 @@ export class OpenElement {
   }
 
   private takeFields(): DwObject {
-    const { count, names } = this;
-    if (!this.lastShape || !areKnown(names, count, this.lastShape.names)) {
-      this.lastShape = Shape.of(names.slice(0, count));
+    const { count, name, names, keys, hasKeys } = this;
+    if (!areKnown(names, count, name.childNames)) {
+      name.childNames = names.slice(0, count);
+      name.childShape = Shape.of(name.childNames);
     }
-    if (this.hasKeys && !areKnown(this.keys, count, this.lastKeys)) this.lastKeys = this.keys.slice(0, count);
-    const keys = this.hasKeys ? this.lastKeys : undefined;
+    if (hasKeys && !areKnown(keys, count, name.childKeys)) name.childKeys = keys.slice(0, count);
     this.count = 0;
     this.hasKeys = false;
-    return new DwObject(this.lastShape, this.values.slice(0, count), keys);
+    return new DwObject(name.childShape!, this.values.slice(0, count), hasKeys ? name.childKeys : undefined);
   }
+}
+
+function isNil(attributes: DwObject | undefined): boolean {
+  const index = attributes?.keys?.findIndex(
+    (key) => key?.name === 'nil' && key.namespace?.uri === XSI_NAMESPACE.uri,
+  );
+  const value = index === undefined ? undefined : attributes!.values[index];
+  return value === 'true' || value === '1';
 }
 
 /** Whether the first `count` items are just the known ones, which like elements can then share. */

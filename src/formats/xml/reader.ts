@@ -1,194 +1,132 @@
-import type { SaxesTag } from 'saxes';
+import type { SaxesAttributePlain, SaxesTag } from 'saxes';
 import type { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
-import { Key, Namespace } from '../../values/key.ts';
-import { DwObject, objectOf } from '../../values/object.ts';
-import { Shape } from '../../values/shape.ts';
+import { Key } from '../../values/key.ts';
+import { type DwObject, objectOf } from '../../values/object.ts';
 import { finish } from '../../values/steps.ts';
 import { Tagged } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
 import { Input } from '../io/input.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import type { Options } from '../options.ts';
+import { AttributeList } from './attributes.ts';
 import { defineEntities, parseDoctype } from './doctype.ts';
-import { areKnown, type NullValueOn, OpenElement } from './element.ts';
-import { lookUp, type Scope, XML_NAMESPACE, XSI_NAMESPACE } from './names.ts';
+import { type NullValueOn, OpenElement } from './element.ts';
 import { PageStore } from './pages.ts';
 import { XmlSource } from './parse.ts';
+import { type Name, Vocabulary } from './vocabulary.ts';
 
 /** In a larger document, long runs of children are put aside on disk. */
 const IN_MEMORY_BYTES = 16 << 20;
 const PAGE_CHARACTERS = 1 << 17;
 const MAX_KNOWN_NAMES = 10_000;
+/** A reader holds on to bits of what it has read, so it is kept only after a small document. */
+const MAX_BYTES_FOR_REUSE = 1 << 16;
+const MAX_NAMES_FOR_REUSE = 1000;
 const DECLARED_ENCODING = /^\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-?(?:16|32))([\w.:-]+)/i;
 
-interface Name {
-  readonly spelling: string;
-  readonly prefix: string;
-  readonly local: string;
-  /** Shared by like elements. */
-  lastKey: Key | undefined;
-  /** The name that followed it last time. Comparing with that is quicker than looking a name up. */
-  next: Name | undefined;
-}
+/** An app's messages are alike, so a reader that knows their names and shapes is worth keeping. */
+let idleReader: XmlReader | undefined;
 
 /** Empty input is null. */
 export function readXml(content: Content, options: Options): Value {
   if (options.flag('externalEntities', false)) {
     throw new DataError('External XML entities are never fetched. Remove the option externalEntities');
   }
-  const { body, mediaType } = content;
-  return new XmlReader(new Input(content, 'XML', mediaType.charset ?? declaredCharset(body)), options).read();
+  const input = new Input(content, 'XML', content.mediaType.charset ?? declaredCharset(content.body));
+  const reader = idleReader ?? new XmlReader();
+  idleReader = undefined;
+  const document = reader.read(input, options);
+  const isLight = input.bytes.length <= MAX_BYTES_FOR_REUSE && reader.vocabulary.size <= MAX_NAMES_FOR_REUSE;
+  if (isLight) idleReader = reader;
+  return document;
 }
 
 class XmlReader {
-  private readonly source: XmlSource;
-  private readonly options: Options;
-  private readonly nullValueOn: NullValueOn;
-  private readonly maxAttributeSize: number;
-  private readonly store: PageStore | undefined;
-  private readonly names = new Map<string, Name>();
+  readonly vocabulary = new Vocabulary();
+  private readonly source = new XmlSource();
+  private readonly attributes = new AttributeList(this.source);
   /** By depth. The document itself comes first. */
-  private readonly elements = [new OpenElement()];
-  private lastName: Name | undefined = undefined;
+  private readonly elements = [new OpenElement(this.vocabulary.nameOf(''))];
   private depth = 0;
-  /** What the start tag that is being read has given so far. */
-  private readonly attributeNames: Name[] = [];
-  private readonly attributeValues: string[] = [];
-  private attributeCount = 0;
-  private declaredScope: Scope | undefined = undefined;
+  private options: Options | undefined = undefined;
+  private nullValueOn: NullValueOn = 'blank';
+  private maxAttributeSize = -1;
+  private store: PageStore | undefined = undefined;
   private doctype: DwObject | undefined = undefined;
 
-  constructor(input: Input, options: Options) {
-    this.source = new XmlSource(input);
-    this.options = options;
-    this.nullValueOn = options.choice('nullValueOn', ['blank', 'empty', 'none']) ?? 'blank';
-    this.maxAttributeSize = options.count('maxAttributeSize', -1);
-    this.store = input.bytes.length > IN_MEMORY_BYTES ? new PageStore() : undefined;
-    this.elements[0]!.scope = { namespace: XML_NAMESPACE, outer: undefined };
-  }
-
-  read(): Value {
-    const { source, elements, options } = this;
+  constructor() {
+    const { source, elements } = this;
     const { parser } = source;
-    parser.on('attribute', ({ name, value }) => this.addAttribute(name, value));
+    parser.on('attribute', (attribute) => this.addAttribute(attribute));
     parser.on('opentag', (tag) => this.open(tag));
     parser.on('closetag', () => this.close());
     parser.on('text', (text) => elements[this.depth]!.addText(text));
     parser.on('cdata', (text) => elements[this.depth]!.addCdata(text));
     parser.on('doctype', (declaration) => {
       this.doctype = parseDoctype(declaration);
-      if (options.flag('supportDtd', false))
-        defineEntities(source, declaration, options.count('maxEntityCount', 1));
+      defineEntities(source, declaration, this.options!);
     });
-    finish(source.parse());
-    const document = elements[0]!.close('blank', undefined);
+  }
+
+  read(input: Input, options: Options): Value {
+    this.options = options;
+    this.nullValueOn = options.choice('nullValueOn', ['blank', 'empty', 'none']) ?? 'blank';
+    this.maxAttributeSize = options.count('maxAttributeSize', -1);
+    this.store = input.bytes.length > IN_MEMORY_BYTES ? new PageStore() : undefined;
+    this.doctype = undefined;
+    finish(this.source.parse(input));
+    const document = this.elements[0]!.close('blank', undefined);
     return this.doctype ? new Tagged(document, objectOf({ docType: this.doctype })) : document;
   }
 
-  private open(tag: SaxesTag): void {
-    const { scope } = this.elements[this.depth++]!;
-    if (this.depth > MAX_DEPTH) throw this.source.error(TOO_DEEP);
-    this.elements[this.depth] ??= new OpenElement();
-    const element = this.elements[this.depth]!;
-    element.scope = this.declaredScope ?? scope;
-    this.declaredScope = undefined;
-    element.isNil = false;
-    element.pageStart = this.source.parser.position;
-    const name = this.nameOf(tag.name);
-    const attributes =
-      this.attributeCount > 0 ? this.takeAttributes(element, name.lastKey?.attributes) : undefined;
-    const namespace = this.namespaceOf(name, element);
-    element.name = name.local;
-    if (attributes === undefined && namespace === undefined) {
-      element.key = undefined;
-      return;
-    }
-    if (name.lastKey?.namespace !== namespace || name.lastKey?.attributes !== attributes) {
-      name.lastKey = new Key(name.local, namespace, attributes);
-    }
-    element.key = name.lastKey;
-  }
-
-  private close(): void {
-    const { store, source } = this;
-    const element = this.elements[this.depth--]!;
-    const parent = this.elements[this.depth]!;
-    parent.addChild(element.name, element.key, element.close(this.nullValueOn, store));
-    if (store === undefined || this.depth === 0) return;
-    if (source.parser.position - parent.pageStart > PAGE_CHARACTERS) {
-      parent.turnPage(store);
-      parent.pageStart = source.parser.position;
-    }
-  }
-
-  /** Comes before the element is opened. Namespace declarations are not among its attributes. */
-  private addAttribute(spelling: string, value: string): void {
+  /** Comes before the element is opened. */
+  private addAttribute(attribute: SaxesAttributePlain): void {
+    const { name: spelling, value } = attribute;
     if (this.maxAttributeSize >= 0 && value.length > this.maxAttributeSize) {
       throw this.source.error(`the attribute ${spelling} is longer than the option maxAttributeSize allows`);
     }
-    const name = this.nameOf(spelling);
-    if (name.prefix === 'xmlns' || spelling === 'xmlns') {
-      const outer = this.declaredScope ?? this.elements[this.depth]!.scope;
-      this.declaredScope = { namespace: new Namespace(name.prefix && name.local, value), outer };
-    } else {
-      this.attributeNames[this.attributeCount] = name;
-      this.attributeValues[this.attributeCount++] = value;
+    const name = this.vocabulary.nameOf(spelling);
+    // The parser goes on to use the name as a property, which is far quicker with the interned copy.
+    attribute.name = name.spelling;
+    if (name.declares === undefined) this.attributes.add(name, value);
+    else this.vocabulary.declare(name.declares, value);
+  }
+
+  private open(tag: SaxesTag): void {
+    if (++this.depth > MAX_DEPTH) throw this.source.error(TOO_DEEP);
+    const name = this.vocabulary.nameOf(tag.name);
+    this.elements[this.depth] ??= new OpenElement(name);
+    const element = this.elements[this.depth]!;
+    element.name = name;
+    element.key = this.keyOf(name);
+    element.declarationCount = this.vocabulary.declarationCount;
+    if (this.store !== undefined) element.pageStart = this.source.parser.position;
+  }
+
+  private keyOf(name: Name): Key | undefined {
+    const attributes = this.attributes.take(name);
+    const namespace = this.source.namespaceOf(name);
+    if (attributes === undefined && namespace === undefined) return undefined;
+    if (name.key === undefined || name.key.namespace !== namespace || name.key.attributes !== attributes) {
+      name.key = new Key(name.local, namespace, attributes);
     }
+    return name.key;
   }
 
-  /** `last` is what the last element of this name had, and is used again as far as it fits. */
-  private takeAttributes(element: OpenElement, last: DwObject | undefined): DwObject {
-    const { attributeCount: count, attributeNames, attributeValues } = this;
-    this.attributeCount = 0;
-    let hasSameNames = last?.size === count && last.keys === undefined;
-    for (let index = 0; index < count && hasSameNames; index++) {
-      hasSameNames =
-        attributeNames[index]!.spelling === last!.shape.names[index] && attributeNames[index]!.prefix === '';
+  private close(): void {
+    const { store, vocabulary } = this;
+    const element = this.elements[this.depth--]!;
+    const parent = this.elements[this.depth]!;
+    parent.addChild(element.name.local, element.key, element.close(this.nullValueOn, store));
+    vocabulary.keepDeclarations(parent.declarationCount);
+    if (vocabulary.size > MAX_KNOWN_NAMES + vocabulary.declarationCount) vocabulary.forget();
+    if (store === undefined || this.depth === 0) return;
+    const { position } = this.source.parser;
+    if (position - parent.pageStart > PAGE_CHARACTERS) {
+      parent.turnPage(store);
+      parent.pageStart = position;
     }
-    if (hasSameNames && areKnown(attributeValues, count, last!.values)) return last!;
-    const values = attributeValues.slice(0, count);
-    if (hasSameNames) return new DwObject(last!.shape, values);
-    const names = attributeNames.slice(0, count);
-    const shape = Shape.of(names.map((name) => name.local));
-    if (names.every((name) => name.prefix === '')) return new DwObject(shape, values);
-    const keys = names.map((name) =>
-      name.prefix === '' ? undefined : new Key(name.local, this.namespaceOf(name, element)),
-    );
-    const nil = keys.findIndex((key) => key?.name === 'nil' && key.namespace?.uri === XSI_NAMESPACE.uri);
-    element.isNil = values[nil] === 'true' || values[nil] === '1';
-    return new DwObject(shape, values, keys);
-  }
-
-  private namespaceOf({ prefix }: Name, element: OpenElement): Namespace | undefined {
-    const namespace = lookUp(element.scope, prefix);
-    if (namespace !== undefined || prefix === '') return namespace;
-    throw this.source.error(`the prefix ${prefix} is not declared with xmlns:${prefix}`);
-  }
-
-  private nameOf(spelling: string): Name {
-    const { lastName } = this;
-    const name = lastName?.next?.spelling === spelling ? lastName.next : this.findName(spelling);
-    if (lastName) lastName.next = name;
-    this.lastName = name;
-    return name;
-  }
-
-  private findName(spelling: string): Name {
-    let name = this.names.get(spelling);
-    if (name === undefined) {
-      if (this.names.size === MAX_KNOWN_NAMES) this.names.clear();
-      const colon = spelling.indexOf(':');
-      name = {
-        spelling,
-        prefix: spelling.slice(0, Math.max(colon, 0)),
-        local: spelling.slice(colon + 1),
-        lastKey: undefined,
-        next: undefined,
-      };
-      this.names.set(spelling, name);
-    }
-    return name;
   }
 }
 
