@@ -71,6 +71,8 @@ export class MuleEvent implements Message, Bindings {
   halted = false;
   /** How many flow references deep it is. */
   depth = 0;
+  /** Set in a processor that is not the last work of its run. See `last-work.ts`. */
+  hasWorkAhead = false;
   /** The flow, other than a sub-flow, that a reference has taken it into. */
   calledFlow: string | undefined = undefined;
   /** The span that it is in, while traces are on. */
@@ -103,6 +105,7 @@ export class MuleEvent implements Message, Bindings {
     copy.adopt(this);
     copy.error = this.error;
     copy.depth = this.depth;
+    copy.hasWorkAhead = this.hasWorkAhead;
     copy.scopedCorrelationId = this.scopedCorrelationId;
     copy.span = this.span;
     copy.calledFlow = this.calledFlow;

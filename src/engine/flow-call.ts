@@ -17,15 +17,16 @@ export function flowNamed(runtime: Runtime, name: string): Flow {
   throw new MuleError(CoreErrors.ROUTING, `There is no flow or sub-flow named "${name}".${hint}`);
 }
 
-/** Runs a flow on the caller's event. */
-export function callFlow(flow: Flow, event: MuleEvent): MaybePromise<void> {
+/** Runs a flow on the caller's event. `isLast` if the calling flow does no work afterwards. */
+export function callFlow(flow: Flow, event: MuleEvent, isLast = false): MaybePromise<void> {
   if (event.depth >= MAX_FLOW_DEPTH) {
     throw new MuleError(
       CoreErrors.CRITICAL,
       `Flows call each other more than ${MAX_FLOW_DEPTH} deep, at "${flow.name}"`,
     );
   }
-  const { depth, calledFlow } = event;
+  const { depth, calledFlow, hasWorkAhead } = event;
+  event.hasWorkAhead ||= !isLast;
   event.depth++;
   if (!flow.definition.isSubFlow) event.calledFlow = flow.name;
   return always(
@@ -36,6 +37,7 @@ export function callFlow(flow: Flow, event: MuleEvent): MaybePromise<void> {
     () => {
       event.depth = depth;
       event.calledFlow = calledFlow;
+      event.hasWorkAhead = hasWorkAhead;
     },
   );
 }

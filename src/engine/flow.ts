@@ -66,7 +66,7 @@ export class Flow {
     this.runtime.events.emit('flow-start', event);
     let result: MaybePromise<void>;
     try {
-      result = this.execute(event, transaction);
+      result = event.run.scheduled ? this.executeWithBranches(event) : this.execute(event, transaction);
     } catch (error) {
       throw this.failed(event, error);
     }
@@ -78,6 +78,14 @@ export class Flow {
   execute(event: MuleEvent, transaction?: Transaction): MaybePromise<void> {
     if (this.limit) return this.limit.runEagerly(() => this.runBody(event, transaction));
     return this.runBody(event, transaction);
+  }
+
+  private async executeWithBranches(event: MuleEvent): Promise<void> {
+    try {
+      await this.execute(event);
+    } finally {
+      await event.run.awaitBranches();
+    }
   }
 
   private runBody(event: MuleEvent, transaction: Transaction | undefined): MaybePromise<void> {

@@ -15,6 +15,7 @@ export interface Site {
   /** As written, with placeholders left in. `doc:name` is among them. */
   readonly attributes: Readonly<Record<string, string>>;
   readonly parent: Site | undefined;
+  readonly children: readonly { readonly name: string; readonly location: Location }[];
   /** The element and all those inside it, for warnings about how an app is written. */
   written(): WrittenElement[];
 }

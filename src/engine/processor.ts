@@ -1,5 +1,6 @@
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { MuleEvent } from './event.ts';
+import { withWorkAhead } from './last-work.ts';
 import type { Site } from './location.ts';
 import { type MuleError, toMuleError } from './mule-error.ts';
 
@@ -34,7 +35,8 @@ export function chain(steps: readonly Step[]): Processor {
   const first = steps.findIndex(({ around }) => around);
   if (first >= 0) {
     const { around, site } = steps[first]!;
-    return chain([...steps.slice(0, first), { site, processor: around!(chain(steps.slice(first + 1))) }]);
+    const rest = withWorkAhead(chain(steps.slice(first + 1)));
+    return chain([...steps.slice(0, first), { site, processor: around!(rest) }]);
   }
 
   async function resume(event: MuleEvent, waiting: Promise<void>, from: number): Promise<void> {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Change, StateStore } from '../state/store.ts';
-import { always, type MaybePromise } from '../values/maybe-promise.ts';
+import { Work } from './concurrency/work.ts';
 
 /** State that must become durable together with the work of a run, and not before: a watermark, say. */
 export interface Handover {
@@ -17,6 +17,16 @@ export interface PolledItem {
   readonly identity: string;
   /** Changes that tidy up after the run, for the commit that records the item's end. */
   readonly leftovers: Change[];
+}
+
+/** A loop that is under way. The handovers of its finished items are those between these counts. */
+export interface LoopProgress {
+  readonly from: number;
+  to: number;
+}
+
+class Branches extends Work {
+  hasFailed = false;
 }
 
 const NO_CHANGES: readonly Change[] = [];
@@ -40,10 +50,19 @@ export class Run {
   loads = 0;
   /** Ways to take back the marks that it has written. */
   undoneByFailedLoad: Map<object, () => Promise<void>> | undefined = undefined;
-  private id: string | undefined;
-  private scopesWithLoadsAhead = 0;
   /** How many handovers it has been given, the settled ones included. */
   deferred = 0;
+  /** The loops that it is in, outside transactions. */
+  loops: Set<LoopProgress> | undefined = undefined;
+  /** How many parallel scopes it is in. */
+  parallelScopes = 0;
+  /** The `async` scopes that it has begun, if it is scheduled. */
+  branches: Branches | undefined = undefined;
+  /** For the run of such a scope: the run that began it. */
+  parent: Run | undefined = undefined;
+  /** Whether it is scheduled and has read a key, which may be a mark. */
+  readsMarks = false;
+  private id: string | undefined;
   private handovers: Handover[] | undefined = undefined;
 
   constructor(flow: string, correlationId?: string) {
@@ -60,32 +79,54 @@ export class Run {
     return this.handovers !== undefined;
   }
 
-  /** Holds the changes back until the run succeeds or loads a batch job. */
+  /** Holds the changes back until the run succeeds, or loads a batch job as its last work. */
   defer(handover: Handover): void {
     this.handovers ??= [];
     this.handovers.push(handover);
     this.deferred++;
   }
 
-  /** For work in which a load may not be the run's last, and so cannot speak for all that a mark covers. */
-  withLoadsAhead<T>(work: () => MaybePromise<T>): MaybePromise<T> {
-    this.scopesWithLoadsAhead++;
-    return always(work, () => void this.scopesWithLoadsAhead--);
-  }
-
-  /** The last commit of a batch job's load. It hands over, unless more loads may follow. */
-  async commitLoad(state: StateStore, changes: readonly Change[]): Promise<void> {
-    await (this.scopesWithLoadsAhead > 0
-      ? state.commit(this.fenced(changes))
-      : this.handOver(state, changes));
+  /** The last commit of a batch job's load. */
+  async commitLoad(state: StateStore, changes: readonly Change[], isLastWork: boolean): Promise<void> {
+    if (isLastWork && !this.branches?.inFlight) await this.handOver(state, changes);
+    else await state.commit(this.fenced(changes));
     this.loads++;
   }
 
-  /** For a loop that has failed: keeps what its finished items deferred, between two values of `deferred`. */
-  keepBetween(from: number, to: number): void {
+  /** At a failure: keeps what the finished items of its loops have deferred. */
+  keepLoopProgress(loops: Iterable<LoopProgress> = this.loops ?? []): void {
+    // Work that goes on beside a loop mixes its handovers with the loop's.
+    if (this.parallelScopes > 0 || this.branches?.inFlight || this.branches?.hasFailed) return;
     const handovers = this.handovers ?? [];
     const settled = this.deferred - handovers.length;
-    for (let index = Math.max(from, settled); index < to; index++) handovers[index - settled]!.keep?.();
+    for (const { from, to } of loops) {
+      for (let index = Math.max(from, settled); index < to; index++) handovers[index - settled]!.keep?.();
+    }
+  }
+
+  /** A run for an `async` scope, which must call `endBranch`. A scheduled run's marks cover its work too. */
+  beginBranch(correlationId: string): Run {
+    const branch = new Run(this.flow, correlationId);
+    if (!this.scheduled) return branch;
+    branch.scheduled = true;
+    branch.parent = this;
+    for (let run: Run | undefined = this; run; run = run.parent) {
+      run.branches ??= new Branches();
+      run.branches.begin();
+    }
+    return branch;
+  }
+
+  endBranch(hasFailed: boolean): void {
+    for (let run = this.parent; run; run = run.parent) {
+      run.branches!.hasFailed ||= hasFailed;
+      run.branches!.end();
+    }
+  }
+
+  /** Waits for its `async` scopes, if its marks have to. */
+  async awaitBranches(): Promise<void> {
+    if (this.readsMarks) await this.branches?.idle();
   }
 
   /** Makes what another run has deferred this run's to commit. */
@@ -96,6 +137,7 @@ export class Run {
 
   /** Commits what was deferred, in one transaction with `changes`. */
   async handOver(state: StateStore, changes: readonly Change[] = []): Promise<void> {
+    if (this.readsMarks && this.branches?.hasFailed) this.abandon();
     const handovers = this.handovers ?? [];
     this.handovers = undefined;
     let committed = false;

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { listEntries, setEntry } from '../../src/app/state-actions/stores.ts';
 import { listWatermarks } from '../../src/app/state-actions/watermarks.ts';
 import { withState } from '../../src/app/state-actions/with-state.ts';
@@ -56,7 +56,9 @@ const handler = (kind, body = '') =>
 it.each([
   ['fails', markFirst(FAIL), {}],
   ['handles its error', markFirst(FAIL + handler('continue')), { mark: 10 }],
-  ['fails after loading a batch job', markFirst(BATCH + FAIL), { mark: 10 }],
+  ['fails after loading a batch job', markFirst(BATCH + FAIL), {}],
+  ['fails in an async scope', markFirst(`<async>${FAIL}</async>`), {}],
+  ['succeeds in an async scope', markFirst(`<async>${BATCH}</async>`), { mark: 10 }],
   [
     'stores in its error handler',
     markFirst(FAIL + handler('propagate', '<os:store key="mark"><os:value>#[5]</os:value></os:store>')),
@@ -199,4 +201,34 @@ it.each([
 it('a mark that moves with each load of a loop stays at the last that worked', async () => {
   const job = BATCH.replace('#[[1]]', "#[if (payload == 13) 'text' else [1]]");
   expect(await afterRun(SCHEDULER, READ + loop(CHECKPOINT + job))).toEqual({ mark: 12 });
+});
+
+it('a loop that stores the same mark for each item keeps none if one fails', async () => {
+  expect(await afterRun(SCHEDULER, READ + loop(storing(2) + FAIL_ON_13))).toEqual({ mark: 1 });
+});
+
+it('an async scope that stores the mark of its run does not move it ahead of the work', async () => {
+  const work = `${READ}<async>${storing(2)}</async>`;
+  expect(await afterRun(SCHEDULER, work + FAIL)).toEqual({ mark: 1 });
+  expect(await afterRun(SCHEDULER, work)).toEqual({ mark: 2 });
+});
+
+it('an async scope holds back a mark of its own', async () => {
+  expect(await afterRun(SCHEDULER, `<async>${READ + storing(2) + FAIL}</async>`)).toEqual({ mark: 1 });
+  expect(await afterRun(SCHEDULER, `<async>${READ + storing(2)}</async>`)).toEqual({ mark: 2 });
+});
+
+it.each([
+  ['in its flow', `${BATCH}<logger/>`],
+  ['in a sub-flow', `<flow-ref name="load"/></flow><flow name="load">${BATCH}`],
+  [
+    'in a branch',
+    `<choice><when expression="#[true]">${BATCH}</when><otherwise>${FAIL}</otherwise></choice>`,
+  ],
+])('a job that is the last work %s moves the mark in the commit of its load', async (_, work) => {
+  const { app } = await startTestApp(markFirst(work));
+  const commit = vi.spyOn(app.runtime.state, 'commit');
+  await app.fire('sync');
+  const [load] = commit.mock.calls.find(([changes]) => changes.some(({ kind }) => kind === 'enqueue'));
+  expect(load).toContainEqual(expect.objectContaining({ kind: 'put', key: 'mark' }));
 });

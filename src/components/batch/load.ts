@@ -67,14 +67,15 @@ export class Load {
     return this.instance.id;
   }
 
-  /** Queues the event's payload. What its run has deferred is committed with the last of the records. */
+  /** Queues the event's payload. If that is its run's last work, what the run has deferred commits with it. */
   async load(event: MuleEvent): Promise<Instance> {
     try {
       const input = recordsOf(event.payload);
       const earlier = this.receipt?.instanceWith(() => encodedBlocks(input.records, this.job.blockSize));
       const loaded = earlier ?? (await this.write(input, event));
       const changes = earlier ? [] : [this.fence, ...this.pending];
-      await event.run.commitLoad(this.job.runtime.state, changes);
+      const isLastWork = !event.hasWorkAhead && !event.transaction?.active;
+      await event.run.commitLoad(this.job.runtime.state, changes, isLastWork);
       if (event.run.failedLoad?.job === this.job.name) event.run.failedLoad = undefined;
       return loaded;
     } catch (error) {
@@ -108,6 +109,7 @@ export class Load {
     run.failedLoad = failure;
     await runOnComplete(job, report);
     failure.isInOnComplete = false;
+    run.keepLoopProgress();
     run.abandon();
     for (const undo of run.undoneByFailedLoad?.values() ?? []) {
       await undo().catch((fault) => job.runtime.reportFault(fault, job.flow));

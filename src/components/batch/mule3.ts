@@ -1,5 +1,6 @@
 import { melHost } from '../../engine/bindings/mel-bindings.ts';
 import { Flow } from '../../engine/flow.ts';
+import { notingWorkAhead } from '../../engine/last-work.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { ConfigError, defineElement, defineRole, type ElementSpec } from '../../engine/spec/element.ts';
 import {
@@ -135,10 +136,7 @@ const execute = defineElement({
   summary: "Runs a job's input phase on this message and loads its records. It does not wait for the steps.",
   role: PROCESSOR,
   fields: { name: required(lateRef(BATCH_JOB)) },
-  create:
-    ({ name: job }) =>
-    (event) =>
-      job()(event),
+  create: ({ name: job }, { site }) => notingWorkAhead((event) => job()(event), site),
 });
 
 function setRecordVariable(name: string): ElementSpec<Processor> {

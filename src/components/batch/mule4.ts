@@ -1,4 +1,4 @@
-import type { Processor } from '../../engine/processor.ts';
+import { notingWorkAhead } from '../../engine/last-work.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import {
   child,
@@ -11,7 +11,6 @@ import {
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
 import { condition, dynamic, flag, integerFrom, oneOf, text } from '../../engine/spec/types.ts';
-import { topOf } from '../../polling/clock-marks.ts';
 import {
   AGGREGATOR_FIELDS,
   aggregatorOf,
@@ -67,12 +66,8 @@ const job = defineElement({
   create(settings, context) {
     const { jobName: name, jobInstanceId: instanceId } = settings;
     const batchJob = createJob({ ...settings, name, instanceId }, context);
-    const load: Processor = (event) => batchJob.execute(event);
-    const jobs = topOf(context.site)
-      .written()
-      .filter(({ element }) => element === 'batch:job');
-    const isLastOfFlow = jobs.at(-1)?.attributes.jobName === context.site.attributes.jobName;
-    return withTarget(isLastOfFlow ? load : (event) => event.run.withLoadsAhead(() => load(event)), settings);
+    const load = notingWorkAhead((event) => batchJob.execute(event), context.site);
+    return withTarget(load, settings);
   },
 });
 

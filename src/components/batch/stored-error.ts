@@ -27,7 +27,14 @@ export function restoreError({ types, message, javaClass, site }: StoredError): 
   let type: ErrorType | undefined;
   for (const name of types.toReversed()) type = new ErrorType(...splitTypeName(name), type);
   const error = new MuleError(type!, message, javaClass === undefined ? {} : { javaClass });
-  error.site = site && { ...site, owner: undefined, attributes: {}, parent: undefined, written: () => [] };
+  error.site = site && {
+    ...site,
+    owner: undefined,
+    attributes: {},
+    parent: undefined,
+    children: [],
+    written: () => [],
+  };
   error.logged = true;
   return error;
 }

@@ -2,7 +2,6 @@ import { setImmediate } from 'node:timers/promises';
 import { Semaphore } from '../../engine/concurrency/semaphore.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Processor } from '../../engine/processor.ts';
-import { Run } from '../../engine/run.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { inert, optional, processors } from '../../engine/spec/fields.ts';
@@ -18,21 +17,32 @@ export function inBackground(body: Processor, runtime: Runtime, maxConcurrency?:
   const backlog = new Semaphore(MAX_BACKLOG);
   const running = new Semaphore(maxConcurrency ?? MAX_BACKLOG);
 
-  async function runApart(event: MuleEvent): Promise<void> {
+  async function runBody(event: MuleEvent): Promise<void> {
     try {
-      await setImmediate();
       await running.run(() => body(event));
-      if (event.run.hasHandovers) await event.run.handOver(runtime.state);
-    } catch (error) {
-      event.run.abandon();
-      runtime.reportFault(error, event.run.flow);
     } finally {
       backlog.release();
+      await event.run.awaitBranches();
     }
   }
 
+  async function runApart(event: MuleEvent): Promise<void> {
+    const { run } = event;
+    let hasFailed = false;
+    try {
+      await setImmediate();
+      await runBody(event);
+      if (run.hasHandovers) await run.handOver(runtime.state);
+    } catch (error) {
+      hasFailed = true;
+      run.abandon();
+      runtime.reportFault(error, run.flow);
+    }
+    run.endBranch(hasFailed || run.failedLoad !== undefined);
+  }
+
   return (event) => {
-    const copy = event.fork(new Run(event.run.flow, event.correlationId));
+    const copy = event.fork(event.run.beginBranch(event.correlationId));
     return andThen(backlog.acquire(), () => void runtime.work.track(() => runApart(copy)));
   };
 }

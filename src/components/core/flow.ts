@@ -1,6 +1,7 @@
 import { runForText } from '../../engine/expression.ts';
 import { Flow, type FlowDefinition } from '../../engine/flow.ts';
 import { callFlow, flowNamed } from '../../engine/flow-call.ts';
+import { endsItsFlow } from '../../engine/last-work.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
@@ -58,14 +59,15 @@ export const calledFlow: ValueType<Processor> = {
   label: 'name of a flow, or an expression',
   parse(value, context) {
     const name = context.template(value);
+    const isLast = endsItsFlow(context.site);
     if (name.literal === undefined) {
       return (event) =>
         andThen(runForText(name, event), (called) =>
-          callFlow(flowNamed(context.runtime, `${called}`), event),
+          callFlow(flowNamed(context.runtime, `${called}`), event, isLast),
         );
     }
     const called = context.lateGlobal(FLOW, name.literal);
-    return (event) => callFlow(called(), event);
+    return (event) => callFlow(called(), event, isLast);
   },
 };
 

@@ -7,6 +7,7 @@ import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { bareExpression, integerFrom, text } from '../../engine/spec/types.ts';
 import { forEachInTurn } from '../../values/for-each-in-turn.ts';
 import { always, andThen, attempt, type MaybePromise } from '../../values/maybe-promise.ts';
+import type { Value } from '../../values/value.ts';
 import { type Collection, collectionOf } from './collection.ts';
 
 export interface Loop {
@@ -22,26 +23,26 @@ export function runLoop(loop: Loop, collection: Collection, event: MuleEvent): M
   event.setVariable(rootMessageVariableName, messageValue(event));
   let counter = 0;
   const { run } = event;
-  const deferredBeforeLoop = run.deferred;
-  let deferredBeforeItem = deferredBeforeLoop;
+  const progress = { from: run.deferred, to: run.deferred };
+  run.loops ??= new Set();
+  // A transaction takes the finished items' work back with it.
+  if (!event.transaction?.active) run.loops.add(progress);
 
-  const visitAll = (): MaybePromise<void> =>
-    forEachInTurn(collection.cursor, (item) => {
-      deferredBeforeItem = run.deferred;
-      collection.load(event, item);
-      event.halted = false;
-      event.setVariable(counterVariableName, ++counter);
-      return body(event);
-    });
+  function visit(item: Value): MaybePromise<void> {
+    progress.to = run.deferred;
+    collection.load(event, item);
+    event.halted = false;
+    event.setVariable(counterVariableName, ++counter);
+    return body(event);
+  }
   function keepProgress(error: unknown): never {
-    // A transaction takes the finished items' work back with it.
-    if (!event.transaction?.active) run.keepBetween(deferredBeforeLoop, deferredBeforeItem);
+    if (run.loops!.has(progress)) run.keepLoopProgress([progress]);
     throw error;
   }
   const visited = always(
-    // A mark from before the loop covers all of its items.
-    () => attempt(run.hasHandovers ? () => run.withLoadsAhead(visitAll) : visitAll, keepProgress),
+    () => attempt(() => forEachInTurn(collection.cursor, visit), keepProgress),
     () => {
+      run.loops!.delete(progress);
       for (const name of [counterVariableName, rootMessageVariableName]) {
         event.setVariable(name, outerVariables.get(name));
       }

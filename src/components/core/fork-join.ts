@@ -49,19 +49,19 @@ export async function forkJoin(
 
   // A transaction has one connection, which routes cannot share at once.
   const concurrency = origin.transaction?.active ? 1 : limits.maxConcurrency;
-  await origin.run.withLoadsAhead(async () => {
-    const workers: Promise<void>[] = [];
-    try {
-      while (workers.length < concurrency) {
-        const next = routes.next();
-        if (next.done) break;
-        workers.push(work(next.value));
-      }
-    } finally {
-      await Promise.allSettled(workers);
+  const workers: Promise<void>[] = [];
+  origin.run.parallelScopes++;
+  try {
+    while (workers.length < concurrency) {
+      const next = routes.next();
+      if (next.done) break;
+      workers.push(work(next.value));
     }
-    await Promise.all(workers);
-  });
+  } finally {
+    await Promise.allSettled(workers);
+    origin.run.parallelScopes--;
+  }
+  await Promise.all(workers);
   if (errors.size > 0) throw compositeError(messages.build(), errors);
   return messages.build();
 }

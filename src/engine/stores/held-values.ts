@@ -3,6 +3,7 @@ import type { Data } from '../../values/value.ts';
 import type { Run } from '../run.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Write } from './backing.ts';
+import { digestOf } from './digest.ts';
 
 interface Version {
   /** `undefined` for a removal. */
@@ -68,10 +69,12 @@ export class HeldValues {
 
   private settle(key: string, held: Held, committed: boolean, run: Run): void {
     this.values.delete(key);
-    if (committed) held.latest.write.apply();
-    else if (held.fallback)
-      this.commitAlone(key, { run: undefined, latest: held.fallback, extras: held.extras }, run);
-    else if (held.extras.length > 0) {
+    const { latest, fallback, extras } = held;
+    if (committed) {
+      latest.write.apply();
+    } else if (fallback && !isRepeatedBy(fallback, latest)) {
+      this.commitAlone(key, { run: undefined, latest: fallback, extras }, run);
+    } else if (extras.length > 0) {
       this.runtime.log.info(`The run did not finish, so "${key}" keeps its earlier value`, run);
     }
   }
@@ -90,4 +93,9 @@ export class HeldValues {
       if (this.values.get(key) === held) this.settle(key, held, committed, run);
     });
   }
+}
+
+/** A value that the failed item stored too covers that item's work, which has not been done. */
+function isRepeatedBy(kept: Version, latest: Version): boolean {
+  return kept !== latest && digestOf(kept.data ?? null) === digestOf(latest.data ?? null);
 }

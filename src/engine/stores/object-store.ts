@@ -88,7 +88,7 @@ export class ObjectStore {
     return data;
   }
 
-  /** A flow's own write. A watermark is held back until its run succeeds or loads a batch job. */
+  /** A flow's own write. A watermark is held back until its run has done its work. */
   async store(key: string, data: Data, event: MuleEvent): Promise<void> {
     const { run, error } = event;
     if (this.isMark(key, event)) return this.locks.run(key, async () => this.hold(key, data, run));
@@ -106,7 +106,8 @@ export class ObjectStore {
     if (!event.error && this.isStoppedByLoad(key, run)) return true;
     if (!(await this.putIfAbsent(key, data))) return false;
     // It may be a lock, whose removal must then be as final as this write.
-    this.readBy.get(run)?.delete(key);
+    for (let reader: Run | undefined = run; reader; reader = reader.parent)
+      this.readBy.get(reader)?.delete(key);
     this.guard.noteWrite(key, data, run);
     return true;
   }
@@ -128,7 +129,13 @@ export class ObjectStore {
 
   /** What an error handler writes is about the failure, so it has to outlast it. */
   private isMark(key: string, { run, error }: MuleEvent): boolean {
-    return !error && (this.readBy.get(run)?.has(key) ?? false);
+    return !error && this.readerOf(key, run) !== undefined;
+  }
+
+  /** The run whose mark the key is: this one, or the outermost that read it among those that began this one. */
+  private readerOf(key: string, run: Run): Run | undefined {
+    const outer = run.parent && this.readerOf(key, run.parent);
+    return outer ?? (this.readBy.get(run)?.has(key) ? run : undefined);
   }
 
   private isStoppedByLoad(key: string, run: Run): boolean {
@@ -205,6 +212,7 @@ export class ObjectStore {
   private async noteRead(key: string, run: Run): Promise<void> {
     const keys = this.readBy.get(run) ?? new Map<string, Change[]>();
     this.readBy.set(run, keys);
+    run.readsMarks = true;
     if (keys.has(key)) return;
     const changes: Change[] = [];
     keys.set(key, changes);
@@ -215,12 +223,13 @@ export class ObjectStore {
 
   /** Stores the value for the app to see now, and to keep once the run hands over. `undefined` removes it. */
   hold(key: string, data: Data | undefined, run: Run): void {
-    if (this.readBy.get(run)?.has(key)) {
+    const reader = this.readerOf(key, run);
+    if (reader) {
       if (this.isStoppedByLoad(key, run)) return;
       this.guard.noteWrite(key, data, run);
     }
     const write = data === undefined ? this.backing.remove({ key }) : this.backing.put(key, data);
-    this.held.add(key, { data, write }, run, this.readBy.get(run)?.get(key));
+    this.held.add(key, { data, write }, reader ?? run, reader && this.readBy.get(reader)?.get(key));
   }
 
   /** Other nodes cannot see a held value, so a lock stands in for it until its run has ended. */

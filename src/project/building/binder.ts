@@ -175,7 +175,7 @@ export class Binder {
 export function siteOf(node: XmlNode, parent: Site | undefined, owner = parent?.owner): Site {
   const written = (): WrittenElement[] => [...descendantsOf(node)].map(asWritten);
   const { element, attributes } = asWritten(node);
-  return { element, location: node.location, owner, attributes, parent, written };
+  return { element, location: node.location, owner, attributes, parent, children: node.children, written };
 }
 
 function asWritten(node: XmlNode): WrittenElement {

@@ -1,3 +1,4 @@
+import { notingWorkAhead } from '../../../engine/last-work.ts';
 import type { Processor } from '../../../engine/processor.ts';
 import type { Source } from '../../../engine/source.ts';
 import type { ElementReader, TextContext } from '../../../engine/spec/context.ts';
@@ -28,7 +29,8 @@ const flowOrProcessor: ValueType<Processor> = {
   label: 'name of a flow or a global processor, or an expression',
   parse(name, context) {
     const processor = findGlobal(PROCESSOR, name, context);
-    return processor ? (event) => processor()(event) : calledFlow.parse(name, context);
+    if (!processor) return calledFlow.parse(name, context);
+    return notingWorkAhead((event) => processor()(event), context.site);
   },
 };
 
