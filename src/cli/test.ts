@@ -1,9 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parseArgs } from 'node:util';
 import { junitXml } from '../munit/junit.ts';
 import { type Coverage, countOf, type TestResult } from '../munit/results.ts';
-import { runTests } from '../munit/run-tests.ts';
+import { runTests, type TestReport } from '../munit/run-tests.ts';
 import type { Diagnostic } from '../project/diagnostics.ts';
 import { APP_OPTIONS, logLevelOf, onlyApp, projectOptionsOf } from './app-options.ts';
 import { asPlainText } from './log-printer.ts';
@@ -36,28 +36,48 @@ export async function test(args: string[]): Promise<number> {
     throw new UsageError('--min-coverage takes a number from 0 to 100');
   }
 
-  let suite: string | undefined;
-  const { results, coverage, unloaded } = await runTests(onlyApp(positionals), {
+  let lastSuite: string | undefined;
+  function printUnder(suite: string, lines: readonly string[]): void {
+    print(suite === lastSuite ? lines : [asPlainText(suite), ...lines]);
+    lastSuite = suite;
+  }
+
+  function conclude({ results, coverage, unloaded }: TestReport): number {
+    if (values.junit !== undefined) {
+      mkdirSync(dirname(values.junit), { recursive: true });
+      writeFileSync(values.junit, junitXml(results));
+    }
+    if (unloaded.length > 0) print(unloadedLines(unloaded));
+    if (values.coverage && coverage.missed.length > 0) print(['', missedTable(coverage)]);
+    const isCovered = coverage.percent >= leastCoverage;
+    print([
+      '',
+      coverageLine(coverage) + (isCovered ? '' : `, short of ${leastCoverage}%`),
+      summaryOf(results),
+    ]);
+    return isCovered && results.every(({ problem }) => !problem) ? 0 : 1;
+  }
+
+  const report = await runTests(onlyApp(positionals), {
     ...(await projectOptionsOf(values)),
     suite: patternOf(values.suite, '--suite'),
     test: patternOf(values.test, '--test'),
     tags: values.tags?.split(',').map((tag) => tag.trim()),
     logLevel: logLevelOf(values['log-level']),
-    onResult(result) {
-      if (result.suite !== suite) print([asPlainText(result.suite)]);
-      suite = result.suite;
-      print(resultLines(result));
+    onResult: (result) => printUnder(result.suite, resultLines(result)),
+    onSlow: ({ suite, name }, note) => printUnder(suite, [asPlainText(`  slow    ${name}: ${note}`)]),
+    onStuck(soFar) {
+      try {
+        print(['', 'A script does not end and cannot be stopped, so no later test was run.']);
+        conclude(soFar);
+      } finally {
+        // Node would take the watchdog for a debugger, and say that it waits for it.
+        closeSync(process.stderr.fd);
+        process.exit(1);
+      }
     },
   });
-  if (values.junit !== undefined) {
-    mkdirSync(dirname(values.junit), { recursive: true });
-    writeFileSync(values.junit, junitXml(results));
-  }
-  if (unloaded.length > 0) print(unloadedLines(unloaded));
-  if (values.coverage && coverage.missed.length > 0) print(['', missedTable(coverage)]);
-  const isCovered = coverage.percent >= leastCoverage;
-  print(['', coverageLine(coverage) + (isCovered ? '' : `, short of ${leastCoverage}%`), summaryOf(results)]);
-  return isCovered && results.every(({ problem }) => !problem) ? 0 : 1;
+  return conclude(report);
 }
 
 function patternOf(written: string | undefined, option: string): RegExp | undefined {

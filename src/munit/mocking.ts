@@ -1,5 +1,6 @@
 // Mocks, spies and verifications, as both versions of MUnit have them.
 import type { MuleEvent } from '../engine/event.ts';
+import type { MuleError } from '../engine/mule-error.ts';
 import type { Processor } from '../engine/processor.ts';
 import type { BuildContext } from '../engine/spec/context.ts';
 import { defineElement, type ElementSpec, type Settings } from '../engine/spec/element.ts';
@@ -52,18 +53,18 @@ export function verifying(
   const session = runtime.service(Session);
   return async (event) => {
     const selection = await Selection.of(settings.pattern, settings.conditions, event);
-    const [least, most] = [await settings.atLeast?.(event), await settings.atMost?.(event)];
-    const exactly =
-      (await settings.times?.(event)) ?? (least === undefined && most === undefined ? 1 : undefined);
+    const least = await settings.atLeast?.(event);
+    const most = await settings.atMost?.(event);
+    const isRange = least !== undefined || most !== undefined;
+    const exactly = (await settings.times?.(event)) ?? (isRange ? undefined : 1);
     let calls = 0;
     for (const [site, events] of session.current.calls) {
       for (const arrived of events) if (await selection.includes(site, arrived)) calls++;
     }
-    const unmet = [
-      exactly !== undefined && calls !== exactly && `${exactly}`,
-      least !== undefined && calls < least && `at least ${least}`,
-      most !== undefined && calls > most && `at most ${most}`,
-    ].find(Boolean);
-    if (unmet) throw assertionError([`Calls of ${selection}: expected ${unmet}, but there were ${calls}`]);
+    const unmet = (wanted: string): MuleError =>
+      assertionError([`Calls of ${selection}: expected ${wanted}, but there were ${calls}`]);
+    if (exactly !== undefined && calls !== exactly) throw unmet(`${exactly}`);
+    if (least !== undefined && calls < least) throw unmet(`at least ${least}`);
+    if (most !== undefined && calls > most) throw unmet(`at most ${most}`);
   };
 }

@@ -20,15 +20,22 @@ import {
   type TestOutline,
 } from './suite-files.ts';
 import { type Outcome, SuiteRun } from './suite-run.ts';
+import { Watchdog } from './watchdog.ts';
 
 const OWN_ELEMENT = /^(munit|munit-tools|mock|synchronize):/;
 const IGNORED: Outcome = { status: 'ignored', log: [] };
+
+/** A test, or what comes before or after the tests of a suite. */
+type Step = Pick<TestResult, 'suite' | 'name' | 'location'>;
 
 export interface TestOptions extends Omit<AppOptions, 'state'> {
   readonly suite?: RegExp | undefined;
   readonly test?: RegExp | undefined;
   readonly tags?: readonly string[] | undefined;
   onResult?(result: TestResult): void;
+  onSlow?(step: Step, note: string): void;
+  /** Has the results so far when a script holds the thread past a time-out. It must end the process. */
+  onStuck?(report: TestReport): never;
 }
 
 export interface TestReport {
@@ -39,13 +46,19 @@ export interface TestReport {
 }
 
 /** Runs an app's MUnit suites, each on a freshly loaded app with throwaway state. */
-export function runTests(path: string, options: TestOptions = {}): Promise<TestReport> {
-  return new TestRun(path, options).run();
+export async function runTests(path: string, options: TestOptions = {}): Promise<TestReport> {
+  const watchdog = options.onStuck && new Watchdog();
+  try {
+    return await new TestRun(path, options, watchdog).run();
+  } finally {
+    await watchdog?.close();
+  }
 }
 
 class TestRun {
   private readonly path: string;
   private readonly options: TestOptions;
+  private readonly watchdog: Watchdog | undefined;
   private readonly layout: Layout;
   private readonly files: readonly SuiteFile[];
   private readonly maven: MavenSettings;
@@ -53,9 +66,10 @@ class TestRun {
   private readonly coverage = new Coverage();
   private readonly unloaded = new Map<string, Diagnostic>();
 
-  constructor(path: string, options: TestOptions) {
+  constructor(path: string, options: TestOptions, watchdog: Watchdog | undefined) {
     this.path = path;
     this.options = options;
+    this.watchdog = watchdog;
     this.layout = locate(path);
     this.files = suiteFilesOf(this.layout);
     this.maven = mavenSettingsOf(this.layout);
@@ -67,7 +81,10 @@ class TestRun {
     for (const suite of suites.filter(({ file }) => this.options.suite?.test(nameOf(file)) ?? true)) {
       if (suite.fault) {
         const outcome: Outcome = { status: 'error', problem: { status: 'error', ...suite.fault }, log: [] };
-        this.report(nameOf(suite.file), { name: '(the suite)', location: suite.fault.location }, outcome);
+        this.report(
+          { suite: nameOf(suite.file), name: '(the suite)', location: suite.fault.location },
+          outcome,
+        );
       }
       for (const parameterisation of suite.parameterisations) {
         const waiting = suite.tests.filter((test) => this.isPicked(test));
@@ -77,6 +94,10 @@ class TestRun {
     if (this.results.length === 0) {
       throw new DataError('No test matches the suite, name and tags that were given');
     }
+    return this.soFar();
+  }
+
+  private soFar(): TestReport {
     return { results: this.results, coverage: this.coverage, unloaded: [...this.unloaded.values()] };
   }
 
@@ -94,29 +115,36 @@ class TestRun {
     const title = nameOf(suite.file) + (name === undefined ? '' : ` [${name}]`);
     const scratch = mkdtempSync(join(tmpdir(), 'hinny-test-'));
     const temporary = join(scratch, 'files');
+    const removeScratch = (): void => rmSync(scratch, { recursive: true, force: true });
+    const top = { file: suite.file, line: 1, column: 1 };
+    let step: Step = { suite: title, name: '(before the suite)', location: top };
     mkdirSync(temporary);
     try {
-      const app = await this.load(
-        suite,
-        { ...properties, 'munit.temporary.directory': temporary },
-        join(scratch, 'state'),
-      );
-      const run = new SuiteRun(app, suite);
+      const given = { ...properties, 'munit.temporary.directory': temporary };
+      const run = new SuiteRun(await this.load(suite, given, join(scratch, 'state')), suite, {
+        watchdog: this.watchdog,
+        slow: (note) => this.options.onSlow?.(step, note),
+        stuck: (outcome) => {
+          this.report(step, outcome);
+          removeScratch();
+          this.options.onStuck?.(this.soFar());
+        },
+      });
       const ofAll = waiting.every(({ isIgnored }) => isIgnored) ? IGNORED : await run.open();
       while (waiting.length > 0 && (ofAll || !run.isSpoilt)) {
         const test = waiting.shift()!;
+        step = { suite: title, name: test.name, location: test.location };
         const start = performance.now();
         const outcome = test.isIgnored ? IGNORED : (ofAll ?? (await run.run(test)));
-        this.report(title, test, outcome, performance.now() - start);
+        this.report(step, outcome, performance.now() - start);
         rmSync(temporary, { recursive: true, force: true });
         mkdirSync(temporary);
       }
+      step = { suite: title, name: '(after the suite)', location: top };
       const closing = await run.close();
-      if (closing) {
-        this.report(title, { name: '(after the suite)', location: closing.problem!.location }, closing);
-      }
+      if (closing) this.report({ ...step, location: closing.problem!.location }, closing);
     } finally {
-      rmSync(scratch, { recursive: true, force: true });
+      removeScratch();
     }
   }
 
@@ -157,11 +185,13 @@ class TestRun {
 
   private interceptor(session: () => Session): Interceptor {
     return (processor, site) => {
-      if (OWN_ELEMENT.test(site.element) || 'around' in processor) return processor;
+      if ('around' in processor) return processor;
+      if (OWN_ELEMENT.test(site.element))
+        return (event) => session().current.track(site, () => processor(event));
       const entry = site.location.file.startsWith('src/test/') ? undefined : this.coverage.entryFor(site);
       return (event) => {
         if (entry) entry.reached = true;
-        return session().call(processor, site, event);
+        return session().current.track(site, () => session().call(processor, site, event));
       };
     };
   }
@@ -177,13 +207,8 @@ class TestRun {
     }
   }
 
-  private report(
-    suite: string,
-    { name, location }: Pick<TestOutline, 'name' | 'location'>,
-    outcome: Outcome,
-    milliseconds = 0,
-  ): void {
-    const result = { suite, name, location, ...outcome, milliseconds };
+  private report(step: Step, outcome: Outcome, milliseconds = 0): void {
+    const result = { ...step, ...outcome, milliseconds };
     this.results.push(result);
     this.options.onResult?.(result);
   }

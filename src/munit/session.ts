@@ -31,6 +31,8 @@ export class TestRecord {
   /** What fails the test, even if an error handler or a batch job has swallowed it. */
   readonly faults: MuleError[] = [];
   readonly ending = new AbortController();
+  /** The calls that have begun and not ended, oldest first. */
+  private readonly unfinished = new Set<{ readonly site: Site }>();
   private readonly queues = new Map<string, TestQueue>();
 
   /** What was set up before the suite holds for each of its tests. */
@@ -38,6 +40,25 @@ export class TestRecord {
     this.mocks = [...(inherited?.mocks ?? [])];
     this.spies = [...(inherited?.spies ?? [])];
     this.stored = new Map(inherited?.stored);
+  }
+
+  /** The processor that it entered last, of those that it is still in. */
+  get busyIn(): Site | undefined {
+    return [...this.unfinished].at(-1)?.site;
+  }
+
+  track(site: Site, work: () => MaybePromise<void>): MaybePromise<void> {
+    const call = { site };
+    const end = (): void => void this.unfinished.delete(call);
+    this.unfinished.add(call);
+    let result: MaybePromise<void> | undefined;
+    try {
+      result = work();
+      return result;
+    } finally {
+      if (result instanceof Promise) result.then(end, end);
+      else end();
+    }
   }
 
   queue(name = ''): TestQueue {

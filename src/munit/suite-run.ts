@@ -1,7 +1,7 @@
 import type { App } from '../app/app.ts';
 import { endsWithin } from '../engine/concurrency/deadline.ts';
 import { MuleEvent } from '../engine/event.ts';
-import type { Location } from '../engine/location.ts';
+import { describeSite, type Location } from '../engine/location.ts';
 import type { LogEntry } from '../engine/log.ts';
 import { type MuleError, toMuleError } from '../engine/mule-error.ts';
 import type { Processor } from '../engine/processor.ts';
@@ -12,10 +12,25 @@ import { Session, TestRecord } from './session.ts';
 import { DEFAULT_TIME_OUT, type HookName, Suite, type TestCase } from './suite.ts';
 import type { SuiteFile, TestOutline } from './suite-files.ts';
 import { judge, problemOf } from './verdict.ts';
+import type { Watchdog } from './watchdog.ts';
 
 const MOST_LOG_ENTRIES = 1000;
+/** A step is called slow after this long, or after half its time if that comes first. */
+const SLOW_MS = 10_000;
+/** A time-out that is this late has been kept from firing. */
+const STUCK_MS = 3000;
+const GRACE_PERIOD_MS = 1000;
+const LONGEST_STOP_MS = 10_000;
 
 export type Outcome = Pick<TestResult, 'status' | 'problem' | 'log'>;
+
+/** Hears of the steps of a suite that take long. */
+export interface Supervisor {
+  readonly watchdog: Watchdog | undefined;
+  slow(note: string): void;
+  /** Called by the watchdog, in the middle of a script that does not end. */
+  stuck(outcome: Outcome): void;
+}
 
 /** One loaded app, and the tests of one suite run on it in turn. */
 export class SuiteRun {
@@ -23,13 +38,15 @@ export class SuiteRun {
   private readonly file: SuiteFile;
   private readonly suite: Suite;
   private readonly session: Session;
+  private readonly supervisor: Supervisor;
   private readonly start: Location;
   private beforeSuite: TestRecord | undefined = undefined;
   /** A batch job that has lost a connection tries again later, when its mocks would be gone. */
   private awaitsOutage = false;
   private log: LogEntry[] = [];
 
-  constructor(app: App, file: SuiteFile) {
+  constructor(app: App, file: SuiteFile, supervisor: Supervisor) {
+    this.supervisor = supervisor;
     this.app = app;
     this.file = file;
     this.suite = app.runtime.service(Suite);
@@ -105,8 +122,10 @@ export class SuiteRun {
     const problem = this.beforeSuite && (await this.guarded(this.start, DEFAULT_TIME_OUT, afterSuite));
     this.session.admitted = new Set();
     this.session.current.ending.abort();
-    this.app.runtime.gracePeriod = 1000;
-    await this.app.stop();
+    this.app.runtime.gracePeriod = GRACE_PERIOD_MS;
+    // A stop waits for the start, which may be reconnecting for ever.
+    this.app.runtime.beginStopping();
+    await endsWithin(LONGEST_STOP_MS, this.app.stop());
     return problem && this.outcome(problem);
   }
 
@@ -160,19 +179,40 @@ export class SuiteRun {
     work: () => Promise<Problem | undefined>,
   ): Promise<Problem | undefined> {
     const record = this.session.current;
+    const { supervisor } = this;
+    const late = (): Problem => ({
+      status: 'error',
+      message: `It did not end within ${timeOut} ms: ${this.activityOf(record)}`,
+      location,
+    });
+    const notice = setTimeout(
+      () => supervisor.slow(`${this.activityOf(record)}, and may take up to ${timeOut} ms`),
+      Math.min(SLOW_MS, timeOut / 2),
+    );
+    supervisor.watchdog?.arm(timeOut + STUCK_MS, () => supervisor.stuck(this.outcome(late())));
+
     let problem: Problem | undefined;
     const running = work()
       .catch((error) => problemOf(toMuleError(error), location))
       .then((found) => {
         problem = found;
       });
-    if (!(await endsWithin(timeOut, running))) {
-      problem = { status: 'error', message: `It did not end within ${timeOut} ms`, location };
+    const hasEnded = await endsWithin(timeOut, running);
+    clearTimeout(notice);
+    supervisor.watchdog?.disarm();
+    if (!hasEnded) {
+      problem = late();
       this.session.admitted = new Set();
       record.ending.abort();
     }
     const [fault] = record.faults.splice(0);
     return fault ? problemOf(fault, location) : problem;
+  }
+
+  private activityOf({ busyIn }: TestRecord): string {
+    if (busyIn) return `it is in ${describeSite(busyIn)}`;
+    if (this.app.phase === 'starting') return 'the app is still starting';
+    return 'it waits for background work, such as a batch job or a message that is tried again';
   }
 
   private newEvent(name: string): MuleEvent {

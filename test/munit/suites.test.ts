@@ -85,10 +85,31 @@ test('after a time-out, the work of that test stops and the next test runs', asy
       munitTest('stuck', { attributes: 'timeOut="50"', execution: '<munit-tools:dequeue/>' }) +
       munitTest('next', { execution: '<munit-tools:sleep time="400"/>' }),
   );
-  const late = expect.stringMatching(/^error: It did not end within 50 ms/);
-  expect(outcomes).toEqual({ slow: late, stuck: late, next: 'passed' });
+  const lateIn = (place) => expect.stringContaining(`error: It did not end within 50 ms: it is in ${place}`);
+  expect(outcomes).toEqual({
+    slow: lateIn('set-payload at src/main/mule/app.xml:2'),
+    stuck: lateIn('munit-tools:dequeue at src/test/munit/suite.xml:4'),
+    next: 'passed',
+  });
   expect(existsSync(join(out, 'late'))).toBe(false);
 });
+
+test('a slow test says where it is, and a script that never ends still gives a report', async () => {
+  const folder = suiteProject(
+    '<flow name="main"><expression-component>while (true) { x = 1; }</expression-component></flow>',
+    `<munit:test name="waits" timeOut="200"><flow-ref name="wait"/></munit:test>
+     <flow name="wait"><until-successful synchronous="true" millisBetweenRetries="60000"><logger message="#[Integer.parseInt('x')]"/></until-successful></flow>
+     <munit:test name="spins" timeOut="1">${CALL_MAIN}</munit:test><munit:test name="later"><logger/></munit:test>`,
+    { mule: 3 },
+  );
+  const junit = join(folder, 'junit.xml');
+  const { status, stdout, stderr } = await hinny(['test', folder, '--junit', junit]);
+  expect(stdout).toContain('slow    waits: it is in until-successful at src/test/munit/suite.xml:4');
+  expect(stdout).toMatch(/ERROR {3}spins\n.*\n.*within 1 ms: it is in expression-component at .*app.xml:2/);
+  expect(stdout).toMatch(/no later test was run[\s\S]*2 tests: 0 passed, 2 ended in an error/);
+  expect([status, stderr]).toEqual([1, '']);
+  expect(readFileSync(junit, 'utf8')).toContain('errors="2"');
+}, 60_000);
 
 test('sources run only for the tests that enable them, on dynamic ports', async () => {
   const app = `<http:listener-config name="in"><http:listener-connection host="127.0.0.1" port="\${port}"/></http:listener-config>
