@@ -5,6 +5,14 @@ export { MuleError } from '../engine/mule-error.ts';
 export type { Diagnostic } from '../project/diagnostics.ts';
 export type { App, StartOptions } from './app.ts';
 export {
+  type AppOptions,
+  type CheckOptions,
+  type CheckResult,
+  checkApp,
+  InvalidApp,
+  loadApp,
+} from './load.ts';
+export {
   type Connector,
   type ConnectorConfig,
   type ConnectorMessage,
@@ -13,15 +21,9 @@ export {
   type ConnectorSource,
   defineConnector,
   type OperationInput,
+  type PollInput,
+  type PollResult,
   type SourceInput,
-} from './connector.ts';
-export {
-  type AppOptions,
-  type CheckOptions,
-  type CheckResult,
-  checkApp,
-  InvalidApp,
-  loadApp,
-} from './load.ts';
+} from './plugins/connector.ts';
 export type { RunSummary } from './summary.ts';
 export type { FlowResult, TriggerInput } from './trigger.ts';

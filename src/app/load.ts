@@ -10,8 +10,8 @@ import {
 import type { Clock } from '../state/clock.ts';
 import type { OpenOptions, StateStore } from '../state/store.ts';
 import { App } from './app.ts';
-import { type Connector, defineConnector } from './connector.ts';
 import { formatDiagnostics } from './diagnostics-text.ts';
+import { type Connector, defineConnector } from './plugins/connector.ts';
 import { stateLocation, stateName } from './state-location.ts';
 
 export interface CheckOptions extends ProjectOptions {
@@ -94,7 +94,7 @@ export async function checkApp(path: string, options: CheckOptions = {}): Promis
 
 async function withConnectors({ connectors = [], ...options }: CheckOptions): Promise<ProjectOptions> {
   if (connectors.length === 0) return options;
-  const { specsOf } = await import('./connector-specs.ts');
+  const { specsOf } = await import('./plugins/connector-specs.ts');
   return {
     ...options,
     elements: [...connectors.map(defineConnector).flatMap(specsOf), ...(options.elements ?? [])],

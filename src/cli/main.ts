@@ -52,6 +52,12 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
+// Node's own report would begin with a whole line of the bundle.
+process.on('uncaughtException', (error) => {
+  process.stderr.write(`${error?.stack ?? error}\n`);
+  process.exit(1);
+});
+
 const status = await main(process.argv.slice(2)).catch(reportFailure);
 // Work that outstayed its grace period must not keep the process alive.
 process.stdout.write('', () => process.stderr.write('', () => process.exit(status)));
