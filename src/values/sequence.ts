@@ -8,9 +8,11 @@ export interface Cursor {
 /** The only fields of each item that a pass will look at. A reader may leave anything in the others. */
 export type FieldNames = ReadonlySet<string>;
 
+export const NO_FIELDS: FieldNames = new Set();
+
 /** An array that is not held in memory. Every `open` starts a new pass over the same items. */
 export abstract class Sequence {
-  private items: readonly Value[] | undefined = undefined;
+  protected items: readonly Value[] | undefined = undefined;
 
   protected abstract start(fields?: FieldNames): Cursor;
 
@@ -30,12 +32,7 @@ export abstract class Sequence {
 
   /** Reads every item into memory and keeps them, for work that needs all of them at once. */
   toArray(): readonly Value[] {
-    if (this.items === undefined) {
-      const items: Value[] = [];
-      const cursor = this.start();
-      for (let item = cursor.next(); item !== undefined; item = cursor.next()) items.push(item);
-      this.items = items;
-    }
+    this.items ??= collect(this.start());
     return this.items;
   }
 }
@@ -60,6 +57,13 @@ export class ArrayCursor implements Cursor {
   next(): Value | undefined {
     return this.index < this.items.length ? this.items[this.index++] : undefined;
   }
+}
+
+/** The items that are left. */
+export function collect(cursor: Cursor): Value[] {
+  const items: Value[] = [];
+  for (let item = cursor.next(); item !== undefined; item = cursor.next()) items.push(item);
+  return items;
 }
 
 export function sequenceOf(start: () => Cursor): Sequence {

@@ -1,6 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fromJs, toJs } from '../../src/formats/index.ts';
+import { Input } from '../../src/formats/io/input.ts';
+import { WINDOW_BYTES } from '../../src/formats/io/window.ts';
+import { endOfArray } from '../../src/formats/json/array-end.ts';
+import { Content } from '../../src/values/content.ts';
+import { MediaType } from '../../src/values/media-type.ts';
 import { Sequence } from '../../src/values/sequence.ts';
 import { jsData, literal, RUNS, read, readJs, write, writeText } from './support.ts';
 
@@ -89,4 +94,13 @@ test('NDJSON refuses or skips a faulty line', () => {
   expect(() => readJs(text, NDJSON)).toThrow('line 1');
   expect(readJs(text, `${NDJSON}; skipInvalid=true`)).toEqual([{ a: 2 }, 5]);
   expect(writeText(literal('[{a: "x\\n"}, [1]]'), NDJSON)).toBe('{"a": "x\\n"}\n[1]\n');
+});
+
+test('finds the end of an array, whatever its strings hold and wherever a piece of input ends', () => {
+  const property = fc.property(fc.array(jsData), fc.nat(40), (items, shift) => {
+    const array = JSON.stringify(['x'.repeat(WINDOW_BYTES - shift), '\\"]', ...items]);
+    const input = new Input(new Content(`{"a":${array},"b":["]"]}`, MediaType.parse(JSON_TYPE)), 'JSON');
+    expect(endOfArray(input, 5)).toBe(5 + Buffer.byteLength(array));
+  });
+  fc.assert(property, RUNS);
 });

@@ -1,5 +1,6 @@
 // Searches of an array. One that is searched by the same key again and again is a table, and is given an index.
 import { DataError } from '../../values/data-error.ts';
+import { RecomputedSequence } from '../../values/recomputed-sequence.ts';
 import { ArrayCursor, itemsOf, Sequence } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
@@ -8,6 +9,7 @@ import type { Equality, Lambda } from '../runtime/lambda.ts';
 import { predicate } from './declare.ts';
 import { derive, filtered, filterItems, findItem } from './streams.ts';
 
+const SCANS_BEFORE_KEEPING = 3;
 const SCANS_BEFORE_INDEXING = 8;
 const MAX_SCANNED_ITEMS = 16;
 
@@ -18,6 +20,7 @@ interface Index {
 }
 
 interface Table {
+  streamedScans: number;
   scans: number;
   /** It stays absent if some item has no key that can be computed. */
   index?: Index | undefined;
@@ -43,14 +46,20 @@ function indexBy(keyOf: Equality['keyOf'], items: readonly Value[]): Index | und
   return { positions, types };
 }
 
-/** The positions of the items that have the wanted key, once the array has an index. */
-function candidatesIn(array: DwArray, { keyOf, wanted, coerces }: Equality): readonly number[] | undefined {
-  const lengthInMemory = array instanceof Sequence ? (array.isHeld ? array.knownLength! : 0) : array.length;
-  if (lengthInMemory <= MAX_SCANNED_ITEMS) return undefined;
+function tableOf(array: DwArray, keyOf: Equality['keyOf']): Table {
   if (!tablesByKey.has(keyOf)) tablesByKey.set(keyOf, new WeakMap());
   const tables = tablesByKey.get(keyOf)!;
-  if (!tables.has(array)) tables.set(array, { scans: 0 });
-  const table = tables.get(array)!;
+  if (!tables.has(array)) tables.set(array, { streamedScans: 0, scans: 0 });
+  return tables.get(array)!;
+}
+
+/** The positions of the items that have the wanted key, once the array has an index. */
+function candidatesIn(array: DwArray, { keyOf, wanted, coerces }: Equality): readonly number[] | undefined {
+  if (Array.isArray(array) && array.length <= MAX_SCANNED_ITEMS) return undefined;
+  const table = tableOf(array, keyOf);
+  if (array instanceof RecomputedSequence && table.streamedScans++ === SCANS_BEFORE_KEEPING)
+    array.keepIfRoom();
+  if (array instanceof Sequence && !array.isHeld) return undefined;
   if (table.scans++ === SCANS_BEFORE_INDEXING) table.index = indexBy(keyOf, itemsOf(array));
   if (table.index === undefined) return undefined;
   const { positions, types } = table.index;

@@ -1,11 +1,13 @@
 // Array operations that work at once on an array in memory, and lazily, in constant memory, on a stream.
+import { RecomputedSequence } from '../../values/recomputed-sequence.ts';
 import {
-  ArrayCursor,
   type Cursor,
+  collect,
   cursorOf,
   type FieldNames,
   isArray,
   itemsOf,
+  NO_FIELDS,
   Sequence,
 } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
@@ -15,65 +17,34 @@ import { Range } from '../runtime/range.ts';
 import type { Predicate } from './declare.ts';
 
 const MAX_EAGER_RANGE = 10_000;
-const PASSES_BEFORE_KEEPING = 5;
-const MAX_KEPT_ITEMS = 200_000;
+const MODERATE_ITEMS = 200_000;
 
-/** Computed again on each pass. One of moderate size that is passed over often is a look-up table, and is kept. */
-class Derived extends Sequence {
-  kept: readonly Value[] | undefined = undefined;
-  private readonly compute: (fields?: FieldNames) => Cursor;
-  private passes = 0;
+class Derived extends RecomputedSequence {
+  protected readonly start: (fields?: FieldNames) => Cursor;
 
-  constructor(compute: (fields?: FieldNames) => Cursor) {
+  constructor(start: (fields?: FieldNames) => Cursor) {
     super();
-    this.compute = compute;
+    this.start = start;
   }
 
-  override toArray(): readonly Value[] {
-    this.kept ??= collect(this.compute());
-    return this.kept;
+  protected keepIfModerate(): void {
+    let weight = 0;
+    this.keepWhile((item) => {
+      weight += Array.isArray(item) ? item.length + 1 : 1;
+      return weight <= MODERATE_ITEMS;
+    });
   }
-
-  override get knownLength(): number | undefined {
-    return this.kept?.length;
-  }
-
-  override get isHeld(): boolean {
-    return this.kept !== undefined;
-  }
-
-  protected start(fields?: FieldNames): Cursor {
-    if (++this.passes === PASSES_BEFORE_KEEPING) this.kept ??= collectIfModerate(this.compute());
-    return this.kept ? new ArrayCursor(this.kept) : this.compute(fields);
-  }
-}
-
-function collect(cursor: Cursor): Value[] {
-  const items: Value[] = [];
-  for (let item = cursor.next(); item !== undefined; item = cursor.next()) items.push(item);
-  return items;
-}
-
-function collectIfModerate(cursor: Cursor): Value[] | undefined {
-  const items: Value[] = [];
-  let weight = 0;
-  for (let item = cursor.next(); item !== undefined; item = cursor.next()) {
-    weight += Array.isArray(item) ? item.length + 1 : 1;
-    if (weight > MAX_KEPT_ITEMS) return undefined;
-    items.push(item);
-  }
-  return items;
 }
 
 export function isStream(array: Value): array is Sequence {
   if (!(array instanceof Sequence) || array instanceof GrowingArray) return false;
   if (array instanceof Range) return array.knownLength > MAX_EAGER_RANGE;
-  return !(array instanceof Derived && array.kept);
+  return !(array instanceof Derived && array.isHeld);
 }
 
 /** The array that `transform` makes of one pass over `source`: lazy if the source is. */
-export function derive(source: DwArray, transform: (cursor: Cursor) => Cursor): DwArray {
-  const compute = (): Cursor => transform(cursorOf(source));
+export function derive(source: DwArray, transform: (cursor: Cursor) => Cursor, fields?: FieldNames): DwArray {
+  const compute = (): Cursor => transform(cursorOf(source, fields));
   return isStream(source) ? new Derived(compute) : collect(compute());
 }
 
@@ -165,8 +136,9 @@ export function findItem(array: DwArray, matches: Predicate): { item: Value; ind
 export function countItems(array: DwArray): number {
   const known = array instanceof Sequence ? array.knownLength : array.length;
   if (known !== undefined) return known;
+  const cursor = cursorOf(array, NO_FIELDS);
   let count = 0;
-  forEachItem(array, () => count++);
+  while (cursor.next() !== undefined) count++;
   return count;
 }
 

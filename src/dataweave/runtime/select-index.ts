@@ -3,13 +3,14 @@ import { Binary } from '../../values/binary.ts';
 import { isNumber } from '../../values/decimal.ts';
 import { Key } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
+import { RecomputedSequence } from '../../values/recomputed-sequence.ts';
 import { isArray, itemsOf, Sequence } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, DwFunction, Value } from '../../values/value.ts';
 import { whole } from '../library/declare.ts';
 import { callOnField, filterFields, valueAt } from '../library/fields.ts';
 import { itemsWhere } from '../library/look-up.ts';
-import { countItems, findItem, sliceItems } from '../library/streams.ts';
+import { countItems, findItem, forEachItem, sliceItems } from '../library/streams.ts';
 import { toBoolean, tryCoerce } from './coerce.ts';
 import { GrowingArray } from './concat.ts';
 import { Range } from './range.ts';
@@ -25,7 +26,10 @@ function forAccessAt(array: DwArray, index: number): DwArray {
   if (!(array instanceof Sequence) || (index >= 0 && index <= MAX_CHEAP_INDEX)) return array;
   const scans = (scanCounts.get(array) ?? 0) + 1;
   scanCounts.set(array, scans);
-  return scans > SCANS_BEFORE_KEEPING ? array.toArray() : array;
+  if (scans <= SCANS_BEFORE_KEEPING && !array.isHeld) return array;
+  if (!(array instanceof RecomputedSequence)) return array.toArray();
+  array.keepIfRoom();
+  return array.isHeld ? array.toArray() : array;
 }
 
 /** `[index]`, `[from to to]` or `[name]`. */
@@ -60,8 +64,19 @@ function streamItemAt(array: DwArray, index: number): Value | undefined {
   }
   const source = forAccessAt(array, index);
   if (Array.isArray(source)) return source.at(index);
+  if (index < 0 && index >= -MAX_CHEAP_INDEX) return itemNearEnd(array, -index);
   const wanted = index < 0 ? countItems(array) + index : index;
   return findItem(array, (_, position) => position === wanted)?.item;
+}
+
+/** In one pass. The last item is at distance 1. */
+function itemNearEnd(array: DwArray, distance: number): Value | undefined {
+  const latest: Value[] = [];
+  let length = 0;
+  forEachItem(array, (item) => {
+    latest[length++ % distance] = item;
+  });
+  return latest[length % distance];
 }
 
 export function positionIn(length: number, index: number): number | undefined {

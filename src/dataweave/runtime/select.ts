@@ -2,13 +2,13 @@
 import { Key, Namespace } from '../../values/key.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { PagedObject } from '../../values/paged-object.ts';
-import { isArray, sequenceOf } from '../../values/sequence.ts';
+import { type Cursor, type FieldNames, isArray, sequenceOf } from '../../values/sequence.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import { isTemporal } from '../../values/time.ts';
 import { parseMoment } from '../../values/time-parse.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { positionsOf, valueAt } from '../library/fields.ts';
-import { derive, forEachItem, hasNoItems } from '../library/streams.ts';
+import { derive, forEachItem, hasNoItems, isStream } from '../library/streams.ts';
 import { toText } from './coerce.ts';
 import { concatenated } from './concat.ts';
 import { GrowingObject } from './edit-object.ts';
@@ -71,8 +71,12 @@ export function unlessEmpty(array: DwArray): DwArray | undefined {
 }
 
 /** What `select` finds in each item, leaving out the items in which it finds nothing. */
-function fromEach(array: DwArray, select: (item: Value) => Value | undefined): DwArray | undefined {
-  const found = derive(array, (cursor) => ({
+function fromEach(
+  array: DwArray,
+  select: (item: Value) => Value | undefined,
+  fields?: FieldNames,
+): DwArray | undefined {
+  const selected = (cursor: Cursor): Cursor => ({
     next() {
       for (let item = cursor.next(); item !== undefined; item = cursor.next()) {
         const value = select(item);
@@ -80,8 +84,8 @@ function fromEach(array: DwArray, select: (item: Value) => Value | undefined): D
       }
       return undefined;
     },
-  }));
-  return unlessEmpty(found);
+  });
+  return unlessEmpty(derive(array, selected, fields));
 }
 
 function allFromEach(array: DwArray, select: (item: Value) => Value | undefined): DwArray | undefined {
@@ -114,8 +118,10 @@ export const selectField: Selection = (target, wanted) => {
   const plain = untag(target);
   if (plain instanceof DwObject) return firstValue(plain, wanted);
   if (plain === null) return undefined;
-  if (isArray(plain))
-    return fromEach(plain, (item) => (isContainer(item) ? selectField(item, wanted) : undefined));
+  if (isArray(plain)) {
+    const fields = typeof wanted === 'string' && isStream(plain) ? new Set([wanted]) : undefined;
+    return fromEach(plain, (item) => (isContainer(item) ? selectField(item, wanted) : undefined), fields);
+  }
   if (isTemporal(plain) && typeof wanted === 'string') return timeField(plain, wanted);
   if (plain instanceof Namespace) return wanted === 'uri' || wanted === 'prefix' ? plain[wanted] : undefined;
   // An XML element with no children, read with `nullValueOn="none"`, or an empty body.

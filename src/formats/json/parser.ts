@@ -1,5 +1,5 @@
 import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
-import type { FieldNames } from '../../values/sequence.ts';
+import { type FieldNames, NO_FIELDS } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 import type { Value } from '../../values/value.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
@@ -18,8 +18,6 @@ import {
 /** An object with more keys than this, or longer ones, is likely to be keyed by data. */
 const MAX_EXPECTED_KEYS = 512;
 const MAX_EXPECTED_KEY_LENGTH = 200;
-
-const NO_FIELDS: FieldNames = new Set();
 
 /** Parses a value that lies within the window. It keeps key order, repeated keys and every digit. */
 export class JsonParser extends JsonScanner {

@@ -1,12 +1,14 @@
 import { ObjectBuilder } from '../../values/object.ts';
 import type { Cursor, FieldNames } from '../../values/sequence.ts';
-import { StoredSequence } from '../../values/stored-sequence.ts';
-import type { Value } from '../../values/value.ts';
+import { storedArray } from '../../values/stored-sequence.ts';
+import type { DwArray, Value } from '../../values/value.ts';
 import type { Input } from '../io/input.ts';
+import { WINDOW_BYTES } from '../io/window.ts';
 import { EAGER_BYTES } from '../limits.ts';
+import { endOfArray } from './array-end.ts';
 import { KeyNode } from './key-tree.ts';
 import { JsonParser } from './parser.ts';
-import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, CUT_OFF, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './scanner.ts';
+import { CLOSE_ARRAY, CLOSE_OBJECT, CUT_OFF, OPEN_ARRAY, OPEN_OBJECT } from './scanner.ts';
 
 /** A long value deeper than this is held in memory: each lazy level costs a pass over it. */
 const MAX_LAZY_DEPTH = 8;
@@ -17,16 +19,17 @@ export function readJson(input: Input): Value {
   const reader = new JsonReader(input, input.start, isSmall ? EAGER_BYTES : undefined);
   if (reader.isAtEnd()) return null;
   if (!isSmall && reader.peek() === OPEN_ARRAY) {
-    return new JsonArray(input, reader.offset + reader.position, input.bytes.length, 1);
+    return arrayAt(input, reader.offset + reader.position, input.bytes.length, 1);
   }
-  const value = reader.anyValue(0);
+  const value = reader.anyValue(0, WINDOW_BYTES);
   reader.expectEnd();
   return value;
 }
 
 /** Moves the window through a document. An array too long for it is passed over, to be read on demand. */
 class JsonReader extends JsonParser {
-  anyValue(depth: number, fields?: FieldNames): Value {
+  /** A container longer than `wholeBytes` is read part by part. */
+  anyValue(depth: number, wholeBytes: number, fields?: FieldNames): Value {
     for (;;) {
       const first = this.nextToken();
       const start = this.position;
@@ -36,7 +39,7 @@ class JsonReader extends JsonParser {
         if (error !== CUT_OFF) throw error;
       }
       this.position = 0;
-      if (start === 0 && this.end >= EAGER_BYTES && depth < MAX_LAZY_DEPTH) {
+      if (start === 0 && this.end >= wholeBytes && depth < MAX_LAZY_DEPTH) {
         if (first === OPEN_ARRAY) return this.longArray(depth + 1);
         if (first === OPEN_OBJECT) return this.longObject(depth + 1);
       }
@@ -86,7 +89,7 @@ class JsonReader extends JsonParser {
     let more = this.whole(() => this.enter(CLOSE_OBJECT, depth));
     for (; more; more = this.continues(CLOSE_OBJECT)) {
       const name = this.whole(() => this.key());
-      fields.add(name, this.anyValue(depth));
+      fields.add(name, this.anyValue(depth, WINDOW_BYTES));
     }
     return fields.build();
   }
@@ -95,46 +98,12 @@ class JsonReader extends JsonParser {
     const start = this.offset;
     const end = endOfArray(this.input, start);
     this.moveTo(end);
-    return new JsonArray(this.input, start, end, depth);
+    return arrayAt(this.input, start, end, depth);
   }
 }
 
-/** Matches brackets and nothing more: what lies between them is checked when it is read. */
-function endOfArray(input: Input, start: number): number {
-  const bytes = Buffer.allocUnsafe(1 << 16);
-  let depth = 0;
-  let inString = false;
-  let index = 0;
-  for (let offset = start; offset < input.bytes.length; offset += bytes.length) {
-    const count = input.bytes.copyInto(bytes, offset);
-    for (; index < count; index++) {
-      const byte = bytes[index];
-      if (byte === QUOTE) inString = !inString;
-      else if (byte === BACKSLASH) index++;
-      else if (inString) continue;
-      else if (byte === OPEN_ARRAY) depth++;
-      else if (byte === CLOSE_ARRAY && --depth === 0) return offset + index + 1;
-    }
-    index -= count;
-  }
-  throw input.errorAt(start, 'this array has no closing "]"');
-}
-
-class JsonArray extends StoredSequence {
-  private readonly input: Input;
-  private readonly offset: number;
-  private readonly depth: number;
-
-  constructor(input: Input, offset: number, end: number, depth: number) {
-    super(end - offset);
-    this.input = input;
-    this.offset = offset;
-    this.depth = depth;
-  }
-
-  protected start(fields?: FieldNames): Cursor {
-    return new JsonItems(new JsonReader(this.input, this.offset), this.depth, fields);
-  }
+function arrayAt(input: Input, start: number, end: number, depth: number): DwArray {
+  return storedArray(end - start, (fields) => new JsonItems(new JsonReader(input, start), depth, fields));
 }
 
 class JsonItems implements Cursor {
@@ -156,7 +125,7 @@ class JsonItems implements Cursor {
       if (depth === 1) reader.expectEnd();
       return undefined;
     }
-    const item = reader.anyValue(depth, this.fields);
+    const item = reader.anyValue(depth, EAGER_BYTES, this.fields);
     this.more = reader.continues(CLOSE_ARRAY);
     return item;
   }

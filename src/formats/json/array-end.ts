@@ -1,0 +1,57 @@
+import type { Input } from '../io/input.ts';
+import { WINDOW_BYTES } from '../io/window.ts';
+import { BACKSLASH, CLOSE_ARRAY, OPEN_ARRAY, QUOTE } from './scanner.ts';
+import { bytesEqualTo, isOddCount } from './words.ts';
+
+/** Matches brackets and nothing more: what lies between them is checked when it is read. */
+export function endOfArray(input: Input, start: number): number {
+  const matcher = new BracketMatcher();
+  for (let offset = start; offset < input.bytes.length; offset += WINDOW_BYTES) {
+    const end = matcher.scan(input.bytes.copyInto(matcher.bytes, offset));
+    if (end !== undefined) return offset + end;
+  }
+  throw input.errorAt(start, 'this array has no closing "]"');
+}
+
+class BracketMatcher {
+  readonly bytes = new Uint8Array(WINDOW_BYTES);
+  private readonly words = new Int32Array(this.bytes.buffer);
+  private depth = 0;
+  private isInString = false;
+  private isEscaped = false;
+
+  /** Takes the first `count` of `bytes`, and gives the position after the closing bracket if it is among them. */
+  scan(count: number): number | undefined {
+    for (let index = 0; index < count; ) {
+      if (!this.isEscaped) index = this.skipPlainWords(index >> 2, count >> 2) << 2;
+      for (const wordEnd = Math.min(index + 4, count); index < wordEnd; index++) {
+        if (this.closesArray(this.bytes[index]!)) return index + 1;
+      }
+    }
+    return undefined;
+  }
+
+  /** Where there is no bracket or backslash, only the number of quotes matters. */
+  private skipPlainWords(start: number, end: number): number {
+    const { words } = this;
+    let quotes = 0;
+    let index = start;
+    for (; index < end; index++) {
+      const word = words[index]!;
+      if (bytesEqualTo(word, OPEN_ARRAY) | bytesEqualTo(word, CLOSE_ARRAY) | bytesEqualTo(word, BACKSLASH))
+        break;
+      quotes ^= bytesEqualTo(word, QUOTE);
+    }
+    if (isOddCount(quotes)) this.isInString = !this.isInString;
+    return index;
+  }
+
+  private closesArray(byte: number): boolean {
+    if (this.isEscaped) this.isEscaped = false;
+    else if (byte === BACKSLASH) this.isEscaped = true;
+    else if (byte === QUOTE) this.isInString = !this.isInString;
+    else if (byte === OPEN_ARRAY && !this.isInString) this.depth++;
+    else if (byte === CLOSE_ARRAY && !this.isInString) this.depth--;
+    return this.depth === 0;
+  }
+}
