@@ -15,6 +15,8 @@ export interface ErrorDetails {
   readonly suppressed?: MuleError;
   /** Attempts were cut short. No handler can make that a success, and the work waits for the next start. */
   readonly isInterruption?: boolean;
+  /** Where a connection was going. A stray address has never answered, though its element's others do. */
+  readonly unreached?: { readonly address: string; readonly isStray: boolean };
   /** The Java class that Mule would throw, which apps test for by name. */
   readonly javaClass?: string;
 }

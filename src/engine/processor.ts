@@ -43,9 +43,12 @@ export function chain(steps: readonly Step[]): Processor {
     let index = from;
     try {
       await waiting;
+      event.run.onPassed?.(steps[index]!.site);
       for (index++; index < steps.length && !event.halted; index++) {
         const result = steps[index]!.processor(event);
-        if (result instanceof Promise) await result;
+        if (!(result instanceof Promise)) continue;
+        await result;
+        event.run.onPassed?.(steps[index]!.site);
       }
     } catch (error) {
       throw located(error, steps[index]!.site);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Change, StateStore } from '../state/store.ts';
 import { Work } from './concurrency/work.ts';
+import type { Site } from './location.ts';
 
 /** State that must become durable together with the work of a run, and not before: a watermark, say. */
 export interface Handover {
@@ -62,6 +63,8 @@ export class Run {
   parent: Run | undefined = undefined;
   /** Whether it is scheduled and has read a key, which may be a mark. */
   readsMarks = false;
+  /** Hears of each processor that has waited and then succeeded, as one that connects does. */
+  onPassed: ((site: Site) => void) | undefined = undefined;
   private id: string | undefined;
   private handovers: Handover[] | undefined = undefined;
 

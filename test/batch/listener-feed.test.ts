@@ -96,15 +96,15 @@ test.each([
 );
 
 test.each([
-  ['a flow', `<flow name="main">${LISTENER}<logger message="trying"/>${OUTAGE}</flow>`],
-  ['a job', jobFlow(step('a', `<logger message="trying"/>${OUTAGE}`), '', { before: LISTENER })],
+  ['a flow', `<flow name="main">${LISTENER}<logger message="trying"/>${OUTAGE}</flow>`, 1],
+  ['a job', jobFlow(step('a', `<logger message="trying"/>${OUTAGE}`), '', { before: LISTENER }), 3],
 ])(
   'an outage in %s is logged once, however often it is tried',
-  async (_, body) => {
+  async (_, body, linesPerTry) => {
     const { app, logs, entries } = await loadFolder(project(body));
     await app.start();
     await vi.waitFor(
-      () => expect(logs.filter((line) => line === 'trying').length).toBeGreaterThan(2),
+      () => expect(logs.filter((line) => line === 'trying').length).toBeGreaterThan(2 * linesPerTry),
       30_000,
     );
     expect(entries.filter(({ level }) => level === 'ERROR')).toHaveLength(1);

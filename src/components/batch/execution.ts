@@ -8,12 +8,16 @@ import { isStreaming, type StepDefinition } from './definition.ts';
 import { GroupBuffer } from './group-buffer.ts';
 import type { BatchRecord } from './record.ts';
 import { type Running, Settlement } from './settlement.ts';
+import { type PassHost, StepPass } from './step-pass.ts';
 import { StepRunner } from './step-runner.ts';
 
 /** How long it starts new blocks before it lets answers and commits in. */
 const TIME_SLICE_MS = 25;
 /** Groups that end promptly keep few records alive, and those are most of the garbage collector's work. */
 const TIME_SLICE_WITH_GROUPS_MS = 2;
+/** Blocks that wait for a record that cannot connect let this many others start beyond `maxConcurrency`. */
+const MOST_SLOTS_LENT = 3;
+const GIVE_WAY_MS = 100;
 
 /** One of the job's `maxConcurrency` lines of work: a block, and those of the groups that its records fill. */
 type Task = Set<Block>;
@@ -36,12 +40,12 @@ export interface ExecutionOptions {
  * This node's share of an instance's process phase. It takes blocks through the steps in memory until there
  * are none to claim, or it is interrupted. A block stays claimed while its records wait in an aggregator.
  */
-export class Execution {
+export class Execution implements PassHost {
   /** Whether it has committed anything. */
   progressed = false;
   private readonly running: Running;
   private readonly options: ExecutionOptions;
-  private readonly runner: StepRunner;
+  readonly runner: StepRunner;
   private readonly supply: BlockSupply;
   private readonly buffers: readonly GroupBuffer[];
   private readonly open = new Map<Block, OpenBlock>();
@@ -50,6 +54,8 @@ export class Execution {
   private fault: unknown = undefined;
   private tasksStarted = 0;
   private tasksEnded = 0;
+  private tasksGivingWay = 0;
+  private slotsLent = 0;
   private onTaskEnd: () => void = () => {};
   private timedUpTo: number;
 
@@ -82,6 +88,31 @@ export class Execution {
   /** Takes account of failures on other nodes. */
   allowFailures(left: number): void {
     this.failuresLeft = Math.min(this.failuresLeft, left);
+  }
+
+  get isInterrupted(): boolean {
+    return this.interrupted;
+  }
+
+  async giveWay(): Promise<boolean> {
+    const { clock, stopping } = this.running.job.runtime;
+    const { slots } = this.options;
+    const lends = this.slotsLent < MOST_SLOTS_LENT;
+    const endedBefore = this.tasksEnded;
+    this.tasksGivingWay++;
+    if (lends) {
+      this.slotsLent++;
+      slots.release();
+    }
+    await clock.sleep(GIVE_WAY_MS, stopping);
+    if (lends) {
+      await slots.acquire();
+      this.slotsLent--;
+    }
+    const othersRun =
+      this.tasksEnded > endedBefore || this.tasksStarted - this.tasksEnded > this.tasksGivingWay;
+    this.tasksGivingWay--;
+    return othersRun;
   }
 
   /** After too many failures, records finish the step that their block is in, and begin no other. */
@@ -159,11 +190,7 @@ export class Execution {
     for (let index = from; index < steps.length && inHand.length > 0 && this.mayBeginStep; index++) {
       const step = steps[index]!;
       const here = inHand.filter((record) => record.step === index && record.status === 'moving');
-      for (const record of here) {
-        if (this.interrupted) break;
-        const result = record.gathered ? undefined : this.runner.runRecord(record, step);
-        if (result instanceof Promise) await result;
-      }
+      await new StepPass(this.running.job, step, this).run(here);
       if (!step.aggregator || this.interrupted) continue;
       this.gather(here, step, index);
       inHand = inHand.filter((record) => record.status === 'moving');

@@ -12,6 +12,7 @@ import { type AggregatorDefinition, policyAccepts, type StepDefinition } from '.
 import { EditableRecords } from './editable-records.ts';
 import { type BatchRecord, NO_ERRORS, type RecordState } from './record.ts';
 import type { Running } from './settlement.ts';
+import { StuckRecords } from './stuck-records.ts';
 
 export interface GroupOutcome {
   /** What the aggregator threw, which fails all its records. */
@@ -21,6 +22,7 @@ export interface GroupOutcome {
 }
 
 export class StepRunner {
+  readonly stuck = new StuckRecords();
   private readonly running: Running;
   private readonly onFailure: () => void;
   private readonly logged = new Set<string>();
@@ -97,6 +99,7 @@ export class StepRunner {
       event.properties = { ...event.properties, record: recordVars };
     }
     event.batch = record;
+    event.run.onPassed = this.stuck.witness();
     return event;
   }
 
@@ -124,7 +127,7 @@ export class StepRunner {
     else record.block.pass(record, state);
   }
 
-  private fail(record: BatchRecord, error: MuleError): void {
+  fail(record: BatchRecord, error: MuleError): void {
     const { job } = this.running;
     const step = job.steps[record.step]!.name;
     const place = error.site ? ` at ${error.site.location.file}:${error.site.location.line}` : '';

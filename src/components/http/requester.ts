@@ -1,5 +1,6 @@
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
+import { KnownAddresses } from '../../engine/known-addresses.ts';
 import type { Message } from '../../engine/message.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import { DataError } from '../../values/data-error.ts';
@@ -34,9 +35,13 @@ export interface RequestPlan extends RequestOptions {
   messageOf(response: HttpResponse): Message;
 }
 
+const addressesOf = new WeakMap<RequestPlan, KnownAddresses>();
+
 export async function performRequest(plan: RequestPlan, event: MuleEvent): Promise<Message> {
   const request = await requestOf(plan, event);
-  const response = await sendAuthenticated(plan, request, event);
+  if (!addressesOf.has(plan)) addressesOf.set(plan, new KnownAddresses());
+  const addresses = addressesOf.get(plan)!;
+  const response = await addresses.reach(request.url.origin, () => sendAuthenticated(plan, request, event));
   const message = plan.messageOf(response);
   const isSuccess = (await plan.validator?.(event))?.(response.status) ?? response.status < 400;
   if (isSuccess) return message;
