@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { describe, expect, test } from 'vitest';
 import { parseJdbcUrl } from '../../src/components/db/connection/jdbc-url.ts';
 import { tlsSettings } from '../../src/components/db/connection/tls-settings.ts';
@@ -171,4 +173,19 @@ test.each([
 ])('%s loads, and says which driver to install', async (connection, advice) => {
   const globals = `<db:config name="db">${connection}</db:config>`;
   await expect(runProcessors(operation('select', 'SELECT 1'), {}, { globals })).rejects.toThrow(advice);
+});
+
+test.each([
+  ['mysql://127.0.0.1:PORT/shop?connectTimeout=100', ''],
+  ['mysql://127.0.0.1:PORT/shop?connectTimeout=100', 'half a greeting'],
+  ['postgresql://127.0.0.1:PORT/shop?connectTimeout=0.1', ''],
+])('%s gives up on a server that says only "%s", and hangs up', async (url, greeting) => {
+  const server = createServer((socket) => socket.resume().write(greeting));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const globals = config(`jdbc:${url.replace('PORT', server.address().port)}`);
+  await expect(runProcessors(operation('select', 'SELECT 1'), {}, { globals })).rejects.toMatchObject({
+    isConnectivity: true,
+    message: expect.stringContaining('timeout of 100 ms'),
+  });
+  await once(server.close(), 'close');
 });

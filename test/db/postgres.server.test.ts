@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { runProcessors } from '../support/app.ts';
 import { startPostgres } from '../support/servers/postgres.mjs';
 import { crashContract } from './crash-contract.ts';
@@ -119,4 +119,23 @@ test('a mark with a time zone is an instant, whatever the zones of the server an
     listener.skip(3 * 3_600_000);
     expect(await listener.poll()).toEqual([]);
   }
+});
+
+test('a URL that depends on the message keeps 100 pools, and never drops one in a transaction', async () => {
+  await createTable(db, 'kept', 'n INT');
+  const crowded = await startPostgres({ fsync: 'off', max_connections: '110' });
+  onTestFinished(() => crowded.stop());
+  const url = `#[if (payload == 0) '${db.url}' else '${crowded.jdbcUrl}&ApplicationName=t$(payload)']`;
+  const insert = operation(
+    'insert',
+    'INSERT INTO kept VALUES (1)',
+    '',
+    'transactionalAction="ALWAYS_JOIN" target="count"',
+  );
+  const flow = `<try transactionalAction="ALWAYS_BEGIN">${insert}
+    <foreach collection="#[1 to 120]">${operation('select', 'SELECT 1')}</foreach>${insert}</try>`;
+  await runProcessors(flow, { payload: 0 }, { globals: config(url) });
+  expect(await column(db, 'SELECT n FROM kept')).toEqual(['1', '1']);
+  const open = () => crowded.query("SELECT pid FROM pg_stat_activity WHERE application_name LIKE 't%'");
+  await expect.poll(open).toHaveLength(99);
 });

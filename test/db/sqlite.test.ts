@@ -1,3 +1,4 @@
+import Libsql from 'libsql';
 import { describe, expect, test } from 'vitest';
 import { runProcessors } from '../support/app.ts';
 import { listenerContract } from './listener-contract.ts';
@@ -28,4 +29,27 @@ test('a file that cannot be opened is a connectivity error at use', async () => 
     isConnectivity: true,
     message: expect.stringContaining('no/folder.db'),
   });
+});
+
+test('a wait for a lock ends at busy_timeout, and says so', async () => {
+  const { url } = sqliteDatabase();
+  const holder = new Libsql(url.replace('jdbc:sqlite:', ''));
+  holder.exec('CREATE TABLE a (n); BEGIN EXCLUSIVE');
+  const insert = runProcessors(
+    operation('insert', 'INSERT INTO a VALUES (1)'),
+    {},
+    { globals: config(`${url}?busy_timeout=50`) },
+  );
+  await expect(insert).rejects.toMatchObject({
+    isConnectivity: true,
+    message: expect.stringContaining('busy_timeout of 50 ms'),
+  });
+  holder.exec('ROLLBACK');
+});
+
+test('a declared type applies to each item of a list', async () => {
+  const types = '<db:parameter-types><db:parameter-type key="ids" type="VARCHAR"/></db:parameter-types>';
+  const select = operation('select', "SELECT '2' IN (:ids) AS found", '{ids: [1, 2]}', '', types);
+  const { payload } = await runProcessors(select, {}, { globals: config('jdbc:sqlite::memory:') });
+  expect(payload).toEqual([{ found: 1 }]);
 });

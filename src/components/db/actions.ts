@@ -10,7 +10,14 @@ import type { Database, Use } from './connection/database.ts';
 import type { CallParameter, Written } from './drivers/driver.ts';
 import { Results } from './drivers/results.ts';
 import { badSql, queryFailed } from './errors.ts';
-import { asDeclared, Binder, bind, type ParameterTypes, parameterObject, positionOf } from './parameters.ts';
+import {
+  asDeclared,
+  Binder,
+  bind,
+  type ParameterTypes,
+  parameterNamed,
+  parameterObject,
+} from './parameters.ts';
 import { parseCall } from './sql/call.ts';
 import { splitScript } from './sql/script.ts';
 import { hasKeyword, plainSql, type Statement, surrounded } from './sql/statement.ts';
@@ -59,10 +66,8 @@ export async function write(request: Request, keyColumns?: KeyColumns): Promise<
   const { sql, values } = bind(statement, parameters, types);
   const use = { ...request.use, isAtomic: WRITING_VERBS.includes(statement.verb) && !statement.isSeveral };
   if (!keyColumns) {
-    return {
-      count: await database.use(use, (connection) => connection.run(sql, values)),
-      keys: EMPTY_OBJECT,
-    };
+    const count = await database.use(use, (connection) => connection.run(sql, values));
+    return { count, keys: EMPTY_OBJECT };
   }
   const { count, keys } = await database.use(use, (connection) =>
     connection.runForKeys(sql === statement ? statement : { ...statement, ...sql }, values, keyColumns.names),
@@ -90,10 +95,9 @@ export function writeEach(request: Request, items: Value): Promise<number[]> {
         const item = cursor.next();
         if (item === undefined) return undefined;
         row++;
-        return binder.valuesOf(
-          item instanceof DwObject ? item : parameterObject(item, `Item ${row} of the input`),
-          row,
-        );
+        const parameters =
+          item instanceof DwObject ? item : parameterObject(item, `Item ${row} of the input`);
+        return binder.valuesOf(parameters, row);
       },
     };
   });
@@ -121,6 +125,11 @@ export function runScript({ database, use, sql }: Request): Promise<number[]> {
   });
 }
 
+/** A routine's body may hold semicolons, so DDL is read as a script. */
+export async function runDdl(request: Request): Promise<number> {
+  return (await runScript(request))[0] ?? 0;
+}
+
 /** Gives the output parameters by name, then `resultSet1`… and `updateCount1`…. */
 export async function callProcedure(
   request: Request,
@@ -134,7 +143,7 @@ export async function callProcedure(
   for (const name of statement.names) {
     const isInput = !outputs.out.includes(name) && name !== call?.result;
     const type = types.get(name);
-    const value = isInput ? untag(parameters.values[positionOf(name, parameters.shape)]!) : null;
+    const value = isInput ? parameterNamed(name, parameters) : null;
     all.set(name, {
       value: asDeclared(value, type),
       type,
@@ -146,7 +155,9 @@ export async function callProcedure(
     throw queryFailed('The call has a "?": name each parameter, as in {:result = call total(:id)}');
   }
   const results = new Results(maxRows || undefined);
-  const returned = await database.use(use, (connection) => connection.call(statement, call, all, results));
+  const returned = await database.use(use, (connection) =>
+    connection.call({ statement, call, parameters: all, results }),
+  );
   const result = new ObjectBuilder();
   for (const [name, value] of returned) result.add(name, asDeclared(value, types.get(name)));
   for (const [index, rows] of results.sets().entries()) result.add(`resultSet${index + 1}`, rows);

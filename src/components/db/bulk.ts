@@ -15,7 +15,7 @@ const SUCCESS_NO_INFO = -2;
 type Row = readonly Value[];
 
 /** Starts a pass over the rows. `next` gives `undefined` at the end. */
-export type Rows = () => { next(): Row | undefined };
+type Rows = () => { next(): Row | undefined };
 
 const multiRowForms = new WeakMap<Statement, MultiRowInsert | undefined>();
 
@@ -36,13 +36,15 @@ export async function runBulk(
 
   return database.use({ ...use, isAtomic: true }, (connection, inTransaction) => {
     const groups = groupsOf(rows, limits);
+    // Looking two groups ahead shows whether a transaction is needed.
     const ahead = [groups.next().value!, groups.next().value].filter((group) => group !== undefined);
     async function runAll(): Promise<number[]> {
       const counts: number[] = [];
       for (let group = ahead.shift(); group; group = ahead.shift() ?? groups.next().value) {
-        counts.push(
-          ...(await (insert ? insertRows(connection, insert, group) : runEach(connection, statement, group))),
-        );
+        const running = insert
+          ? insertRows(connection, insert, group)
+          : runEach(connection, statement, group);
+        counts.push(...(await running));
       }
       return counts;
     }

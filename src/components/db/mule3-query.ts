@@ -27,7 +27,7 @@ import { bindable, type ParameterTypes } from './parameters.ts';
 import { jdbcType } from './shared-elements.ts';
 import { type Token, tokenize } from './sql/tokens.ts';
 
-export interface Parameter {
+interface Parameter {
   readonly name: string;
   readonly direction: 'in' | 'out' | 'inOut';
   readonly value?: Pick<Expression, 'run'> | undefined;

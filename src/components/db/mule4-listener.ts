@@ -43,18 +43,16 @@ export const listener = defineElement({
     // A poll that cannot connect is always tried again, with back-off.
     reconnect: child(RECONNECT_STRATEGIES),
   },
-  create(
-    { 'config-ref': config, table, watermarkColumn, idColumn, maxRows, schedule, ...rest },
-    { runtime },
-  ) {
-    const timeout = rest.queryTimeout * rest.queryTimeoutUnit;
+  create(settings, { runtime }) {
+    const { 'config-ref': config, table, watermarkColumn, idColumn, maxRows, schedule } = settings;
+    const timeout = settings.queryTimeout * settings.queryTimeoutUnit;
     const rows: RowSource = {
       database: (flow) => config.database(new MuleEvent(new Run(flow))),
       settings: { table: table.trim(), watermarkColumn, idColumn, maxRows, timeout },
       runtime,
     };
     const source = watermarkColumn === undefined ? wholeTableSource(rows) : new WatermarkSource(rows);
-    const transactional = rest.transactionalAction === 'ALWAYS_BEGIN';
+    const transactional = settings.transactionalAction === 'ALWAYS_BEGIN';
     return pollingSource(Object.assign(source, { transactional }), schedule, runtime);
   },
 });

@@ -5,11 +5,11 @@ import { ConfigError, defineElement, type ElementSpec, type Settings } from '../
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { defineOperation } from '../../engine/spec/operation.ts';
 import { listElement } from '../../engine/spec/parts.ts';
-import { dynamic, expression, flag, mapped, text } from '../../engine/spec/types.ts';
+import { dynamic, expression, flag, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
 import { EMPTY_OBJECT, ObjectBuilder, objectOf } from '../../values/object.ts';
 import { cursorOf, isArray, itemsOf } from '../../values/sequence.ts';
-import { callProcedure, type KeyColumns, runScript, select, write, writeEach } from './actions.ts';
+import { callProcedure, type KeyColumns, runDdl, runScript, select, write, writeEach } from './actions.ts';
 import { ALL_DB_ERRORS } from './errors.ts';
 import { warnOfMarkFromClock, warnOfProcedureKeys } from './hazards.ts';
 import {
@@ -18,7 +18,7 @@ import {
   parameterTypes,
   QUERY_FIELDS,
   STATEMENT_FIELDS,
-  sqlText,
+  sqlSource,
   typedParameter,
   withSource,
 } from './mule4-statement.ts';
@@ -109,17 +109,13 @@ function bulk(verb: string): ElementSpec<Processor> {
     fields: {
       ...BASE_FIELDS,
       parameterTypes,
-      bulkInputParameters: withDefault(
-        mapped(withSource(expression), ({ compiled }) => compiled),
-        '#[payload]',
-        {
-          in: 'db:bulk-input-parameters',
-        },
-      ),
+      bulkInputParameters: withDefault(withSource(expression), '#[payload]', {
+        in: 'db:bulk-input-parameters',
+      }),
     },
     create: (settings, context) =>
       operation(settings, context, settings.sql.compiled, async (request, event) =>
-        writeEach(request, await settings.bulkInputParameters.evaluate(event)),
+        writeEach(request, await settings.bulkInputParameters.compiled.evaluate(event)),
       ),
   });
 }
@@ -129,20 +125,14 @@ const executeDdl = defineOperation({
   summary: 'Creates, alters or drops something, and gives the count that the database reports.',
   errors: ALL_DB_ERRORS,
   fields: BASE_FIELDS,
-  create: (settings, context) =>
-    operation(
-      settings,
-      context,
-      settings.sql.compiled,
-      async (request) => (await runScript(request))[0] ?? 0,
-    ),
+  create: (settings, context) => operation(settings, context, settings.sql.compiled, runDdl),
 });
 
 const executeScript = defineOperation({
   name: 'db:execute-script',
   summary: "Runs statements in order, with no parameters, and gives each one's count.",
   errors: ALL_DB_ERRORS,
-  fields: { ...BASE_FIELDS, sql: optional(sqlText, { in: 'db:sql' }), file: optional(dynamic(text)) },
+  fields: { ...BASE_FIELDS, sql: optional(sqlSource, { in: 'db:sql' }), file: optional(dynamic(text)) },
   create(settings, context) {
     const { sql, file } = settings;
     if (!sql === !file) throw new ConfigError('<db:execute-script> needs either <db:sql> or "file"');
@@ -184,8 +174,9 @@ const storedProcedure = defineOperation({
         parameterObject((await inOutParameters?.evaluate(event)) ?? null),
       );
       for (const { key, value } of inOut) builder.add(key, bindable(await value.run(event)));
-      const outputs = { out: out.map(([key]) => key), inOut: builder.build().shape.names };
-      const parameters = new ObjectBuilder().addAll(builder.build()).addAll(request.parameters).build();
+      const inOutValues = builder.build();
+      const outputs = { out: out.map(([key]) => key), inOut: inOutValues.shape.names };
+      const parameters = new ObjectBuilder().addAll(inOutValues).addAll(request.parameters).build();
       return callProcedure({ ...request, parameters }, outputs, await settings.maxRows?.(event));
     });
   },

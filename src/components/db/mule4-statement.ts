@@ -4,7 +4,7 @@ import type { Dynamic } from '../../engine/expression.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import { defineElement, type ElementSpec, inertElement, type Settings } from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
-import type { Operation } from '../../engine/spec/operation.ts';
+import { type Operation, using } from '../../engine/spec/operation.ts';
 import { listElement } from '../../engine/spec/parts.ts';
 import {
   dynamic,
@@ -23,17 +23,17 @@ import { warnOfSqlFromText } from './hazards.ts';
 import { parameterObject } from './parameters.ts';
 import { jdbcType, ROW_FIELDS, transactionalAction } from './shared-elements.ts';
 
-interface Written<T> {
+interface WithSource<T> {
   readonly source: string;
   readonly compiled: T;
 }
 
 /** Keeps the text too, to be searched for hazards. */
-export function withSource<T>(type: ValueType<T>): ValueType<Written<T>> {
+export function withSource<T>(type: ValueType<T>): ValueType<WithSource<T>> {
   return { ...type, parse: (source, context) => ({ source, compiled: type.parse(source.trim(), context) }) };
 }
 
-export const sqlText = withSource(dynamic({ ...text, label: 'SQL' }));
+export const sqlSource = withSource(dynamic({ ...text, label: 'SQL' }));
 
 export function typedParameter(
   name: string,
@@ -53,7 +53,7 @@ export const BASE_FIELDS = {
   queryTimeout: withDefault(dynamic(integerFrom(0)), '0'),
   queryTimeoutUnit: withDefault(dynamic(timeUnit), 'SECONDS'),
   ...ROW_FIELDS,
-  sql: required(sqlText, { in: 'db:sql' }),
+  sql: required(sqlSource, { in: 'db:sql' }),
 };
 
 export const parameterTypes = child(
@@ -103,12 +103,9 @@ export function operation(
     return andThen(all([...inputs, inputParameters?.compiled.evaluate(event) ?? null]), async (given) => {
       const [database, sql, timeout, unit, parameters] = given;
       const use = { transaction: event.transaction, action, timeout: timeout * unit };
-      const payload = await act(
-        { database, use, sql, types, parameters: parameterObject(parameters) },
-        event,
-      );
-      return { payload, attributes: null };
+      const request = { database, use, sql, types, parameters: parameterObject(parameters) };
+      return { payload: await act(request, event), attributes: null };
     });
   };
-  return Object.assign(run, { reconnect: config.reconnect });
+  return using(config, run);
 }

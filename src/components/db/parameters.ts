@@ -19,13 +19,15 @@ import type { Sql, Statement } from './sql/statement.ts';
 /** JDBC type names, by parameter. */
 export type ParameterTypes = ReadonlyMap<string, string>;
 
-export interface Bound {
+interface Bound {
   readonly sql: Sql;
   readonly values: readonly Value[];
 }
 
 type Conversion = (value: Value) => Value | undefined;
 
+const NO_TYPES: ParameterTypes = new Map();
+const OPENS_LIST = /\bIN\s*\(\s*$/i;
 const BOOLEANS = new Map(Object.entries({ true: true, 1: true, false: false, 0: false }));
 
 const asMoment = (value: Value): Value | undefined =>
@@ -72,7 +74,7 @@ export function parameterObject(value: Value, what = 'The input parameters'): Dw
   throw new DataError(`${what} must be an Object, not ${kindOf(plain)}`);
 }
 
-/** Picks a statement's values out of objects, finding the names once for each shape. */
+/** Picks a statement's values out of the items of a bulk operation, finding the names once for each shape. */
 export class Binder {
   private readonly names: readonly string[];
   private readonly types: readonly (string | undefined)[];
@@ -84,8 +86,8 @@ export class Binder {
     this.types = names.map((name) => types.get(name));
   }
 
-  /** `row` counts from 1, in a bulk operation. */
-  valuesOf(parameters: DwObject, row?: number): Value[] {
+  /** `row` counts from 1. */
+  valuesOf(parameters: DwObject, row: number): Value[] {
     if (parameters.shape !== this.shape) {
       this.positions = this.names.map((name) => positionOf(name, parameters.shape, row));
       this.shape = parameters.shape;
@@ -100,29 +102,33 @@ export class Binder {
 }
 
 /** An array at `IN (:name)` becomes one placeholder for each item. */
-export function bind(statement: Statement, parameters: DwObject, types: ParameterTypes): Bound {
-  const given = new Binder(statement, types).valuesOf(parameters);
-  if (!given.some(isArray)) return { sql: statement, values: given };
+export function bind(statement: Statement, parameters: DwObject, types: ParameterTypes = NO_TYPES): Bound {
   const parts = [statement.parts[0]!];
-  const values = given.flatMap((value, index) => {
-    const isList = isArray(value) && /\bIN\s*\(\s*$/i.test(statement.parts[index]!);
-    const items = isList ? itemsOf(value).map(untag) : [value];
-    if (items.length === 0) {
-      // No list is empty in SQL, and a NULL in its place would turn NOT IN upside down.
-      throw queryFailed(`The list for :${statement.names[index]} is empty: test for that before the query`);
+  const values: Value[] = [];
+  for (const [index, name] of statement.names.entries()) {
+    const value = parameterNamed(name, parameters);
+    const isList = isArray(value) && OPENS_LIST.test(statement.parts[index]!);
+    const items = isList ? itemsOf(value) : [value];
+    // No list is empty in SQL, and a NULL in its place would turn NOT IN upside down.
+    if (items.length === 0)
+      throw queryFailed(`The list for :${name} is empty: test for that before the query`);
+    for (const item of items) {
+      values.push(asDeclared(untag(item), types.get(name)));
+      parts.push(', ');
     }
-    for (let item = 1; item < items.length; item++) parts.push(', ');
-    parts.push(statement.parts[index + 1]!);
-    return items;
-  });
+    parts[parts.length - 1] = statement.parts[index + 1]!;
+  }
   return { sql: parts.length === statement.parts.length ? statement : { parts }, values };
 }
 
-export function positionOf(name: string, shape: Shape, row?: number): number {
+export function parameterNamed(name: string, parameters: DwObject): Value {
+  return untag(parameters.values[positionOf(name, parameters.shape)]!);
+}
+
+function positionOf(name: string, shape: Shape, row?: number): number {
   const position = shape.indexOf(name);
   if (position >= 0) return position;
   const owner = row === undefined ? 'the input parameters have' : `item ${row} of the input has`;
-  throw queryFailed(
-    `The SQL needs :${name}, but ${owner} ${shape.names.length > 0 ? `only ${shape.names.join(', ')}` : 'no fields'}`,
-  );
+  const fields = shape.names.length > 0 ? `only ${shape.names.join(', ')}` : 'no fields';
+  throw queryFailed(`The SQL needs :${name}, but ${owner} ${fields}`);
 }

@@ -1,5 +1,4 @@
-import type { Dynamic } from '../../../engine/expression.ts';
-import { constant } from '../../../engine/expression.ts';
+import { constant, type Dynamic } from '../../../engine/expression.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
 import { defineRole, type Role } from '../../../engine/spec/element.ts';
 import {
@@ -12,7 +11,10 @@ import { connectionFailed } from '../errors.ts';
 import { Database } from './database.ts';
 import { type Address, parseJdbcUrl } from './jdbc-url.ts';
 import { DEFAULT_POOL, type PoolSettings } from './pool.ts';
-import { targetOf } from './target.ts';
+import { targetOf, type Warn } from './target.ts';
+
+/** For a configuration whose settings hold expressions. */
+const KEPT_DATABASES = 100;
 
 export interface DatabaseConfig {
   /** It depends on the event if the connection's settings hold expressions. */
@@ -41,32 +43,34 @@ export function databaseConfig(definition: ConnectionDefinition, context: BuildC
   const { attributes, properties, reconnection } = definition;
   const names = Object.keys(attributes).filter((name) => attributes[name] !== undefined);
   const settings = [...names.map((name) => attributes[name]!), ...properties.map(([, value]) => value)];
+  /** The least recently used first. */
   const databases = new Map<string, Database>();
   runtime.onStop(async () => {
     await Promise.all([...databases.values()].map((database) => database.close()));
   });
 
-  function databaseFor(texts: readonly string[], warn: (message: string) => void): Database {
+  function newDatabase(texts: readonly string[], warn: Warn): Database {
+    const given: Attributes = Object.fromEntries(names.map((name, index) => [name, texts[index]]));
+    const address = given.url ? parseJdbcUrl(given.url) : definition.address(given);
+    const extra = properties.map(([name], index) => [name, texts[names.length + index]!] as const);
+    const parameters = [...extra, ...address.parameters];
+    const login = { user: given.user, password: given.password, connectTimeout: definition.connectTimeout };
+    const target = targetOf({ ...address, parameters }, login, context, warn);
+    return new Database(target, definition.pool ?? DEFAULT_POOL, definition.isolation);
+  }
+
+  function databaseFor(texts: readonly string[], warn: Warn): Database {
     const key = JSON.stringify(texts);
-    if (!databases.has(key)) {
-      const given: Attributes = Object.fromEntries(names.map((name, index) => [name, texts[index]]));
-      const address = given.url ? parseJdbcUrl(given.url) : definition.address(given);
-      const extra = properties.map(([name], index) => [name, texts[names.length + index]!] as const);
-      const login = { user: given.user, password: given.password, connectTimeout: definition.connectTimeout };
-      const target = targetOf(
-        { ...address, parameters: [...extra, ...address.parameters] },
-        login,
-        context,
-        warn,
-      );
-      databases.set(key, new Database(target, definition.pool ?? DEFAULT_POOL, definition.isolation));
-    }
-    return databases.get(key)!;
+    const database = databases.get(key) ?? newDatabase(texts, warn);
+    databases.delete(key);
+    makeRoom(databases);
+    databases.set(key, database);
+    return database;
   }
 
   const reconnect = reconnection?.strategy;
   if (settings.some((setting) => setting.constant === undefined)) {
-    const warn = (message: string): void => runtime.log.warn(message);
+    const warn: Warn = (message) => runtime.log.warn(message);
     const database: Dynamic<Database> = (event) =>
       andThen(all(settings.map((setting) => setting(event))), (texts) => databaseFor(texts, warn));
     return { database, reconnect };
@@ -84,6 +88,15 @@ export function databaseConfig(definition: ConnectionDefinition, context: BuildC
     runtime.onStart(() => (reconnect ? reconnecting(reconnect, runtime, test) : test()));
   }
   return { database: constant(database), reconnect };
+}
+
+function makeRoom(databases: Map<string, Database>): void {
+  for (const [key, database] of databases) {
+    if (databases.size < KEPT_DATABASES) return;
+    if (!database.isDisposable) continue;
+    databases.delete(key);
+    void database.close();
+  }
 }
 
 /** Templates ship with empty properties, which are for a deployment to fill. */

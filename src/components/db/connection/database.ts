@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { endsWithin } from '../../../engine/concurrency/deadline.ts';
 import { Semaphore } from '../../../engine/concurrency/semaphore.ts';
 import { MuleError, messageOf } from '../../../engine/mule-error.ts';
 import {
@@ -9,12 +10,12 @@ import {
 } from '../../../engine/transaction.ts';
 import { rollBackOrClose } from '../drivers/atomically.ts';
 import type { Connection, Dialect, Target } from '../drivers/driver.ts';
-import { badSql, connectionFailed, DeadlockError, queryFailed } from '../errors.ts';
-import { parseStatement, plainSql, type Statement } from '../sql/statement.ts';
+import { connectionFailed, DeadlockError, queryFailed } from '../errors.ts';
+import { plainSql, type Statement } from '../sql/statement.ts';
 import { Pool, type PoolSettings } from './pool.ts';
+import { StatementCache } from './statement-cache.ts';
 import { describeTarget } from './target.ts';
 
-const KEPT_STATEMENTS = 500;
 const DEADLOCK_RETRIES = 5;
 const TEST_TIMEOUT_MS = 5000;
 /** How long a cancelled statement has to stop, before its connection is closed. */
@@ -35,7 +36,7 @@ export interface Use {
   readonly spoilsSession?: boolean;
 }
 
-export type Work<T> = (connection: Connection, inTransaction: boolean) => Promise<T>;
+type Work<T> = (connection: Connection, inTransaction: boolean) => Promise<T>;
 
 interface OpenTransaction extends TransactionResource {
   run<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
@@ -47,12 +48,13 @@ export class Database {
   private readonly target: Target;
   private readonly isolation: string | undefined;
   private readonly pool: Pool;
-  private readonly statements = new Map<string, Statement>();
+  private readonly statements: StatementCache;
 
   constructor(target: Target, pool: PoolSettings, isolation: string | undefined) {
     this.dialect = target.dialect;
     this.target = target;
     this.isolation = isolation;
+    this.statements = new StatementCache(target);
     const ping = plainSql(this.dialect.name === 'Oracle' ? 'SELECT 1 FROM dual' : 'SELECT 1');
     const test = (connection: Connection): Promise<unknown> => {
       const timer = setTimeout(() => connection.close(), TEST_TIMEOUT_MS);
@@ -69,22 +71,13 @@ export class Database {
     return this.dialect.name === 'SQLite' && this.target.database === ':memory:';
   }
 
+  /** Whether it can be closed, and opened again later, with nothing lost. */
+  get isDisposable(): boolean {
+    return !this.pool.isInUse && !this.isInMemory;
+  }
+
   statement(text: string): Statement {
-    let statement = this.statements.get(text);
-    if (statement) return statement;
-    statement = parseStatement(text, this.dialect.syntax);
-    if (statement.tokens.length === 0) throw badSql('The SQL is empty');
-    const takesSeveral =
-      ['SQL Server', 'Oracle'].includes(this.dialect.name) ||
-      this.target.options.get('allowmultiqueries') === 'true';
-    if (statement.isSeveral && !takesSeveral) {
-      throw badSql(
-        'The SQL holds several statements: give each an operation of its own, or run them as a script',
-      );
-    }
-    if (this.statements.size === KEPT_STATEMENTS) this.statements.clear();
-    this.statements.set(text, statement);
-    return statement;
+    return this.statements.get(text);
   }
 
   async use<T>(use: Use, work: Work<T>): Promise<T> {
@@ -115,7 +108,7 @@ export class Database {
   }
 
   private async open(): Promise<Connection> {
-    const connection = await this.dialect.connect(this.target).catch((error) => {
+    const connection = await connectInTime(this.target).catch((error) => {
       throw connectionFailed(`Cannot connect to ${describeTarget(this.target)}: ${messageOf(error)}`, error);
     });
     const setIsolation = this.isolation && this.dialect.setIsolation(this.isolation);
@@ -155,8 +148,19 @@ export class Database {
   }
 }
 
-async function within<T>(timeout: number | undefined, connection: Connection, work: Promise<T>): Promise<T> {
-  if (!timeout) return work;
+/** The drivers' own timers cover only the first steps of a connection, and do not say how long they ran. */
+async function connectInTime(target: Target): Promise<Connection> {
+  const connecting = target.dialect.connect(target);
+  if (await endsWithin(target.connectTimeout, connecting)) return connecting;
+  connecting.then((late) => late.close()).catch(() => {});
+  throw new Error(`no connection within its timeout of ${target.connectTimeout} ms`);
+}
+
+function within<T>(timeout: number | undefined, connection: Connection, work: Promise<T>): Promise<T> {
+  return timeout ? cancelledAfter(timeout, connection, work) : work;
+}
+
+async function cancelledAfter<T>(timeout: number, connection: Connection, work: Promise<T>): Promise<T> {
   let cancelling: Promise<void> | undefined;
   const cancel = setTimeout(() => {
     cancelling = connection.cancel().catch(() => {});

@@ -1,3 +1,4 @@
+import { endsWithin } from '../../../engine/concurrency/deadline.ts';
 import { Semaphore } from '../../../engine/concurrency/semaphore.ts';
 import type { Connection } from '../drivers/driver.ts';
 import { connectionFailed } from '../errors.ts';
@@ -40,6 +41,9 @@ export class Pool {
   /** The longest idle first. */
   private readonly idle: Idle[] = [];
   private readonly busy = new Set<Connection>();
+  /** Those who have a connection, or wait for one. */
+  private users = 0;
+  private isClosed = false;
   private sweeper: NodeJS.Timeout | undefined = undefined;
 
   constructor(connector: Connector, settings: PoolSettings) {
@@ -52,51 +56,55 @@ export class Pool {
     };
   }
 
+  get isInUse(): boolean {
+    return this.users > 0;
+  }
+
   async acquire(purpose: Purpose): Promise<Connection> {
-    await this.permit(this.permits[purpose]);
+    const permits = this.permits[purpose];
+    this.users++;
+    const turn = permits.acquire();
+    if (turn) await this.waitFor(turn, permits);
     try {
       const connection = (await this.reuse()) ?? (await this.connector.open());
       this.busy.add(connection);
       return connection;
     } catch (error) {
-      this.permits[purpose].release();
+      this.users--;
+      permits.release();
       throw error;
     }
   }
 
   release(connection: Connection, purpose: Purpose): void {
     this.busy.delete(connection);
-    if (connection.isBroken) void connection.close();
-    else this.idle.push({ connection, since: performance.now() });
+    if (connection.isBroken || this.isClosed) void connection.close();
+    else this.keep(connection);
+    this.users--;
     this.permits[purpose].release();
-    const { maxIdle } = this.settings;
-    if (maxIdle > 0) this.sweeper ??= setInterval(() => this.sweep(), Math.min(maxIdle, 60_000)).unref();
   }
 
+  /** It can still be used afterwards, but keeps no connection. */
   async close(): Promise<void> {
+    this.isClosed = true;
     clearInterval(this.sweeper);
     const connections = [...this.idle.splice(0).map(({ connection }) => connection), ...this.busy];
     await Promise.all(connections.map((connection) => connection.close()));
   }
 
-  private permit(permits: Semaphore): Promise<void> | void {
-    const turn = permits.acquire();
+  private keep(connection: Connection): void {
+    this.idle.push({ connection, since: performance.now() });
+    const { maxIdle } = this.settings;
+    if (maxIdle > 0) this.sweeper ??= setInterval(() => this.sweep(), Math.min(maxIdle, 60_000)).unref();
+  }
+
+  private async waitFor(turn: Promise<void>, permits: Semaphore): Promise<void> {
     const { maxWait } = this.settings;
-    if (!turn || maxWait === 0) return turn;
-    return new Promise((resolve, reject) => {
-      let hasGivenUp = false;
-      const timer = setTimeout(() => {
-        hasGivenUp = true;
-        reject(
-          connectionFailed(`No connection came free within ${maxWait} ms: raise maxPoolSize or maxWait`),
-        );
-      }, maxWait);
-      void turn.then(() => {
-        clearTimeout(timer);
-        if (hasGivenUp) permits.release();
-        else resolve();
-      });
-    });
+    if (maxWait === 0) return turn;
+    if (await endsWithin(maxWait, turn)) return;
+    this.users--;
+    void turn.then(() => permits.release());
+    throw connectionFailed(`No connection came free within ${maxWait} ms: raise maxPoolSize or maxWait`);
   }
 
   private async reuse(): Promise<Connection | undefined> {

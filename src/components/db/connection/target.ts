@@ -28,7 +28,9 @@ const JAVA_TUNING = new RegExp(
 const ABOUT_SECURITY =
   /ssl|tls|crypt|cert|store|wallet|auth|secur|gss|kerberos|token|cipher|binding|readonly/;
 
-export interface Login {
+export type Warn = (message: string) => void;
+
+interface Login {
   readonly user?: string | undefined;
   readonly password?: string | undefined;
   readonly connectTimeout?: number | undefined;
@@ -39,7 +41,7 @@ export function targetOf(
   address: Address,
   login: Login,
   { project, runtime }: BuildContext,
-  warn: (message: string) => void,
+  warn: Warn,
 ): Target {
   const { dialect } = address;
   const options = new Map(address.parameters.map(([name, value]) => [name.toLowerCase(), value]));
@@ -50,12 +52,8 @@ export function targetOf(
   };
   for (const [name, value] of options) if (name.includes('password')) runtime.secrets.add(value);
   const [user, username, password] = ['user', 'username', 'password'].map(take);
-  const [databaseName, database, serverName, portNumber] = [
-    'databasename',
-    'database',
-    'servername',
-    'portnumber',
-  ].map(take);
+  const [databaseName, database] = ['databasename', 'database'].map(take);
+  const [serverName, portNumber] = ['servername', 'portnumber'].map(take);
   const isFile = dialect.name === 'SQLite' && address.database !== ':memory:';
   const target: Target = {
     dialect,

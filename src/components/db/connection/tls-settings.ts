@@ -54,12 +54,8 @@ export function tlsSettings(dialect: Dialect, take: Take, localPath: (path: stri
 type Flags = (name: string) => boolean | undefined;
 
 function mysqlMode(flag: Flags): Mode {
-  const [use, require, verify, trust] = [
-    'usessl',
-    'requiressl',
-    'verifyservercertificate',
-    'trustservercertificate',
-  ].map(flag);
+  const [use, require] = ['usessl', 'requiressl'].map(flag);
+  const [verify, trust] = ['verifyservercertificate', 'trustservercertificate'].map(flag);
   if (use === false) return 'disabled';
   if (verify || trust === false) return 'verify-ca';
   return use || require ? 'required' : 'preferred';

@@ -61,6 +61,14 @@ export interface CallParameter {
 
 export type CallParameters = ReadonlyMap<string, CallParameter>;
 
+export interface CallRequest {
+  readonly statement: Statement;
+  /** A statement that is not in the form of a call has none. */
+  readonly call: Call | undefined;
+  readonly parameters: CallParameters;
+  readonly results: Results;
+}
+
 /** One session. It does one thing at a time, and fails with a `MuleError` of a `DB` type. */
 export interface Connection {
   /** Whether it can no longer be used. */
@@ -71,13 +79,8 @@ export interface Connection {
   runEach?(sql: Sql, rows: readonly (readonly Value[])[]): Promise<number[]>;
   /** `columns` is empty if the app names none. */
   runForKeys(statement: Statement, values: readonly Value[], columns: readonly string[]): Promise<Written>;
-  /** Resolves to the output parameters. A statement that is not in the form of a call has no `call`. */
-  call(
-    statement: Statement,
-    call: Call | undefined,
-    parameters: CallParameters,
-    results: Results,
-  ): Promise<Map<string, Value>>;
+  /** Resolves to the output parameters. */
+  call(request: CallRequest): Promise<Map<string, Value>>;
   begin(): Promise<void>;
   commit(): Promise<void>;
   rollback(): Promise<void>;

@@ -8,7 +8,7 @@ import type { Value } from '../../../values/value.ts';
 import { badSql, connectionLost, DeadlockError, queryFailed, statementFailed } from '../errors.ts';
 import { type Call, parameterOf, verbatim, withArguments } from '../sql/call.ts';
 import { type Sql, type Statement, statementOf } from '../sql/statement.ts';
-import type { CallParameters, Connection, Target, Written } from './driver.ts';
+import type { CallRequest, Connection, Target, Written } from './driver.ts';
 import { MysqlValues } from './mysql-values.ts';
 import { Results } from './results.ts';
 import { readNumber } from './sql-values.ts';
@@ -40,6 +40,8 @@ async function open(target: Target, tls: ConnectionOptions | undefined): Promise
     stream: () => socketTo(host, port),
   } as Mysql.ConnectionOptions);
   const connection = new MysqlConnection(client, target);
+  // The driver's own timer stops at the server's first byte.
+  const giveUp = setTimeout(() => connection.abandon(), connectTimeout).unref();
   try {
     await new Promise<void>((resolve, reject) =>
       client.connect((error) => (error ? reject(error) : resolve())),
@@ -50,6 +52,8 @@ async function open(target: Target, tls: ConnectionOptions | undefined): Promise
   } catch (error) {
     client.destroy();
     throw error;
+  } finally {
+    clearTimeout(giveUp);
   }
 }
 
@@ -102,12 +106,7 @@ class MysqlConnection implements Connection {
   }
 
   /** Output parameters pass through session variables. */
-  async call(
-    statement: Statement,
-    call: Call | undefined,
-    parameters: CallParameters,
-    results: Results,
-  ): Promise<Map<string, Value>> {
+  async call({ statement, call, parameters, results }: CallRequest): Promise<Map<string, Value>> {
     const outputs = [...parameters.keys()].filter((name) => parameters.get(name)!.isOutput);
     const variables = outputs.map((_, index) => `@hinny_output_${index}`);
     const variableOf = (name: string | undefined): string | undefined => variables[outputs.indexOf(name!)];
@@ -155,13 +154,15 @@ class MysqlConnection implements Connection {
   }
 
   async close(): Promise<void> {
-    if (this.isBroken || this.failRunning) {
-      this.client.destroy();
-      (this.client as unknown as { stream: Socket }).stream.destroy();
-    } else {
-      this.client.end(() => {});
-    }
+    if (this.isBroken || this.failRunning) this.abandon();
+    else this.client.end(() => {});
     this.lose(new Error('it was closed'));
+  }
+
+  /** Hangs up with no goodbye. */
+  abandon(): void {
+    this.client.destroy();
+    (this.client as unknown as { stream: Socket }).stream.destroy();
   }
 
   /** Resolves to a header for each statement that gave no rows. */

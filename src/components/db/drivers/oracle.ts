@@ -6,9 +6,9 @@ import { LocalDate, LocalDateTime, ZonedDateTime } from '../../../values/time.ts
 import type { Value } from '../../../values/value.ts';
 import { dateTimeAt, systemZone } from '../../../values/zone.ts';
 import { connectionLost, statementFailed } from '../errors.ts';
-import { type Call, withArguments } from '../sql/call.ts';
+import { withArguments } from '../sql/call.ts';
 import { render, type Sql, type Statement } from '../sql/statement.ts';
-import type { CallParameters, Connection, Target, Written } from './driver.ts';
+import type { CallRequest, Connection, Target, Written } from './driver.ts';
 import { optionalDriver } from './optional-driver.ts';
 import { type ColumnReader, Results } from './results.ts';
 import { readNumber, sqlText } from './sql-values.ts';
@@ -59,8 +59,14 @@ export async function connect({ host, user, password, connectTimeout }: Target):
     // With a new id in each message, one outage would be logged as many.
     throw new Error(messageOf(cause).replace(/ ?\(CONNECTION_ID=[^)]*\)/g, ''), { cause });
   });
-  await client.execute("ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'", {}, {});
-  return new OracleConnection(oracle, client);
+  const connection = new OracleConnection(oracle, client);
+  try {
+    await client.execute("ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'", {}, {});
+    return connection;
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
 }
 
 class OracleConnection implements Connection {
@@ -103,12 +109,7 @@ class OracleConnection implements Connection {
     return { count, keys: objectOf(Object.fromEntries(keys)) };
   }
 
-  async call(
-    statement: Statement,
-    call: Call | undefined,
-    parameters: CallParameters,
-    results: Results,
-  ): Promise<Map<string, Value>> {
+  async call({ statement, call, parameters, results }: CallRequest): Promise<Map<string, Value>> {
     const names = [...parameters.keys()];
     const bindName = (name: string): string => `p${names.indexOf(name)}`;
     const result = call?.result ? `:${bindName(call.result)} := ` : '';

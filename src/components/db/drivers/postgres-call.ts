@@ -3,7 +3,7 @@ import { type Call, parameterOf, withArguments } from '../sql/call.ts';
 import { plainSql, type Sql, type Statement } from '../sql/statement.ts';
 import { atomically } from './atomically.ts';
 import { POSTGRES } from './dialects.ts';
-import type { CallParameters, Connection } from './driver.ts';
+import type { CallParameters, CallRequest, Connection } from './driver.ts';
 import { Results } from './results.ts';
 
 const FIND_PROCEDURE: Sql = {
@@ -17,10 +17,7 @@ const FIND_PROCEDURE: Sql = {
 /** Calls a procedure or a function. Either gives its output parameters as one row, in order. */
 export async function callRoutine(
   connection: Connection & { readonly inTransaction: boolean },
-  statement: Statement,
-  call: Call | undefined,
-  parameters: CallParameters,
-  results: Results,
+  { statement, call, parameters, results }: CallRequest,
 ): Promise<Map<string, Value>> {
   const sql = call ? await statementFor(connection, call, parameters) : statement;
   const values = sql.names.map((name) => parameters.get(name)!.value);

@@ -5,12 +5,12 @@ import { onDemand } from '../../../values/on-demand.ts';
 import { isArray } from '../../../values/sequence.ts';
 import type { Value } from '../../../values/value.ts';
 import { connectionLost, queryFailed, statementFailed } from '../errors.ts';
-import type { Call } from '../sql/call.ts';
-import { plainSql, render, type Sql, type Statement } from '../sql/statement.ts';
-import type { CallParameters, Connection, Target, Written } from './driver.ts';
+import { plainSql, type Sql, type Statement } from '../sql/statement.ts';
+import type { CallRequest, Connection, Target, Written } from './driver.ts';
 import { bindMessage, encodeParameters } from './postgres-bind.ts';
 import { callRoutine } from './postgres-call.ts';
-import { type Protocol, Request } from './postgres-request.ts';
+import { Request } from './postgres-request.ts';
+import { type Plan, PreparedStatements, parse, planOf, UNNAMED } from './postgres-statements.ts';
 import { Oid, parameterTypes, type Typing } from './postgres-values.ts';
 import type { Results } from './results.ts';
 import { runReturning } from './returning.ts';
@@ -19,30 +19,11 @@ import { connectWithTls } from './tls.ts';
 
 const pg = onDemand<typeof Pg>('pg');
 
-const PREPARED_STATEMENTS = 24;
 const INSUFFICIENT_PRIVILEGE = '42501';
 /** The server could not tell a parameter's type from its place, or guessed one that leads nowhere. */
 const NOT_INFERRED = ['42P18', '42725', '42804', '42883'];
 
-/** What has been learnt of a statement, on any connection. */
-interface Plan {
-  readonly id: number;
-  readonly text: string;
-  /** Whose types its parameters take: unknown until it has run once. */
-  typing: Typing | undefined;
-}
-
-const plans = new WeakMap<Sql, Plan>();
-let planCount = 0;
-
-function planOf(sql: Sql): Plan {
-  let plan = plans.get(sql);
-  if (!plan) {
-    plan = { id: ++planCount, text: render(sql, (index) => `$${index + 1}`), typing: undefined };
-    plans.set(sql, plan);
-  }
-  return plan;
-}
+type Rows = readonly (readonly Value[])[];
 
 export function connect(target: Target): Promise<Connection> {
   const hasNoTls = (error: unknown): boolean => messageOf(error).includes('does not support SSL');
@@ -84,10 +65,7 @@ class PostgresConnection implements Connection {
   inTransaction = false;
   private readonly client: Pg.Client;
   private readonly target: Target;
-  /** Names of prepared statements by plan and types, the least recently used first. */
-  private readonly prepared = new Map<string, string>();
-  private readonly retired: string[] = [];
-  private nameCount = 0;
+  private readonly prepared = new PreparedStatements();
 
   constructor(client: Pg.Client, target: Target) {
     this.client = client;
@@ -101,36 +79,17 @@ class PostgresConnection implements Connection {
     return (await this.runEach(sql, [values], results))[0] ?? 0;
   }
 
-  async runEach(sql: Sql, rows: readonly (readonly Value[])[], results?: Results): Promise<number[]> {
-    const plan = planOf(sql);
-    const isSettled = plan.typing !== undefined || sql.parts.length === 1;
-    if (isSettled) return this.execute(sql, plan, rows, results);
-    // A failed attempt would spoil the transaction.
-    if (this.inTransaction) await this.command('SAVEPOINT hinny_types');
-    const counts = await this.execute(sql, { ...plan, typing: 'server' }, rows, results).then(
-      (counts) => this.settle(plan, 'server', counts),
-      async (error: MuleError) => {
-        if (!NOT_INFERRED.includes((error.cause as Pg.DatabaseError)?.code ?? '')) throw error;
-        if (this.inTransaction) await this.command('ROLLBACK TO SAVEPOINT hinny_types');
-        const retry = this.execute(sql, { ...plan, typing: 'values' }, rows, results);
-        return this.settle(plan, 'values', await retry);
-      },
-    );
-    if (this.inTransaction) await this.command('RELEASE SAVEPOINT hinny_types');
-    return counts;
+  runEach(sql: Sql, rows: Rows, results?: Results): Promise<number[]> {
+    const typing = sql.parts.length === 1 ? 'server' : planOf(sql).typing;
+    return typing ? this.execute(sql, typing, rows, results) : this.runFirstTime(sql, rows, results);
   }
 
   runForKeys(statement: Statement, values: readonly Value[], columns: readonly string[]): Promise<Written> {
     return runReturning(this, statement, values, columns);
   }
 
-  call(
-    statement: Statement,
-    call: Call | undefined,
-    parameters: CallParameters,
-    results: Results,
-  ): Promise<Map<string, Value>> {
-    return callRoutine(this, statement, call, parameters, results);
+  call(request: CallRequest): Promise<Map<string, Value>> {
+    return callRoutine(this, request);
   }
 
   async begin(): Promise<void> {
@@ -162,55 +121,52 @@ class PostgresConnection implements Connection {
     this.client.connection.stream.end(() => this.client.connection.stream.destroy());
   }
 
-  private settle(plan: Plan, typing: Plan['typing'], counts: number[]): number[] {
-    plan.typing = typing;
+  /** Finds out whether the server can infer the types of the parameters. */
+  private async runFirstTime(sql: Sql, rows: Rows, results: Results | undefined): Promise<number[]> {
+    const tryWith = async (typing: Typing): Promise<number[]> => {
+      const counts = await this.execute(sql, typing, rows, results);
+      planOf(sql).typing = typing;
+      return counts;
+    };
+    // A failed attempt would spoil the transaction.
+    if (this.inTransaction) await this.command('SAVEPOINT hinny_types');
+    const counts = await tryWith('server').catch(async (error: MuleError) => {
+      if (!NOT_INFERRED.includes((error.cause as Pg.DatabaseError)?.code ?? '')) throw error;
+      if (this.inTransaction) await this.command('ROLLBACK TO SAVEPOINT hinny_types');
+      return tryWith('values');
+    });
+    if (this.inTransaction) await this.command('RELEASE SAVEPOINT hinny_types');
     return counts;
   }
 
   private async execute(
     sql: Sql,
-    plan: Plan,
-    rows: readonly (readonly Value[])[],
+    typing: Typing,
+    rows: Rows,
     results: Results | undefined,
   ): Promise<number[]> {
-    const runs: { types: number[]; count: number; parameters: Buffer[] }[] = [];
+    const plan = planOf(sql);
+    const runs: { types: number[]; parameters: Buffer[] }[] = [];
     for (const values of rows) {
-      const types = parameterTypes(sql, values, plan.typing ?? 'server');
+      const types = parameterTypes(sql, values, typing);
       const settled = values.some(isArray) ? await this.withJsonArrays(plan, types, values) : values;
-      runs.push({ types, count: values.length, parameters: encodeParameters(settled) });
+      runs.push({ types, parameters: encodeParameters(settled) });
     }
+    const count = sql.parts.length - 1;
+    // Queries are not kept, because a kept one fails once its table has other columns.
+    const isKept = !results && count > 0 && this.target.options.get('preparethreshold') !== '0';
     const maxRows = results && Number.isFinite(results.maxRows) ? results.maxRows : 0;
     const request = new Request((protocol) => {
-      for (const { types, count, parameters } of runs) {
-        const statement = this.prepare(protocol, plan, types, count, !results);
-        protocol.stream.write(bindMessage(statement, parameters));
-        if (results) protocol.describe({ type: 'P', name: '' });
+      for (const { types, parameters } of runs) {
+        const name = isKept
+          ? this.prepared.nameOf(protocol, plan, types, count)
+          : parse(protocol, UNNAMED, plan, types, count);
+        protocol.stream.write(bindMessage(name, parameters));
+        if (results) protocol.describe({ type: 'P', name: UNNAMED });
         protocol.execute({ rows: maxRows });
       }
     }, results);
-    return (await this.send(request)).map((tag) => Number(/\d+$/.exec(tag)?.[0] ?? 0));
-  }
-
-  /** Queries are not kept, because a kept one fails once its table has other columns. */
-  private prepare(protocol: Protocol, plan: Plan, rowTypes: number[], count: number, keep: boolean): string {
-    for (const name of this.retired.splice(0)) protocol.close({ type: 'S', name });
-    const key = `${plan.id} ${rowTypes}`;
-    let name = this.prepared.get(key);
-    const isKept = keep && count > 0 && this.target.options.get('preparethreshold') !== '0';
-    if (name === undefined) {
-      name = isKept ? `hinny_${++this.nameCount}` : '';
-      const types = Array.from({ length: count }, (_, index) => rowTypes[index % rowTypes.length]!);
-      protocol.parse({ name, text: plan.text, types });
-    }
-    if (name === '') return name;
-    this.prepared.delete(key);
-    this.prepared.set(key, name);
-    if (this.prepared.size > PREPARED_STATEMENTS) {
-      const [oldestKey, oldestName] = this.prepared.entries().next().value!;
-      this.prepared.delete(oldestKey);
-      this.retired.push(oldestName);
-    }
-    return name;
+    return (await this.send(request)).map(countIn);
   }
 
   /** Only the server knows whether an array is bound for an SQL array or for JSON. */
@@ -220,9 +176,8 @@ class PostgresConnection implements Connection {
       protocol.once('parameterDescription', ({ dataTypeIDs }) => {
         described = dataTypeIDs;
       });
-      const types = values.map((_, index) => rowTypes[index % rowTypes.length]!);
-      protocol.parse({ name: '', text: plan.text, types });
-      protocol.describe({ type: 'S', name: '' });
+      parse(protocol, UNNAMED, plan, rowTypes, values.length);
+      protocol.describe({ type: 'S', name: UNNAMED });
     });
     await this.send(request);
     const jsonTypes: number[] = [Oid.json, Oid.jsonb, Oid.text, Oid.varchar];
@@ -233,8 +188,8 @@ class PostgresConnection implements Connection {
 
   private async command(text: string): Promise<string | undefined> {
     const request = new Request((protocol) => {
-      protocol.parse({ name: '', text, types: [] });
-      protocol.stream.write(bindMessage('', encodeParameters([])));
+      protocol.parse({ name: UNNAMED, text, types: [] });
+      protocol.stream.write(bindMessage(UNNAMED, encodeParameters([])));
       protocol.execute({ rows: 0 });
     });
     return (await this.send(request))[0];
@@ -245,8 +200,7 @@ class PostgresConnection implements Connection {
       return await this.client.query(request).done;
     } catch (error) {
       // Some were never made, and others may have failed because their table has changed.
-      this.retired.push(...this.prepared.values());
-      this.prepared.clear();
+      this.prepared.retireAll();
       throw this.translate(error);
     }
   }
@@ -257,10 +211,13 @@ class PostgresConnection implements Connection {
       return connectionLost(error);
     }
     const description = error.detail ? `${error.message}. ${error.detail}` : error.message;
-    return statementFailed(
-      error.code === INSUFFICIENT_PRIVILEGE ? '' : (error.code ?? ''),
-      description,
-      error,
-    );
+    // It shares its class with errors of syntax, but is not one.
+    if (error.code === INSUFFICIENT_PRIVILEGE) return queryFailed(description, error);
+    return statementFailed(error.code ?? '', description, error);
   }
+}
+
+/** A command's tag ends in its count, if it has one, as in `INSERT 0 3`. */
+function countIn(tag: string): number {
+  return Number(tag.slice(tag.lastIndexOf(' ') + 1)) || 0;
 }

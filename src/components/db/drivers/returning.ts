@@ -17,7 +17,14 @@ export async function runReturning(
   return { count, keys: results.firstRow() ?? EMPTY_OBJECT };
 }
 
+/** Drivers keep what they learn of SQL by its identity, so a statement's last form is used again. */
+const lastForms = new WeakMap<Statement, { readonly clause: string; readonly sql: Sql }>();
+
 function withReturning(statement: Statement, columns: readonly string[]): Sql {
-  if (hasKeyword(statement, 'RETURNING')) return statement;
-  return surrounded(statement, '', ` RETURNING ${columns.map(POSTGRES.quoteName).join(', ') || '*'}`);
+  const clause = ` RETURNING ${columns.map(POSTGRES.quoteName).join(', ') || '*'}`;
+  const last = lastForms.get(statement);
+  if (last?.clause === clause) return last.sql;
+  const sql = hasKeyword(statement, 'RETURNING') ? statement : surrounded(statement, '', clause);
+  lastForms.set(statement, { clause, sql });
+  return sql;
 }

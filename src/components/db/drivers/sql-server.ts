@@ -2,9 +2,9 @@ import { type MuleError, messageOf } from '../../../engine/mule-error.ts';
 import { EMPTY_OBJECT } from '../../../values/object.ts';
 import type { Value } from '../../../values/value.ts';
 import { connectionLost, queryFailed, statementFailed } from '../errors.ts';
-import { type Call, withArguments } from '../sql/call.ts';
+import { withArguments } from '../sql/call.ts';
 import { render, type Sql, type Statement, surrounded } from '../sql/statement.ts';
-import type { CallParameters, Connection, Target, Written } from './driver.ts';
+import type { CallRequest, Connection, Target, Written } from './driver.ts';
 import { optionalDriver } from './optional-driver.ts';
 import { Results } from './results.ts';
 import {
@@ -125,12 +125,7 @@ class SqlServerConnection implements Connection {
     return { count: count - 1, keys: results.firstRow() ?? EMPTY_OBJECT };
   }
 
-  async call(
-    statement: Statement,
-    call: Call | undefined,
-    parameters: CallParameters,
-    results: Results,
-  ): Promise<Map<string, Value>> {
+  async call({ statement, call, parameters, results }: CallRequest): Promise<Map<string, Value>> {
     const names = [...parameters.keys()];
     const variableOf = (name: string): string => `@p${names.indexOf(name)}`;
     const result = call?.result ? `${variableOf(call.result)} = ` : '';

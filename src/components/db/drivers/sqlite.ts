@@ -26,13 +26,12 @@ const BAD_SQL = /syntax error|no such|has no column|unrecognized token|incomplet
 type Prepared = Libsql.Statement<unknown[]>;
 
 export async function connect({ database = ':memory:', options }: Target): Promise<Connection> {
+  const busyTimeout = Number(options.get('busy_timeout') ?? DEFAULT_BUSY_TIMEOUT_MS);
+  if (Number.isNaN(busyTimeout)) throw new Error('busy_timeout must be a number of milliseconds');
   const client = new (libsql())(database);
   // Waiting inside the driver would hold up the very flow that has the lock.
   client.exec('PRAGMA busy_timeout = 0');
-  const connection = new SqliteConnection(
-    client,
-    Number(options.get('busy_timeout') ?? DEFAULT_BUSY_TIMEOUT_MS),
-  );
+  const connection = new SqliteConnection(client, busyTimeout);
   for (const pragma of ['foreign_keys', 'journal_mode', 'synchronous']) {
     const value = options.get(pragma)?.replace(/\W/g, '');
     if (value) await connection.run(plainSql(`PRAGMA ${pragma} = ${value}`), [], new Results());
@@ -126,12 +125,19 @@ class SqliteConnection implements Connection {
 
   private async whenUnlocked<T>(work: () => T | Promise<T>): Promise<T> {
     this.isCancelled = false;
-    for (let waited = 0, pause = 1; ; waited += pause, pause = Math.min(pause * 2, LONGEST_BUSY_PAUSE_MS)) {
+    const deadline = performance.now() + this.busyTimeout;
+    for (let pause = 1; ; pause = Math.min(pause * 2, LONGEST_BUSY_PAUSE_MS)) {
       if (this.isBroken) throw connectionFailed('The connection to the database was closed');
       try {
         return await work();
       } catch (error) {
-        if (!isLocked(error) || waited >= this.busyTimeout || this.isCancelled) throw translate(error);
+        if (!isLocked(error) || this.isCancelled) throw translate(error);
+        if (performance.now() >= deadline) {
+          throw connectionFailed(
+            `The database is locked, past its busy_timeout of ${this.busyTimeout} ms`,
+            error,
+          );
+        }
       }
       await setTimeout(pause);
     }

@@ -29,11 +29,12 @@ export function wholeTableSource({ database, settings }: RowSource): PollSource 
     async *poll({ flow }) {
       const results = new Results(maxRows || undefined);
       const rows = await queryRows(await database(flow), settings, query, [], results);
-      const id =
-        idColumn === undefined ? undefined : columnIn(results.shape, idColumn, 'idColumn', table).name;
-      yield* pagesOf(rows, (row) =>
-        id === undefined || row.get(id) === null ? undefined : idText(row.get(id)!),
-      );
+      const column =
+        idColumn === undefined ? undefined : columnIn(results.shape, idColumn, 'idColumn', table);
+      yield* pagesOf(rows, (row) => {
+        const id = column ? row.get(column.name)! : null;
+        return id === null ? undefined : idText(id);
+      });
     },
   };
 }

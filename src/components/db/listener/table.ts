@@ -133,7 +133,7 @@ export class Table {
     const bounds = Object.entries({ after, upTo: upTo ?? [] }).flatMap(([name, position]) =>
       position.map((value, index) => [name + index, value]),
     );
-    const { sql, values } = bind(statement, objectOf(Object.fromEntries(bounds)), new Map());
+    const { sql, values } = bind(statement, objectOf(Object.fromEntries(bounds)));
     return queryRows(this.database, this.settings, sql, values);
   }
 
@@ -159,7 +159,7 @@ async function primaryKey(database: Database, settings: TableSettings): Promise<
   const name = TABLE_NAME.exec(table)?.[1];
   if (name === undefined) return [];
   const statement = database.statement(database.dialect.primaryKeyQuery(table));
-  const { sql, values } = bind(statement, objectOf({ table, name: unquoted(name) }), new Map());
+  const { sql, values } = bind(statement, objectOf({ table, name: unquoted(name) }));
   const rows = itemsOf(await queryRows(database, settings, sql, values)) as DwObject[];
   return rows.map((row) => toText(row.get('column_name')!));
 }
