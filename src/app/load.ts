@@ -11,6 +11,7 @@ import type { Clock } from '../state/clock.ts';
 import type { OpenOptions, StateStore } from '../state/store.ts';
 import { App } from './app.ts';
 import { formatDiagnostics } from './diagnostics-text.ts';
+import { DataMasking } from './masking/data-masking.ts';
 import { type Connector, defineConnector } from './plugins/connector.ts';
 import { stateLocation, stateName } from './state-location.ts';
 
@@ -52,6 +53,8 @@ export class InvalidApp extends Error {
 /** Loads and compiles a project folder, an XML file or a packaged app. Nothing connects until it is started. */
 export async function loadApp(path: string, options: AppOptions = {}, mode: LoadMode = {}): Promise<App> {
   const runtime = new Runtime(options.clock);
+  const masking = new DataMasking(runtime.secrets);
+  runtime.maskLog = (message) => masking.text(message);
   const prepare = (): void => {
     if (options.logLevel) runtime.logLevels.set('', options.logLevel);
     mode.prepare?.(runtime);

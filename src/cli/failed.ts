@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { parseArgs } from 'node:util';
+import { DataMasking } from '../app/masking/data-masking.ts';
 import {
   dropFailed,
   type ListedFailure,
@@ -9,8 +10,10 @@ import {
   retryFailed,
   type ShownFailure,
   showFailed,
+  withMaskedSummary,
 } from '../app/state-actions/failed.ts';
 import { placeOfFailure } from '../app/state-actions/status.ts';
+import { Secrets } from '../engine/settings/secrets.ts';
 import type { StateStore } from '../state/store.ts';
 import { asPlainText } from './log-printer.ts';
 import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
@@ -54,7 +57,8 @@ export async function failed(args: string[]): Promise<number> {
       const dropped = await dropFailed(state, selection);
       return printResult(values.json, { dropped }, () => `Dropped ${counted(dropped.length, 'item')}`);
     }
-    const items = await listFailed(state, selection);
+    const masking = new DataMasking(new Secrets());
+    const items = (await listFailed(state, selection)).map((item) => withMaskedSummary(item, masking));
     if (action === 'list' || items.length === 0) return printResult(values.json, items, () => listing(items));
     const whole: ShownFailure[] = [];
     for (const item of items) whole.push(await showFailed(state, item));

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { DataMasking } from '../app/data-masking.ts';
+import { DataMasking } from '../app/masking/data-masking.ts';
 import {
   addressOf,
   getEntry,
@@ -30,7 +30,7 @@ export async function store(args: string[]): Promise<number> {
       const masking = new DataMasking(new Secrets());
       const entries = (await listEntries(state, values.store)).map((entry) => ({
         ...entry,
-        value: masking.within(entry.value, entry.key),
+        value: masking.within(entry.value, entry.key, MediaType.parse(entry.mimeType)),
       }));
       return printResult(values.json, entries, () => listing(entries));
     }

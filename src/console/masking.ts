@@ -1,6 +1,6 @@
 import type { App } from '../app/app.ts';
-import { DataMasking } from '../app/data-masking.ts';
 import { lineReader } from '../app/diagnostics-text.ts';
+import { DataMasking } from '../app/masking/data-masking.ts';
 import type { Location } from '../engine/location.ts';
 import { toMuleError } from '../engine/mule-error.ts';
 import type { Excerpt } from './views.ts';

@@ -45,6 +45,8 @@ export class Runtime {
 
   /** Gives a new run its correlation id, in place of a UUID. */
   correlationIds: Expression | undefined = undefined;
+  /** Hides the secrets in a message of the log. */
+  maskLog = (message: string): string => this.secrets.mask(message);
   /** How long a stop waits for the work in flight, in milliseconds. */
   gracePeriod = 25_000;
   private readonly stopController = new AbortController();
@@ -107,7 +109,7 @@ export class Runtime {
             time,
             level,
             category,
-            message: this.secrets.mask(message),
+            message: this.maskLog(message),
             flow,
             correlationId,
           });

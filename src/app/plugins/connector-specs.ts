@@ -21,6 +21,7 @@ import { expression, ref } from '../../engine/spec/types.ts';
 import { toJs } from '../../formats/index.ts';
 import { pollingSource } from '../../polling/poller.ts';
 import { SCHEDULING_STRATEGY } from '../../polling/scheduling-strategy.ts';
+import { isSecretName } from '../masking/secret-names.ts';
 import { FlowResult, messageFrom } from '../trigger.ts';
 import type {
   Connector,
@@ -77,7 +78,11 @@ class ConnectorSpecs {
           const given = [settings, settings['#connection'] ?? {}].map((part) =>
             valuesOf(config.settings, part, blankEvent()),
           );
-          const opened = await config.open(Object.assign({}, ...(await Promise.all(given))));
+          const values: ConnectorSettings = Object.assign({}, ...(await Promise.all(given)));
+          for (const [name, value] of Object.entries(values)) {
+            if (typeof value === 'string' && isSecretName(name)) runtime.secrets.add(value);
+          }
+          const opened = await config.open(values);
           runtime.onStop(async () => void (await config.close?.(opened)));
           return opened;
         };

@@ -9,13 +9,16 @@ import {
   unlisting,
 } from '../../engine/failed/failed-list.ts';
 import { Secrets } from '../../engine/settings/secrets.ts';
+import { Variables } from '../../engine/variables.ts';
 import { mediaTypeOf, toBinary, writerFor, writeToContent } from '../../formats/index.ts';
 import { type Change, entriesOf, StateConflict, type StateStore } from '../../state/store.ts';
 import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { JSON_TYPE } from '../../values/media-type.ts';
-import { DataMasking } from '../data-masking.ts';
+import { DwObject } from '../../values/object.ts';
+import type { Data } from '../../values/value.ts';
+import { DataMasking } from '../masking/data-masking.ts';
 import { plainOf } from './shown-data.ts';
 
 const ITEMS_PER_SYNC = 1000;
@@ -91,12 +94,31 @@ export async function showFailed(state: StateStore, item: ListedFailure): Promis
   for (const secret of secrets) known.add(secret);
   const masking = new DataMasking(known);
   return {
-    ...item,
+    ...withMaskedSummary(item, masking),
     mimeType: mediaTypeOf(payload).toString(),
-    payload: masking.within(plainOf(payload)),
+    payload: masking.within(plainOf(payload), '', mediaTypeOf(payload)),
     attributes: masking.within(plainOf(attributes)),
-    vars: masking.within(plainOf(vars)),
+    vars: maskedVariables(vars, masking),
   };
+}
+
+/** An error's message often quotes the data. */
+export function withMaskedSummary<Item extends ListedFailure>(item: Item, masking: DataMasking): Item {
+  const { label, error } = item;
+  return {
+    ...item,
+    label: label && masking.text(label),
+    error: { ...error, message: masking.text(error.message) },
+  };
+}
+
+/** One by one, so that a variable that holds a document is shown as its text, even if that is malformed. */
+function maskedVariables(vars: Data, masking: DataMasking): unknown {
+  if (!(vars instanceof DwObject)) return null;
+  const masked = (name: string, data: Data): unknown =>
+    masking.within(plainOf(data), name, mediaTypeOf(data));
+  const { names, data } = Variables.from(vars);
+  return Object.fromEntries(names.map((name, index) => [name, masked(name, data[index]!)]));
 }
 
 /** Queues items for the running app, or for its next run. Resolves to the ids of those that are queued. */
