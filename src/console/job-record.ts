@@ -2,6 +2,8 @@ import type { BatchCounts } from '../engine/life-cycle.ts';
 import { History } from './history.ts';
 
 const HISTORY_SECONDS = 180;
+/** An instance that ends on another node is never heard of again, so the longest silent is forgotten. */
+const MOST_INSTANCES = 100;
 
 /** The records that a batch job has finished while this process took part. */
 export class JobRecord {
@@ -20,7 +22,10 @@ export class JobRecord {
     this.successful += successful;
     this.failed += failed;
     this.history.add(successful + failed, before.at, now);
+    this.reported.delete(counts.instance);
     this.reported.set(counts.instance, { ...counts, at: now });
+    const [longestSilent] = this.reported.keys();
+    if (this.reported.size > MOST_INSTANCES) this.reported.delete(longestSilent!);
   }
 
   end(counts: BatchCounts, status: string, now: number): void {

@@ -9,6 +9,21 @@ import type { SourceView } from './views.ts';
 
 type Labels = Readonly<Record<string, string>>;
 type Sample = readonly [labels: Labels, value: number | undefined, suffix?: string];
+type Counter<T> = readonly [name: string, help: string, read: (subject: T) => number];
+
+const FLOW_COUNTERS: readonly Counter<FlowRecord>[] = [
+  ['hinny_flow_runs_total', 'Runs that have ended.', (flow) => flow.runs],
+  ['hinny_flow_failures_total', 'Runs that ended in an error.', (flow) => flow.failures],
+  ['hinny_flow_handled_errors_total', 'Errors that a handler dealt with.', (flow) => flow.handledErrors],
+  ['hinny_flow_faults_total', 'Failures outside a run, as of a poll.', (flow) => flow.faults],
+  ['hinny_flow_failed_items_total', 'Items put on the failed list.', (flow) => flow.failedItems],
+];
+
+const PROCESSOR_COUNTERS: readonly Counter<Meter>[] = [
+  ['hinny_processor_calls_total', 'Calls that have ended.', (meter) => meter.calls],
+  ['hinny_processor_errors_total', 'Calls that ended in an error.', (meter) => meter.errors],
+  ['hinny_processor_seconds_total', 'Time spent in calls.', (meter) => meter.totalMs / 1000],
+];
 
 export async function metricsText(monitor: Monitor): Promise<string> {
   const state = await monitor.reachableState();
@@ -26,38 +41,11 @@ export async function metricsText(monitor: Monitor): Promise<string> {
 function flowMetrics({ flows }: Monitor): string[] {
   const each = (read: (record: FlowRecord) => number): Sample[] =>
     [...flows].map(([flow, record]) => [{ flow }, read(record)]);
+  const inFlight = each(({ measures }) => measures.inFlight);
   const durations = [...flows].flatMap(([flow, record]) => durationSamples(flow, record));
   return [
-    counter(
-      'hinny_flow_runs_total',
-      'Runs that have ended.',
-      each(({ runs }) => runs),
-    ),
-    counter(
-      'hinny_flow_failures_total',
-      'Runs that ended in an error.',
-      each(({ failures }) => failures),
-    ),
-    counter(
-      'hinny_flow_handled_errors_total',
-      'Errors that a handler dealt with.',
-      each(({ handledErrors }) => handledErrors),
-    ),
-    counter(
-      'hinny_flow_faults_total',
-      'Failures outside a run, as of a poll.',
-      each(({ faults }) => faults),
-    ),
-    counter(
-      'hinny_flow_failed_items_total',
-      'Items put on the failed list.',
-      each(({ failedItems }) => failedItems),
-    ),
-    gauge(
-      'hinny_flow_in_flight',
-      'Runs that have not ended.',
-      each(({ measures }) => measures.inFlight),
-    ),
+    ...countersOf(FLOW_COUNTERS, each),
+    gauge('hinny_flow_in_flight', 'Runs that have not ended.', inFlight),
     family('histogram', 'hinny_flow_duration_seconds', 'How long runs took.', durations),
   ];
 }
@@ -81,23 +69,7 @@ function processorMetrics({ outline, meters }: Monitor): string[] {
         meter && read(meter),
       ];
     });
-  return [
-    counter(
-      'hinny_processor_calls_total',
-      'Calls that have ended.',
-      each(({ calls }) => calls),
-    ),
-    counter(
-      'hinny_processor_errors_total',
-      'Calls that ended in an error.',
-      each(({ errors }) => errors),
-    ),
-    counter(
-      'hinny_processor_seconds_total',
-      'Time spent in calls.',
-      each(({ totalMs }) => totalMs / 1000),
-    ),
-  ];
+  return countersOf(PROCESSOR_COUNTERS, each);
 }
 
 function sourceMetrics(monitor: Monitor): string[] {
@@ -153,6 +125,13 @@ function processMetrics(): string[] {
     gauge('process_resident_memory_bytes', 'Resident memory.', [[{}, process.memoryUsage.rss()]]),
     gauge('process_start_time_seconds', 'When the process began.', [[{}, performance.timeOrigin / 1000]]),
   ];
+}
+
+function countersOf<T>(
+  counters: readonly Counter<T>[],
+  each: (read: (subject: T) => number) => Sample[],
+): string[] {
+  return counters.map(([name, help, read]) => counter(name, help, each(read)));
 }
 
 function counter(name: string, help: string, samples: readonly Sample[]): string {

@@ -20,6 +20,10 @@ export class Input {
     this.fields = { ...fields };
   }
 
+  static fromQuery(query: string): Input {
+    return new Input(Object.fromEntries(new URLSearchParams(query)));
+  }
+
   static async fromBody(request: IncomingMessage): Promise<Input> {
     // A form on another site cannot send this type.
     if (!/^application\/json\b/i.test(request.headers['content-type'] ?? '')) {

@@ -121,13 +121,12 @@ export class ConsoleServer {
 
     const read = QUERIES.get(path);
     if (read && isRead) {
-      return asJson(await read(monitor, new Input(Object.fromEntries(new URLSearchParams(query.join('?'))))));
+      return asJson(await read(monitor, Input.fromQuery(query.join('?'))));
     }
     const act = ACTIONS.get(path);
     if (act && method === 'POST') return asJson(await act(monitor, await Input.fromBody(request)));
-    throw read || act
-      ? new Refusal(405, `Use ${read ? 'GET' : 'POST'}`)
-      : new Refusal(404, 'There is nothing here');
+    if (read || act) throw new Refusal(405, `Use ${read ? 'GET' : 'POST'}`);
+    throw new Refusal(404, 'There is nothing here');
   }
 
   /** What tells nothing of the app's data, and so needs no token. */

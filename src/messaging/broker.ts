@@ -18,11 +18,17 @@ export interface Delivery<M> {
   reject?(): MaybePromise<void>;
 }
 
+export function rejectForGood<M>(delivery: Delivery<M>): MaybePromise<void> {
+  return delivery.reject ? delivery.reject() : delivery.ack();
+}
+
 export interface Consumer<M> {
   /** The next message, if one is at hand. After `undefined`, the watcher is told when to ask again. */
   take(): Delivery<M> | undefined;
   /** In-process brokers only: a message whose sender waits for a reply. These are served while the app stops. */
   takeRequest?(): Delivery<M> | undefined;
+  /** So many messages now wait for the app's verdict, and must not keep the next ones from being fetched. */
+  makeRoomFor?(held: number): void;
   /** Call it once all that was taken is settled. It never rejects. */
   close(): Promise<void>;
 }

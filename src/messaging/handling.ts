@@ -3,7 +3,7 @@ import { CoreErrors } from '../engine/error-type.ts';
 import type { MuleEvent } from '../engine/event.ts';
 import { MuleError, messageOf, toMuleError } from '../engine/mule-error.ts';
 import { attempt, type MaybePromise } from '../values/maybe-promise.ts';
-import type { Delivery } from './broker.ts';
+import { type Delivery, rejectForGood } from './broker.ts';
 import { USUAL_REDELIVERIES } from './listener-options.ts';
 import { type Receipt, Receipts } from './receipts.ts';
 import type { Listening, Session } from './session.ts';
@@ -53,12 +53,13 @@ export class Handling<M> implements Receipt {
   async ack(): Promise<void> {
     const earlier = this.earlier();
     await this.decide(() => this.delivery.ack());
-    for (const handling of earlier)
+    for (const handling of earlier) {
       if (this.session.held.has(handling)) await handling.decide(() => handling.delivery.ack());
+    }
   }
 
   reject(): Promise<void> {
-    return this.decide(() => this.refuseForGood());
+    return this.decide(() => rejectForGood(this.delivery));
   }
 
   async release(): Promise<void> {
@@ -162,12 +163,13 @@ export class Handling<M> implements Receipt {
           return this.finish(() => {});
         }
         await failed.park(delivery.message, delivery.count + this.runs - 1, failure);
-        return this.finish(() => (this.isAcked ? undefined : this.refuseForGood()));
+        return this.finish(() => (this.isAcked ? undefined : rejectForGood(delivery)));
       } catch (error) {
         if (tries === 1) runtime.reportFault(error, flow.name);
         if (runtime.once) this.session.giveUp();
-        if (this.session.ending.aborted)
+        if (this.session.ending.aborted) {
           return this.finish(() => (this.isAcked ? undefined : delivery.release()));
+        }
         await backOff(runtime, tries, this.session.ending);
       }
     }
@@ -210,10 +212,6 @@ export class Handling<M> implements Receipt {
     if (this.isAcked) return undefined;
     this.isAcked = true;
     return this.delivery.ack();
-  }
-
-  private refuseForGood(): MaybePromise<void> {
-    return this.delivery.reject ? this.delivery.reject() : this.delivery.ack();
   }
 
   /** Settles the message in the background, so that many acknowledgements share one write. */

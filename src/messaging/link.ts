@@ -9,6 +9,19 @@ export interface Connection {
   close(): Promise<void>;
 }
 
+/** With `failsDeployment`, the app does not start until it has connected. */
+export function connectAtStart(
+  connect: () => unknown,
+  reconnection: Reconnection | undefined,
+  runtime: Runtime,
+): void {
+  if (!reconnection?.failsDeployment) return;
+  const { strategy } = reconnection;
+  runtime.onStart(async () => {
+    await (strategy ? reconnecting(strategy, runtime, connect) : connect());
+  });
+}
+
 /** A configuration's one connection: made on first use, and again on the first use after it is lost. */
 export class Link<C extends Connection> {
   private readonly connect: () => Promise<C>;
@@ -18,12 +31,7 @@ export class Link<C extends Connection> {
 
   constructor(connect: () => Promise<C>, reconnection: Reconnection | undefined, runtime: Runtime) {
     this.connect = connect;
-    if (reconnection?.failsDeployment) {
-      const { strategy } = reconnection;
-      runtime.onStart(
-        async () => void (await (strategy ? reconnecting(strategy, runtime, () => this.get()) : this.get())),
-      );
-    }
+    connectAtStart(() => this.get(), reconnection, runtime);
     // First in the list is last to run, after the listeners that use the connection.
     runtime.stopHooks.unshift(() => this.close());
   }

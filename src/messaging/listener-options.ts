@@ -1,3 +1,4 @@
+import { backOffDelay } from '../engine/concurrency/back-off.ts';
 import type { MuleEvent } from '../engine/event.ts';
 import type { Message } from '../engine/message.ts';
 import type { MuleError } from '../engine/mule-error.ts';
@@ -11,6 +12,13 @@ export type AckMode = 'AUTO' | 'IMMEDIATE' | 'MANUAL';
 
 /** How often a message is tried again where Mule would try for ever. */
 export const USUAL_REDELIVERIES = 5;
+/** No more is taken while this many messages wait to be acknowledged. */
+export const MAX_UNSETTLED = 1000;
+
+/** A message that has failed is tried again sooner than a broker that is away. */
+export function usualRedeliveryDelay(failures: number): number {
+  return backOffDelay(failures) / 5;
+}
 
 export interface Redelivery {
   /** As the app has set it. */

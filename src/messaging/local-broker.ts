@@ -6,11 +6,22 @@ import type { LocalDelivery, MessageKind } from './local-delivery.ts';
 import { LocalQueue } from './local-queue.ts';
 import { clearAbandonedPieces, dequeuing, enqueuing } from './stored-messages.ts';
 
+/** Queues that an expression has named are forgotten, when idle, once there are this many. */
+const MOST_IDLE_QUEUES = 100;
+
+/** While there is room, `memory` stays in this process, and `overflow` does unless it would overtake a message. */
+type Keeping = 'durable' | 'overflow' | 'memory';
+
+/** A message that somebody in this process waits on stays here. */
+export function keepingFor(isAwaited: boolean, isPersistent: boolean): Keeping {
+  if (isAwaited) return 'memory';
+  return isPersistent ? 'durable' : 'overflow';
+}
+
 export interface Posting<M> {
   readonly queue: LocalQueue<M>;
   readonly message: M;
-  /** `overflow` is in memory for as long as there is room. */
-  readonly keeping: 'durable' | 'overflow' | 'memory';
+  readonly keeping: Keeping;
 }
 
 /** Named local queues, and atomic changes to them. */
@@ -18,13 +29,19 @@ export class LocalBroker<M> implements Broker<Posting<M>, M> {
   private readonly prefix: string;
   private readonly kind: MessageKind<M>;
   private readonly runtime: Runtime;
+  /** By their names in the state store. */
   private readonly queues = new Map<string, LocalQueue<M>>();
+  /** Those first named while the app runs. Nothing may keep one, except to post to it. */
+  private readonly passing = new Set<LocalQueue<M>>();
+  private sweepAt = MOST_IDLE_QUEUES;
+  private hasStarted = false;
 
   constructor(prefix: string, kind: MessageKind<M>, runtime: Runtime) {
     this.prefix = prefix;
     this.kind = kind;
     this.runtime = runtime;
     runtime.onStart(async () => {
+      this.hasStarted = true;
       await clearAbandonedPieces(runtime);
       for (const queue of this.queues.values()) await queue.survey();
     });
@@ -40,13 +57,7 @@ export class LocalBroker<M> implements Broker<Posting<M>, M> {
   }
 
   queue(name: string): LocalQueue<M> {
-    let queue = this.queues.get(name);
-    if (!queue) {
-      queue = new LocalQueue(`${this.prefix}/${name}`, this.kind, this.runtime);
-      this.queues.set(name, queue);
-      this.runtime.localQueues.set(queue.name!, queue);
-    }
-    return queue;
+    return this.named(`${this.prefix}/${name}`);
   }
 
   temporaryQueue(): LocalQueue<M> {
@@ -54,7 +65,7 @@ export class LocalBroker<M> implements Broker<Posting<M>, M> {
   }
 
   send(posting: Posting<M>): MaybePromise<void> {
-    return staysInMemory(posting) ? posting.queue.put(posting.message) : this.commit([posting], []);
+    return staysInMemory(posting) ? this.put(posting) : this.commit([posting], []);
   }
 
   async commit(postings: readonly Posting<M>[], deliveries: readonly Delivery<M>[]): Promise<void> {
@@ -73,12 +84,42 @@ export class LocalBroker<M> implements Broker<Posting<M>, M> {
     } finally {
       for (const { queue } of stored) queue.written();
     }
-    for (const { queue, message } of inMemory) queue.put(message);
+    for (const posting of inMemory) this.put(posting);
+  }
+
+  private put({ queue, message }: Posting<M>): void {
+    this.current(queue).put(message);
+  }
+
+  /** A queue may have been forgotten while a message for it waited, as in a transaction. */
+  private current(queue: LocalQueue<M>): LocalQueue<M> {
+    return queue.isRetired ? this.named(queue.name!) : queue;
+  }
+
+  private named(name: string): LocalQueue<M> {
+    const known = this.queues.get(name);
+    if (known) return known;
+    if (this.passing.size >= this.sweepAt) this.sweep();
+    const queue = new LocalQueue(name, this.kind, this.runtime);
+    this.queues.set(name, queue);
+    this.runtime.localQueues.set(name, queue);
+    if (this.hasStarted) this.passing.add(queue);
+    return queue;
+  }
+
+  private sweep(): void {
+    for (const queue of this.passing) {
+      if (!queue.retireIfIdle()) continue;
+      this.passing.delete(queue);
+      this.queues.delete(queue.name!);
+      this.runtime.localQueues.delete(queue.name!);
+    }
+    this.sweepAt = Math.max(MOST_IDLE_QUEUES, 2 * this.passing.size);
   }
 }
 
 function staysInMemory<M>({ queue, keeping }: Posting<M>): boolean {
-  return (
-    keeping === 'memory' || queue.name === undefined || (keeping === 'overflow' && queue.hasRoomInMemory)
-  );
+  if (queue.name === undefined) return true;
+  if (keeping === 'memory') return !queue.isFull;
+  return keeping === 'overflow' && queue.hasRoomInMemory;
 }

@@ -1,16 +1,18 @@
 import { backOff } from '../engine/concurrency/back-off.ts';
-import { toMuleError } from '../engine/mule-error.ts';
+import { type MuleError, toMuleError } from '../engine/mule-error.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import { type Claim, StateUnavailable } from '../state/store.ts';
 import type { Consumer, Watcher } from './broker.ts';
 import { LocalDelivery, type MessageKind } from './local-delivery.ts';
-import { Pace } from './pace.ts';
+import { MOST_BYTES_AHEAD, Pace } from './pace.ts';
+import { roughSize } from './rough-size.ts';
 import { dequeuing, messageIn } from './stored-messages.ts';
-import { roughSize } from './values.ts';
 
 /** What a queue keeps in memory. The rest waits in the state store. */
 const WINDOW_MESSAGES = 10_000;
 const WINDOW_BYTES = 32 << 20;
+/** The size of a message is known only once it is claimed, so they are claimed a few at a time. */
+const PAGE_MESSAGES = 64;
 
 /**
  * A queue inside the process. Durable messages, and whatever does not fit in memory, go through a queue of the
@@ -20,6 +22,8 @@ export class LocalQueue<M> {
   /** The name in the state store. Without one, the queue is in memory alone. */
   readonly name: string | undefined;
   readonly kind: MessageKind<M>;
+  /** Once it is, its broker has forgotten it, and makes another of that name when one is needed. */
+  isRetired = false;
   private readonly runtime: Runtime;
   private readonly watchers = new Set<Watcher>();
   private ready: LocalDelivery<M>[] = [];
@@ -45,7 +49,7 @@ export class LocalQueue<M> {
 
   /** Whether a new message can stay in memory without overtaking one in the store, or missing other nodes. */
   get hasRoomInMemory(): boolean {
-    if (this.runtime.state.isShared) return false;
+    if (this.runtime.state.isShared || this.isRetired) return false;
     return !this.isFull && !this.mayHaveStored && this.writes === 0 && !this.loading;
   }
 
@@ -61,6 +65,13 @@ export class LocalQueue<M> {
   /** Finds out whether an earlier run left anything. Until then, every message is stored. */
   async survey(): Promise<void> {
     if (this.name !== undefined) this.mayHaveStored = (await this.runtime.state.depth(this.name)) > 0;
+  }
+
+  retireIfIdle(): boolean {
+    if (this.hasConsumers || this.ready.length > 0 || this.writes > 0 || this.loading) return false;
+    this.unwatch?.();
+    this.isRetired = true;
+    return true;
   }
 
   put(message: M): void {
@@ -142,9 +153,7 @@ export class LocalQueue<M> {
 
   private take(matches: ((delivery: LocalDelivery<M>) => boolean) | undefined): LocalDelivery<M> | undefined {
     for (;;) {
-      const { ready } = this;
-      const index = matches ? ready.findIndex(matches) : 0;
-      const delivery = index === 0 ? ready.shift() : index > 0 ? ready.splice(index, 1)[0] : undefined;
+      const delivery = removeFirst(this.ready, matches);
       if (!delivery) {
         if (!this.runtime.stopping.aborted) void this.load();
         return undefined;
@@ -160,42 +169,55 @@ export class LocalQueue<M> {
   private load(): Promise<void> | undefined {
     if (this.loading || !this.mayHaveStored || this.isFull) return this.loading;
     this.runtime.work.begin();
-    this.loading = this.claimPages()
-      .catch((error) => {
-        this.mayHaveStored = true;
-        for (const watcher of [...this.watchers]) watcher.lost(toMuleError(error));
-        return false;
-      })
-      .then((succeeded) => {
-        this.loading = undefined;
-        if (succeeded) this.notify();
-        this.runtime.work.end();
-      });
+    this.loading = this.claimAhead().then(
+      () => this.loaded(undefined),
+      (error) => this.loaded(toMuleError(error)),
+    );
     return this.loading;
   }
 
-  private async claimPages(): Promise<boolean> {
+  private loaded(failure: MuleError | undefined): void {
+    if (failure) {
+      this.mayHaveStored = true;
+      for (const watcher of [...this.watchers]) watcher.lost(failure);
+    }
+    this.loading = undefined;
+    if (!failure) this.notify();
+    this.runtime.work.end();
+  }
+
+  /** Priorities need the whole window. Other queues claim as much as their flow will soon get through. */
+  private async claimAhead(): Promise<void> {
     const { kind, pace } = this;
-    const { state } = this.runtime;
+    const bytesBefore = this.readyBytes;
+    let left = pace.size;
+    const wantsMore = (): boolean =>
+      kind.priorityOf ? !this.isFull : left > 0 && this.readyBytes - bytesBefore < MOST_BYTES_AHEAD;
     do {
-      const wanted = pace.size;
-      this.mayHaveStored = false;
-      const claims = await state.claim(this.name!, wanted);
-      if (claims.length === wanted) this.mayHaveStored = true;
-      for (const [index, claim] of claims.entries()) {
-        try {
-          const reading = messageIn(claim, kind, state);
-          const message = reading instanceof Promise ? await reading : reading;
-          const size = Math.max(claim.value.length, roughSize(kind.payloadOf(message)));
-          this.add(new LocalDelivery(this, message, size, claim), false);
-          if (kind.priorityOf) pace.count(size);
-        } catch (error) {
-          await Promise.allSettled(claims.slice(index).map((unread) => state.release(unread)));
-          throw error;
-        }
+      const wanted = Math.min(kind.priorityOf ? pace.size : left, PAGE_MESSAGES);
+      left -= wanted;
+      await this.claimPage(wanted);
+    } while (this.mayHaveStored && wantsMore());
+  }
+
+  private async claimPage(wanted: number): Promise<void> {
+    const { kind } = this;
+    const { state } = this.runtime;
+    this.mayHaveStored = false;
+    const claims = await state.claim(this.name!, wanted);
+    if (claims.length === wanted) this.mayHaveStored = true;
+    for (const [index, claim] of claims.entries()) {
+      try {
+        const reading = messageIn(claim, kind, state);
+        const message = reading instanceof Promise ? await reading : reading;
+        const size = Math.max(claim.value.length, roughSize(kind.payloadOf(message)));
+        this.add(new LocalDelivery(this, message, size, claim), false);
+        if (kind.priorityOf) this.pace.count(size);
+      } catch (error) {
+        await Promise.allSettled(claims.slice(index).map((unread) => state.release(unread)));
+        throw error;
       }
-    } while (kind.priorityOf && this.mayHaveStored && !this.isFull);
-    return true;
+    }
   }
 
   /** With no consumer here, claims go back, so that another node can have them. */
@@ -218,4 +240,10 @@ export class LocalQueue<M> {
   private notify(): void {
     for (const watcher of this.watchers) watcher.ready();
   }
+}
+
+function removeFirst<T>(items: T[], matches: ((item: T) => boolean) | undefined): T | undefined {
+  const index = matches ? items.findIndex(matches) : 0;
+  if (index < 0) return undefined;
+  return index === 0 ? items.shift() : items.splice(index, 1)[0];
 }

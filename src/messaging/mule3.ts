@@ -24,6 +24,8 @@ const ACTIONS = [
 ] as const;
 type Action = (typeof ACTIONS)[number];
 
+const STAYING_OUT = new Set<Action | undefined>(['ALWAYS_BEGIN', 'NONE', 'NOT_SUPPORTED', 'NEVER']);
+
 export function transactionChild(prefix: string): Field<Action | undefined> {
   return child(
     defineElement({
@@ -46,9 +48,7 @@ export function begins(action: Action | undefined): boolean {
 /** A transaction that an outbound endpoint begins covers its one send, which is the same as none. */
 export function joining(action: Action | undefined): OperationAction {
   if (action === 'ALWAYS_JOIN') return action;
-  const staysOut =
-    action === 'ALWAYS_BEGIN' || action === 'NONE' || action === 'NOT_SUPPORTED' || action === 'NEVER';
-  return staysOut ? 'NOT_SUPPORTED' : 'JOIN_IF_POSSIBLE';
+  return STAYING_OUT.has(action) ? 'NOT_SUPPORTED' : 'JOIN_IF_POSSIBLE';
 }
 
 /** An endpoint may leave out `connector-ref` when there is no choice. */

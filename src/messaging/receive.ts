@@ -3,7 +3,7 @@ import { CoreErrors } from '../engine/error-type.ts';
 import { MuleError } from '../engine/mule-error.ts';
 import type { Runtime } from '../engine/runtime.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
-import type { Consumer, Delivery, Feed } from './broker.ts';
+import { type Consumer, type Delivery, type Feed, rejectForGood } from './broker.ts';
 import { Receipts } from './receipts.ts';
 
 /** A message with the consumer that was opened for it, which closes when the message is settled. */
@@ -25,7 +25,7 @@ export class Received<M> {
   }
 
   reject(): Promise<void> {
-    return this.settle(() => (this.delivery.reject ? this.delivery.reject() : this.delivery.ack()));
+    return this.settle(() => rejectForGood(this.delivery));
   }
 
   async close(): Promise<void> {
@@ -44,6 +44,7 @@ export class Received<M> {
 export interface Wait {
   /** In milliseconds. A negative one has no end. */
   readonly timeout: number;
+  readonly isRemote: boolean;
   /** Makes the error for when nothing comes. */
   timedOut(): MuleError;
   /** Sends a request, once its reply can no longer be missed. */
@@ -52,6 +53,13 @@ export interface Wait {
 
 /** How long a wait with no end lasts in a run that has to end. */
 const LONGEST_WAIT_ONCE_MS = 10_000;
+/** Even a message that is there already needs this long to come from a remote broker. */
+const SHORTEST_REMOTE_WAIT_MS = 250;
+
+function lengthOf({ timeout, isRemote }: Wait, { once }: Runtime): number {
+  if (timeout < 0) return once ? LONGEST_WAIT_ONCE_MS : Number.POSITIVE_INFINITY;
+  return isRemote ? Math.max(timeout, SHORTEST_REMOTE_WAIT_MS) : timeout;
+}
 
 export async function receive<M>(feed: Feed<M>, wait: Wait, runtime: Runtime): Promise<Received<M>> {
   let wake = (): void => {};
@@ -65,17 +73,16 @@ export async function receive<M>(feed: Feed<M>, wait: Wait, runtime: Runtime): P
     },
   });
   const timer = new AbortController();
-  // A reply is worth waiting for while the app stops: its request has gone out.
   const interrupt = (): void => {
     failure = new MuleError(CoreErrors.CONNECTIVITY, 'The app stopped while it waited for a message');
     wake();
   };
   try {
-    await wait.request?.();
-    if (!wait.request) runtime.stopping.addEventListener('abort', interrupt, { signal: timer.signal });
-    if (!wait.request && runtime.stopping.aborted) interrupt();
-    const endless = runtime.once ? LONGEST_WAIT_ONCE_MS : Number.POSITIVE_INFINITY;
-    void runtime.clock.sleep(wait.timeout < 0 ? endless : wait.timeout, timer.signal).then(() => {
+    // A reply is worth waiting for while the app stops: its request has gone out.
+    if (wait.request) await wait.request();
+    else if (runtime.stopping.aborted) interrupt();
+    else runtime.stopping.addEventListener('abort', interrupt);
+    void runtime.clock.sleep(lengthOf(wait, runtime), timer.signal).then(() => {
       if (!timer.signal.aborted) failure ??= wait.timedOut();
       wake();
     });
@@ -91,22 +98,18 @@ export async function receive<M>(feed: Feed<M>, wait: Wait, runtime: Runtime): P
     await consumer.close();
     throw error;
   } finally {
+    runtime.stopping.removeEventListener('abort', interrupt);
     timer.abort(null);
   }
 }
 
-/**
- * Settles a consumed message: with its transaction, by the app's own hand, or now. It returns the id to
- * acknowledge it by, if that is left to the app.
- */
+/** Acknowledges a message now or, if that is left to the app, gives the id to do it by. */
 export async function accept<M>(
   received: Received<M>,
-  transaction: { readonly received: Received<M>[] } | undefined,
   isManual: boolean,
   runtime: Runtime,
 ): Promise<string | undefined> {
-  if (transaction) transaction.received.push(received);
-  else if (isManual) return runtime.service(Receipts).issue(received);
-  else await received.ack();
+  if (isManual) return runtime.service(Receipts).issue(received);
+  await received.ack();
   return undefined;
 }

@@ -4,10 +4,7 @@ import type { Runtime } from '../engine/runtime.ts';
 import type { Consumer } from './broker.ts';
 import type { FailedMessages } from './failed-messages.ts';
 import { Handling } from './handling.ts';
-import type { ListenerOptions } from './listener-options.ts';
-
-/** No more is taken while this many messages wait to be acknowledged. */
-const MAX_UNSETTLED = 1000;
+import { type ListenerOptions, MAX_UNSETTLED } from './listener-options.ts';
 
 export interface Listening<M> {
   readonly options: ListenerOptions<M>;
@@ -78,13 +75,15 @@ export class Session<M> {
   /** A message has gone back to the broker, so those behind it in its group must not overtake it. */
   abandonGroup(message: M): void {
     const group = this.listening.options.groupOf?.(message);
-    if (group !== undefined)
-      for (const handling of this.groups.get(group)?.splice(1) ?? []) handling.abandon();
+    if (group === undefined) return;
+    for (const handling of this.groups.get(group)?.splice(1) ?? []) handling.abandon();
   }
 
   hold(handling: Handling<M>): void {
     const { runtime, options, flow } = this.listening;
-    if (this.held.add(handling).size !== MAX_UNSETTLED) return;
+    this.held.add(handling);
+    this.consumer.makeRoomFor?.(this.held.size);
+    if (this.held.size !== MAX_UNSETTLED) return;
     const problem = `${MAX_UNSETTLED} messages from ${options.label} have not been acknowledged`;
     runtime.log.warn(`${problem}. No more are taken until the app settles some.`, flow.name);
   }

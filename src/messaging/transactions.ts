@@ -1,6 +1,10 @@
 import type { MuleEvent } from '../engine/event.ts';
+import type { Field } from '../engine/spec/element.ts';
+import { withDefault } from '../engine/spec/fields.ts';
+import { oneOf } from '../engine/spec/types.ts';
 import {
   joinTransaction,
+  OPERATION_ACTIONS,
   type OperationAction,
   Transaction,
   type TransactionResource,
@@ -8,6 +12,12 @@ import {
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { Broker, Delivery } from './broker.ts';
 import type { Received } from './receive.ts';
+
+/** The attribute of an operation that can join a transaction. */
+export const transactionalAction: Field<OperationAction> = withDefault(
+  oneOf(OPERATION_ACTIONS),
+  'JOIN_IF_POSSIBLE',
+);
 
 /** The broker hears nothing of a transaction until it commits, so a rollback has only messages to give back. */
 export class BrokerTransaction<Out, In> implements TransactionResource {

@@ -14,9 +14,6 @@ import { DwObject, EMPTY_OBJECT } from '../values/object.ts';
 import { untag } from '../values/tagged.ts';
 import type { Data } from '../values/value.ts';
 
-/** The assumed size of a value that would have to be walked to be measured. */
-const USUAL_VALUE_BYTES = 1024;
-
 /** The largest message to or from a remote broker. It is ActiveMQ's own usual limit. */
 export const MAX_MESSAGE_BYTES: number = 100 << 20;
 
@@ -129,9 +126,4 @@ export function portable(data: Data): Content | Binary {
   const value = data instanceof Content ? data : untag(data);
   if (value instanceof Content || value instanceof Binary) return value;
   return typeof value === 'string' ? new Content(value, TEXT_TYPE) : asJsonContent(value);
-}
-
-export function roughSize(data: Data): number {
-  const body = data instanceof Content ? data.body : data;
-  return typeof body === 'string' || body instanceof Binary ? body.length : USUAL_VALUE_BYTES;
 }

@@ -124,6 +124,23 @@ test('a message over the limit fails alone', async () => {
   expect((await app.trigger('echo', { payload: 'x' })).text).toBe('x');
 });
 
+test('the largest message that can be sent can also be received', async () => {
+  const queue = unique();
+  const { app } =
+    await startTestApp(`${jmsConfig({ ...broker, url: `${broker.url}?wireFormat.maxFrameSize=5000` })}
+    <flow name="send"><jms:publish ${to(queue)}/></flow><flow name="take"><jms:consume ${to(queue)}/></flow>`);
+  let payload = 'x'.repeat(5000);
+  while (!(await app.trigger('send', { payload }).catch(() => false))) payload = payload.slice(5);
+  expect((await app.trigger('take')).text).toBe(payload);
+});
+
+test('a map nests 100 deep, and no deeper', async () => {
+  const { app } = await startTestApp(jmsConfig(broker) + echo());
+  const nested = (depth) => (depth === 0 ? 1 : { a: nested(depth - 1) });
+  expect((await app.trigger('echo', { payload: nested(100) })).payload).toEqual(nested(100));
+  await expect(app.trigger('echo', { payload: nested(101) })).rejects.toThrow('at most 100 deep');
+});
+
 test('among concurrent senders, only the one whose message is refused fails', async () => {
   const queue = unique();
   const running =

@@ -127,6 +127,15 @@ export function brokerContract(dialect: Dialect) {
     await running.isEmpty('takeA');
   });
 
+  test('MANUAL may leave many messages unacknowledged, however slowly they come', async () => {
+    const running = await start(
+      (a) => `<flow name="in">${listener(a, 'ackMode="MANUAL" numberOfConsumers="1"')}${log(TEXT)}
+      <set-payload value="#[dw::Runtime::wait(1, 15)]"/></flow>`,
+    );
+    await running.send(...numbers(40));
+    await sees(running, numbers(40));
+  });
+
   test('a message consumed with MANUAL comes back until it is acknowledged', async () => {
     const running = await start(
       (a) => `

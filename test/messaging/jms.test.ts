@@ -1,8 +1,11 @@
+import { getEventListeners } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { checkTestApp, startTestApp } from '../support/app.ts';
 import { TEXT } from './contract.ts';
 import { jmsConfig, jmsContract, to } from './jms-contract.ts';
-import { FAIL, failedItems, log, sees } from './support.ts';
+import { eventually, FAIL, failedItems, log, numbers, sees } from './support.ts';
 
 const site = { url: 'vm://localhost?broker.persistent=false' };
 
@@ -15,6 +18,35 @@ test('a higher priority goes first', async () => {
   await running.app.trigger('send', { payload: ['1', '4', '9', '4', '7'] });
   await running.app.resume('in');
   await sees(running, ['9', '7', '4', '4', '1']);
+});
+
+test('queues that expressions name are forgotten once they are empty, and lose nothing', async () => {
+  const named = to("#['q' ++ vars.n]");
+  const { app } = await startTestApp(`${jmsConfig(site)}
+    <flow name="each"><foreach><set-variable variableName="n" value="#[payload]"/>
+      <jms:publish ${named} persistentDelivery="false" transactionalAction="NOT_SUPPORTED"/>
+      <jms:consume ${named} transactionalAction="NOT_SUPPORTED"/></foreach></flow>
+    <flow name="meanwhile"><try transactionalAction="ALWAYS_BEGIN">
+      <jms:publish ${named} persistentDelivery="false"/><flow-ref name="each"/></try></flow>
+    <flow name="take"><jms:consume ${named}/></flow>`);
+  await app.trigger('each', { payload: ['kept'] });
+  await app.trigger('meanwhile', { payload: numbers(220), vars: { n: 'kept' } });
+  expect(app.runtime.localQueues.size).toBeLessThanOrEqual(100);
+  expect((await app.trigger('take', { vars: { n: 'kept' } })).payload).toEqual(numbers(220));
+});
+
+test('waits for a message leave no listener behind', async () => {
+  const running = await startTestApp(`${jmsConfig(site)}<flow name="send"><jms:publish ${to('q')}/></flow>
+    <flow name="take"><jms:consume ${to('q')}/></flow>`);
+  const listeners = () => getEventListeners(running.app.runtime.stopping, 'abort').length;
+  const before = listeners();
+  const taking = numbers(5).map(() => running.app.trigger('take'));
+  await eventually(() => expect(listeners()).toBe(before + 5));
+  // Node holds weakly what removes a listener that was added with a signal.
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+  await Promise.all([...taking, ...numbers(5).map((payload) => running.app.trigger('send', { payload }))]);
+  expect(listeners()).toBe(before);
 });
 
 test('an app that listens to the dead-letter queue gets its failed messages there', async () => {

@@ -82,5 +82,9 @@ test('headers, Java numbers and unlike types', () => {
 
 test('a pattern cannot make it backtrack, and nesting has a limit', () => {
   expect(matches(`s LIKE '${'%a'.repeat(200)}b'`, { s: 'a'.repeat(5000) })).toBe(false);
-  expect(() => compileSelector(`${'('.repeat(200)}a${')'.repeat(200)}`)).toThrow('nested too deeply');
+  const nested = (depth) => `${'('.repeat(depth)}a${')'.repeat(depth)}`;
+  expect(matches(nested(100), { a: true })).toBe(true);
+  expect(() => compileSelector(nested(101))).toThrow('nested more than 100 deep');
+  expect(matches(`${'1 + '.repeat(2498)}1 = 2499`, {})).toBe(true);
+  expect(() => compileSelector(`${'1 + '.repeat(2499)}1 = 2500`)).toThrow('more than 5000 tokens');
 });

@@ -135,6 +135,13 @@ test('a transient backlog moves to the store when memory is full, in order', asy
   expect(seen(running)).toEqual(numbers(10_020));
 });
 
+test('lists of rows count by their size towards a full memory', async () => {
+  const { app } = await startTestApp(config('queueType="TRANSIENT"') + SEND);
+  const payload = Array(1000).fill({ id: 1, note: 'x'.repeat(10_000) });
+  for (let count = 0; count < 5; count++) await app.trigger('send', { payload });
+  expect(await app.runtime.state.depth('vm/a')).toBe(1);
+});
+
 test('a large payload is stored in pieces, which go with its message', async () => {
   const payload = randomBytes(3 << 20);
   const first = await startTestApp(`${config()}${SEND}<flow name="take"><vm:consume ${on('a')}/></flow>`);

@@ -4,6 +4,7 @@ import type { Runtime } from '../../engine/runtime.ts';
 import type { Reconnection } from '../../engine/spec/reconnection.ts';
 import type { Broker, Consumer, Delivery, Feed, Watcher } from '../../messaging/broker.ts';
 import { Link } from '../../messaging/link.ts';
+import { MAX_UNSETTLED } from '../../messaging/listener-options.ts';
 import { type AmqpConnection, type AmqpSettings, closeChannel, connect } from './connection.ts';
 import { AmqpErrors, type Fallback, type Publication } from './message.ts';
 import { Publisher } from './publisher.ts';
@@ -21,6 +22,8 @@ export interface Subscribing {
   readonly exclusive?: boolean | undefined;
   readonly noLocal?: boolean | undefined;
   readonly prefetchCount?: number | undefined;
+  /** Whether the app acknowledges by hand, and so may hold many messages before it settles one. */
+  readonly isManual?: boolean;
   /** Takes only the reply with this correlation id. Others go back to the queue. */
   readonly correlationId?: string | undefined;
 }
@@ -70,6 +73,14 @@ export class AmqpBroker implements Broker<Publication, Message> {
 const PASS_OVER_MS = 20;
 const REPLY_PREFETCH = 1000;
 
+/** The broker counts every unacknowledged message against it, and it cannot be raised for a running consumer. */
+function prefetchFor({ correlationId, prefetchCount, isManual }: Subscribing, appetite: number): number {
+  if (correlationId !== undefined) return REPLY_PREFETCH;
+  if (appetite === 0) return 1;
+  if (isManual && !prefetchCount) return MAX_UNSETTLED;
+  return Math.min((prefetchCount || USUAL_PREFETCH) * appetite, MOST_PREFETCH);
+}
+
 class AmqpConsumer implements Consumer<Message> {
   private readonly connection: AmqpConnection;
   private readonly channel: Channel;
@@ -89,39 +100,16 @@ class AmqpConsumer implements Consumer<Message> {
     );
   }
 
-  async subscribe({
-    queue,
-    isTemporary,
-    correlationId,
-    prefetchCount,
-    consumerTag,
-    exclusive,
-    noLocal,
-  }: Subscribing): Promise<this> {
-    const { channel, watcher } = this;
-    const wanted =
-      correlationId === undefined
-        ? Math.max((prefetchCount || USUAL_PREFETCH) * watcher.appetite, 1)
-        : REPLY_PREFETCH;
+  async subscribe(subscribing: Subscribing): Promise<this> {
+    const { channel } = this;
+    const { queue, isTemporary, consumerTag, exclusive, noLocal } = subscribing;
     if (isTemporary) await channel.assertQueue(queue, { exclusive: true, autoDelete: true, durable: false });
-    await channel.prefetch(Math.min(wanted, MOST_PREFETCH));
-    const receive = (message: Message | null): void => {
-      if (!message)
-        this.end(
-          new MuleError(AmqpErrors.CONNECTIVITY, `The broker has cancelled the consumer of "${queue}"`),
-        );
-      else if (correlationId !== undefined && message.properties.correlationId !== correlationId)
-        this.passOver(message);
-      else {
-        // One message is all that is wanted, and the next must not be marked as redelivered.
-        if (watcher.appetite === 0 && !isTemporary) {
-          channel.cancel(message.fields.consumerTag!).catch(() => {});
-        }
-        this.waiting.push(message);
-        watcher.ready();
-      }
-    };
-    await channel.consume(queue, receive, { consumerTag, exclusive, noLocal });
+    await channel.prefetch(prefetchFor(subscribing, this.watcher.appetite));
+    await channel.consume(queue, (message) => this.receive(message, subscribing), {
+      consumerTag,
+      exclusive,
+      noLocal,
+    });
     return this;
   }
 
@@ -143,6 +131,23 @@ class AmqpConsumer implements Consumer<Message> {
   async close(): Promise<void> {
     this.isOpen = false;
     await closeChannel(this.channel);
+  }
+
+  private receive(message: Message | null, { queue, isTemporary, correlationId }: Subscribing): void {
+    if (!message) {
+      this.end(new MuleError(AmqpErrors.CONNECTIVITY, `The broker has cancelled the consumer of "${queue}"`));
+      return;
+    }
+    if (correlationId !== undefined && message.properties.correlationId !== correlationId) {
+      this.passOver(message);
+      return;
+    }
+    // One message is all that is wanted, and the next must not be marked as redelivered.
+    if (this.watcher.appetite === 0 && !isTemporary) {
+      this.channel.cancel(message.fields.consumerTag!).catch(() => {});
+    }
+    this.waiting.push(message);
+    this.watcher.ready();
   }
 
   private passOver(message: Message): void {

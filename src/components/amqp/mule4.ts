@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { Message } from 'amqplib';
-import { backOffDelay } from '../../engine/concurrency/back-off.ts';
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
 import { MuleError } from '../../engine/mule-error.ts';
@@ -9,15 +8,19 @@ import { child, children, inert, optional, required, withDefault } from '../../e
 import { defineOperation, using } from '../../engine/spec/operation.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
-import { dynamic, flag, integer, mapped, oneOf, ref, text, timeUnit } from '../../engine/spec/types.ts';
-import { OPERATION_ACTIONS } from '../../engine/transaction.ts';
+import { dynamic, flag, mapped, oneOf, ref, text } from '../../engine/spec/types.ts';
+import { chosenLabels, consuming, LABEL_FIELDS, maximumWait, WAIT_FIELDS } from '../../messaging/consume.ts';
 import { correlationMode } from '../../messaging/correlation.ts';
 import { listener } from '../../messaging/listener.ts';
-import { LISTENER_FIELDS, USUAL_REDELIVERIES } from '../../messaging/listener-options.ts';
+import {
+  LISTENER_FIELDS,
+  USUAL_REDELIVERIES,
+  usualRedeliveryDelay,
+} from '../../messaging/listener-options.ts';
 import { settling } from '../../messaging/receipts.ts';
-import { accept, receive, type Wait } from '../../messaging/receive.ts';
-import { joinBroker, publish } from '../../messaging/transactions.ts';
-import { contentType, header } from '../../messaging/values.ts';
+import { receive, type Wait } from '../../messaging/receive.ts';
+import { publish, transactionalAction } from '../../messaging/transactions.ts';
+import { contentType } from '../../messaging/values.ts';
 import type { Subscribing } from './broker.ts';
 import {
   CONFIG,
@@ -34,9 +37,6 @@ import { AmqpErrors, arrivalOf, type Publication } from './message.ts';
 import { composer, MESSAGE_FIELDS, messageElement } from './outgoing.ts';
 
 const errors = Object.values(AmqpErrors);
-const transactionalAction = withDefault(oneOf(OPERATION_ACTIONS), 'JOIN_IF_POSSIBLE');
-/** Even a message that is there already needs this long to come. */
-const SHORTEST_WAIT_MS = 250;
 
 const routingKeys = defineElement({
   name: 'amqp:routing-keys',
@@ -74,12 +74,6 @@ const QUEUE_FIELDS = {
   fallbackQueueDefinition: optional(ref(QUEUE_DEFINITION)),
   definition: child(QUEUE_DEFINITION),
 };
-const WAIT_FIELDS = {
-  contentType: optional(header(contentType)),
-  encoding: optional(header(text)),
-  maximumWait: withDefault(dynamic(integer), '10000'),
-  maximumWaitUnit: withDefault(timeUnit, 'MILLISECONDS'),
-};
 
 function publication(settings: Settings<typeof SEND_FIELDS>): Dynamic<Publication> {
   const { 'config-ref': amqp, routingKey } = settings;
@@ -109,9 +103,10 @@ function subscribing(queue: string, settings: Settings<typeof QUEUE_FIELDS>): Su
 }
 
 async function waitOf(settings: Settings<typeof WAIT_FIELDS>, what: string, event: MuleEvent): Promise<Wait> {
-  const timeout = (await settings.maximumWait(event)) * settings.maximumWaitUnit;
+  const timeout = await maximumWait(settings, event);
   return {
-    timeout: timeout < 0 ? timeout : Math.max(timeout, SHORTEST_WAIT_MS),
+    timeout,
+    isRemote: true,
     timedOut: () => new MuleError(AmqpErrors.TIMEOUT, `No ${what} came within ${timeout} ms`),
   };
 }
@@ -137,6 +132,7 @@ const consume = defineOperation({
     ...QUEUE_FIELDS,
     queueName: required(dynamic(text)),
     ackMode: optional(oneOf(['IMMEDIATE', 'MANUAL'])),
+    ...LABEL_FIELDS,
     ...WAIT_FIELDS,
     transactionalAction,
   },
@@ -144,18 +140,24 @@ const consume = defineOperation({
   create(settings, { runtime }) {
     const { 'config-ref': amqp } = settings;
     const isManual = (settings.ackMode ?? amqp.consumer?.ackMode) === 'MANUAL';
-    return using(amqp, async (event) => {
-      const queue = await settings.queueName(event);
-      const labels = {
-        type: await settings.contentType?.(event),
-        encoding: await settings.encoding?.(event),
-      };
-      const transaction = await joinBroker(amqp.broker, event, settings.transactionalAction);
-      const wait = await waitOf(settings, `message from the queue ${queue}`, event);
-      const received = await receive(amqp.broker.feed(subscribing(queue, settings)), wait, runtime);
-      const ackId = await accept(received, transaction, isManual, runtime);
-      return arrivalOf(received.delivery.message, received.delivery.count, ackId, labels, amqp.labels);
-    });
+    const operation = consuming<Message>(
+      {
+        broker: amqp.broker,
+        transactionalAction: settings.transactionalAction,
+        isManual,
+        async prepare(event) {
+          const queue = await settings.queueName(event);
+          const labels = await chosenLabels(settings, event);
+          return {
+            wait: await waitOf(settings, `message from the queue ${queue}`, event),
+            feed: amqp.broker.feed(subscribing(queue, settings)),
+            read: (message, count, ackId) => arrivalOf(message, count, ackId, labels, amqp.labels),
+          };
+        },
+      },
+      runtime,
+    );
+    return using(amqp, operation);
   },
 });
 
@@ -164,6 +166,7 @@ const publishConsume = defineOperation({
   summary: 'Publishes a message, and waits for its reply.',
   fields: {
     ...SEND_FIELDS,
+    ...LABEL_FIELDS,
     ...WAIT_FIELDS,
     transactionalAction: inert('A request is always sent at once, or no reply could come.'),
   },
@@ -174,10 +177,7 @@ const publishConsume = defineOperation({
     return using(amqp, async (event) => {
       const outgoing = await prepare(event);
       const { replyTo, correlationId } = outgoing.options;
-      const labels = {
-        type: await settings.contentType?.(event),
-        encoding: await settings.encoding?.(event),
-      };
+      const labels = await chosenLabels(settings, event);
       const replies = replyTo
         ? { queue: replyTo, correlationId }
         : { queue: `hinny.reply.${randomUUID()}`, isTemporary: true };
@@ -241,16 +241,17 @@ const amqpListener = defineElement({
     return listener<Message>(
       {
         label: `the queue ${queueName}`,
-        feed: amqp.broker.feed({ ...subscribing(queueName, settings), prefetchCount }),
+        feed: amqp.broker.feed({
+          ...subscribing(queueName, settings),
+          prefetchCount,
+          isManual: ackMode === 'MANUAL',
+        }),
         isRemote: true,
         primaryNodeOnly: settings.primaryNodeOnly,
         concurrency: settings.numberOfConsumers ?? amqp.consumer?.numberOfConsumers ?? 4,
         ackMode: ackMode ?? 'AUTO',
         transactsOn: isTransacted ? amqp.broker : undefined,
-        redelivery: {
-          usualLimit: retries ? USUAL_REDELIVERIES : 0,
-          delay: (failures) => backOffDelay(failures) / 5,
-        },
+        redelivery: { usualLimit: retries ? USUAL_REDELIVERIES : 0, delay: usualRedeliveryDelay },
         read: (message, count, ackId) => arrivalOf(message, count, ackId, labels, amqp.labels),
         respond: ({ properties: { replyTo } }, event) => (replyTo ? answer(replyTo, event) : undefined),
       },

@@ -5,7 +5,7 @@ import type { Connection } from '../../messaging/link.ts';
 import type { AmqpConnection } from './connection.ts';
 import { AmqpErrors, type Publication } from './message.ts';
 
-const MAX_REMEMBERED = 1000;
+const MAX_EXCHANGES = 1000;
 
 interface Unconfirmed {
   readonly routingKey: string;
@@ -74,16 +74,8 @@ export class Publisher implements Connection {
       const settle = (error: unknown): void => {
         outlet.unconfirmed.delete(entry);
         if (!error) resolve(!entry.isReturned);
-        else if (
-          error instanceof TypeError ||
-          error instanceof RangeError ||
-          /nacked/.test(messageOf(error))
-        ) {
-          reject(
-            new MuleError(AmqpErrors.PUBLISHING, `The broker did not take the message: ${messageOf(error)}`),
-          );
-        } else
-          queueMicrotask(() => reject(this.connection.failure(outlet.error ?? error, AmqpErrors.PUBLISHING)));
+        // The connection's own error is known a moment after its channels have closed.
+        else queueMicrotask(() => reject(this.failure(error, outlet)));
       };
       outlet.unconfirmed.add(entry);
       try {
@@ -94,14 +86,22 @@ export class Publisher implements Connection {
     });
   }
 
+  private failure(error: unknown, outlet: Outlet): MuleError {
+    const isUnwritable = error instanceof TypeError || error instanceof RangeError;
+    if (isUnwritable || messageOf(error).includes('nacked')) {
+      return new MuleError(AmqpErrors.PUBLISHING, `The broker did not take the message: ${messageOf(error)}`);
+    }
+    return this.connection.failure(outlet.error ?? error, AmqpErrors.PUBLISHING);
+  }
+
   private outletFor(publication: Publication): Promise<Outlet> {
     const { exchange } = publication;
     let outlet = this.outlets.get(exchange);
     if (outlet) return outlet;
-    if (this.outlets.size >= MAX_REMEMBERED) {
+    if (this.outlets.size >= MAX_EXCHANGES) {
       throw new MuleError(
         AmqpErrors.PUBLISHING,
-        `A configuration publishes to at most ${MAX_REMEMBERED} exchanges`,
+        `A configuration publishes to at most ${MAX_EXCHANGES} exchanges`,
       );
     }
     outlet = this.open(publication);
@@ -120,10 +120,12 @@ export class Publisher implements Connection {
     channel.on('close', () => this.outlets.delete(exchange));
     // A return comes before its confirm, and has nothing but the message itself to tell it by.
     channel.on('return', ({ fields, content }: Message) => {
-      const entry = [...outlet.unconfirmed].find(
-        (each) => !each.isReturned && each.routingKey === fields.routingKey && each.content.equals(content),
-      );
-      if (entry) entry.isReturned = true;
+      for (const entry of outlet.unconfirmed) {
+        if (entry.isReturned || entry.routingKey !== fields.routingKey || !entry.content.equals(content))
+          continue;
+        entry.isReturned = true;
+        return;
+      }
     });
     return outlet;
   }

@@ -7,8 +7,9 @@ import {
   type Role,
 } from '../../engine/spec/element.ts';
 import { child, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
-import { RECONNECTION, type ReconnectStrategy, reconnecting } from '../../engine/spec/reconnection.ts';
+import { RECONNECTION, type ReconnectStrategy } from '../../engine/spec/reconnection.ts';
 import { integerFrom, ref, secret, text, type ValueType } from '../../engine/spec/types.ts';
+import { connectAtStart } from '../../messaging/link.ts';
 import { DataError } from '../../values/data-error.ts';
 import { MqClient } from './client.ts';
 
@@ -89,14 +90,8 @@ const connection = defineElement({
   },
   create({ reconnection, ...settings }, { runtime }): MqConfig {
     const client = new MqClient({ ...settings, tls: settings.ownTlsContext ?? settings.tlsContext }, runtime);
-    const reconnect = reconnection?.strategy;
-    if (reconnection?.failsDeployment) {
-      runtime.onStart(
-        async () =>
-          void (await (reconnect ? reconnecting(reconnect, runtime, () => client.logIn()) : client.logIn())),
-      );
-    }
-    return { client, reconnect };
+    connectAtStart(() => client.logIn(), reconnection, runtime);
+    return { client, reconnect: reconnection?.strategy };
   },
 });
 

@@ -1,41 +1,31 @@
-import { isUtf8 } from 'node:buffer';
-import { randomUUID } from 'node:crypto';
-import { backOffDelay } from '../../engine/concurrency/back-off.ts';
 import { MuleError } from '../../engine/mule-error.ts';
-import { ConfigError, defineElement, type ElementSpec, refusedElement } from '../../engine/spec/element.ts';
+import {
+  ConfigError,
+  defineElement,
+  type ElementSpec,
+  refusedElement,
+  type Settings,
+} from '../../engine/spec/element.ts';
 import { child, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
 import { defineOperation, using } from '../../engine/spec/operation.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
-import {
-  dynamic,
-  expression,
-  flag,
-  integerFrom,
-  oneOf,
-  ref,
-  text,
-  timeUnit,
-} from '../../engine/spec/types.ts';
-import { asJsonContent, toBinary, toText } from '../../formats/index.ts';
+import { dynamic, flag, integerFrom, oneOf, ref, text, timeUnit } from '../../engine/spec/types.ts';
 import { listener } from '../../messaging/listener.ts';
+import { usualRedeliveryDelay } from '../../messaging/listener-options.ts';
 import { Receipts, settling } from '../../messaging/receipts.ts';
 import { Received } from '../../messaging/receive.ts';
-import { bodyOf, contentType, fieldsOf, header, portable, together } from '../../messaging/values.ts';
+import { contentType } from '../../messaging/values.ts';
 import { SCHEDULING_STRATEGY } from '../../polling/scheduling-strategy.ts';
-import type { Binary } from '../../values/binary.ts';
-import { isUtf8Charset } from '../../values/charset.ts';
-import { Content } from '../../values/content.ts';
-import { ObjectBuilder, objectOf } from '../../values/object.ts';
 import { CIRCUIT_BREAKER, circuitBreaker } from './circuit-breaker.ts';
-import { MqErrors, segment } from './client.ts';
+import { MqErrors } from './client.ts';
 import { CONFIG, config } from './config.ts';
+import { publish } from './publish.ts';
 import { arrivalOf, LARGEST_BATCH, LONGEST_POLL_MS, type MqMessage, MqQueue } from './queue.ts';
 import { type Fetching, Subscriber } from './subscriber.ts';
 
 const errors = Object.values(MqErrors);
 const configRef = required(ref(CONFIG));
-const MAX_BODY_BYTES = 10 << 20;
 const USUAL_FETCHING: Fetching = { most: 30 };
 /** Well above a queue's usual 10, so that its own dead-letter queue comes first if it has one. */
 const MOST_REDELIVERIES = 25;
@@ -46,91 +36,9 @@ const LOCK_FIELDS = {
   acknowledgementTimeoutUnit: withDefault(timeUnit, 'MILLISECONDS'),
 };
 
-/** A message's body is text, so bytes that are not would be garbled. */
-function textOf(data: Content | Binary): string {
-  const bytes = toBinary(data);
-  const charset = data instanceof Content ? data.mediaType.charset : undefined;
-  if (bytes.length > MAX_BODY_BYTES) {
-    throw new MuleError(MqErrors.ILLEGAL_BODY, 'A message holds at most 10 MB');
-  }
-  if (!isUtf8Charset(charset)) return toText(data);
-  if (isUtf8(bytes.bytes())) return bytes.bytes().toString();
-  throw new MuleError(
-    MqErrors.ILLEGAL_BODY,
-    'The body of a message must be text. Encode other bytes with toBase64',
-  );
+function lockTimeOf(settings: Settings<typeof LOCK_FIELDS>): number {
+  return settings.acknowledgementTimeout * settings.acknowledgementTimeoutUnit;
 }
-
-const publish = defineOperation({
-  name: 'anypoint-mq:publish',
-  summary: 'Sends a message to a queue or an exchange.',
-  fields: {
-    'config-ref': configRef,
-    destination: required(dynamic(text)),
-    messageId: optional(header(text)),
-    messageGroupId: optional(header(text)),
-    deliveryDelay: optional(header(integerFrom(0))),
-    deliveryDelayUnit: withDefault(timeUnit, 'MILLISECONDS'),
-    sendContentType: withDefault(dynamic(flag), 'true'),
-    body: optional(expression, { in: 'anypoint-mq:body' }),
-    properties: optional(expression, { in: 'anypoint-mq:properties' }),
-  },
-  errors,
-  create({
-    'config-ref': mq,
-    destination,
-    messageId,
-    messageGroupId,
-    deliveryDelay,
-    sendContentType,
-    ...settings
-  }) {
-    const content = { data: bodyOf(settings.body), properties: fieldsOf(settings.properties, 'properties') };
-    const evaluate = together({
-      destination,
-      messageId,
-      messageGroupId,
-      deliveryDelay,
-      sendContentType,
-      ...content,
-    });
-    return using(mq, async (event) => {
-      const {
-        destination,
-        messageId = randomUUID(),
-        messageGroupId,
-        deliveryDelay,
-        ...values
-      } = await evaluate(event);
-      const data = portable(values.data);
-      const properties = new ObjectBuilder().addAll(values.properties);
-      if (
-        values.sendContentType &&
-        data instanceof Content &&
-        values.properties.get('contentType') === undefined
-      ) {
-        properties.add('contentType', data.mediaType.toString());
-      }
-      const headers = objectOf({
-        ...(messageGroupId !== undefined && { messageGroupId }),
-        ...(deliveryDelay !== undefined && {
-          deliveryDelay: Math.ceil(deliveryDelay * settings.deliveryDelayUnit),
-        }),
-      });
-      const body = toText(
-        asJsonContent(objectOf({ headers, properties: properties.build(), body: textOf(data) })),
-      );
-      await mq.client.call({
-        method: 'PUT',
-        destination,
-        rest: `/${segment(messageId)}`,
-        body,
-        refusal: MqErrors.PUBLISHING,
-      });
-      return { payload: values.data, attributes: objectOf({ messageId }) };
-    });
-  },
-});
 
 const consume = defineOperation({
   name: 'anypoint-mq:consume',
@@ -148,11 +56,7 @@ const consume = defineOperation({
     const receipts = runtime.service(Receipts);
     return using(mq, async (event) => {
       const destination = await settings.destination(event);
-      const queue = new MqQueue(
-        mq.client,
-        destination,
-        settings.acknowledgementTimeout * settings.acknowledgementTimeoutUnit,
-      );
+      const queue = new MqQueue(mq.client, destination, lockTimeOf(settings));
       const wait = Math.min((await settings.pollingTime(event)) * settings.pollingTimeUnit, LONGEST_POLL_MS);
       const [delivery] = await queue.fetch(1, wait);
       if (!delivery) {
@@ -220,11 +124,7 @@ const subscriber = defineElement({
   },
   create({ 'config-ref': mq, destination, fetching = USUAL_FETCHING, ...settings }, { runtime }) {
     const breaker = settings.ownBreaker ?? settings.circuitBreaker;
-    const queue = new MqQueue(
-      mq.client,
-      destination,
-      settings.acknowledgementTimeout * settings.acknowledgementTimeoutUnit,
-    );
+    const queue = new MqQueue(mq.client, destination, lockTimeOf(settings));
     const labels = { type: settings.outputMimeType, encoding: settings.outputEncoding };
     return listener<MqMessage>(
       {
@@ -238,7 +138,7 @@ const subscriber = defineElement({
         redelivery: {
           usualLimit: MOST_REDELIVERIES,
           byBroker: true,
-          delay: (failures) => Math.min(backOffDelay(failures) / 5, LONGEST_DELAY_MS),
+          delay: (failures) => Math.min(usualRedeliveryDelay(failures), LONGEST_DELAY_MS),
         },
         groupOf: ({ headers }) => headers.get('messageGroupId')?.toString(),
         read: (message, count, token) => arrivalOf(message, count, token, labels),

@@ -42,7 +42,9 @@ export class MqQueue {
     const answer =
       (await this.client.call({ method: 'GET', destination, rest, refusal: MqErrors.CONSUMING, signal })) ??
       [];
-    return (isArray(answer) ? itemsOf(answer) : [answer]).map((item) => this.deliveryOf(item));
+    const deliveries = (isArray(answer) ? itemsOf(answer) : [answer]).map((item) => this.deliveryOf(item));
+    for (const { message } of deliveries) this.locked.add(message);
+    return deliveries;
   }
 
   async renewLocks(): Promise<void> {
@@ -62,11 +64,11 @@ export class MqQueue {
 
   private deliveryOf(item: Value): Delivery<MqMessage> {
     const { destination, client } = this;
-    const field = (name: string): Value => (item instanceof DwObject ? (item.get(name) ?? null) : null);
-    const [headers, properties] = [field('headers'), field('properties')].map((value) =>
-      value instanceof DwObject ? value : EMPTY_OBJECT,
-    ) as [DwObject, DwObject];
-    const [messageId, lockId] = [headers.get('messageId'), headers.get('lockId')];
+    const fields = objectOrEmpty(item);
+    const headers = objectOrEmpty(fields.get('headers'));
+    const properties = objectOrEmpty(fields.get('properties'));
+    const messageId = headers.get('messageId');
+    const lockId = headers.get('lockId');
     if (typeof messageId !== 'string' || typeof lockId !== 'string') {
       throw new MuleError(
         MqErrors.CONSUMING,
@@ -79,13 +81,12 @@ export class MqQueue {
       lockId,
       headers,
       properties,
-      body: toText(field('body') ?? ''),
+      body: toText(fields.get('body') ?? ''),
     };
     const settle = async (call: Pick<Call, 'rest' | 'body' | 'refusal'>): Promise<void> => {
       this.locked.delete(message);
       await client.call({ method: 'DELETE', destination, ...call });
     };
-    this.locked.add(message);
     return {
       message,
       count: Number(toText(headers.get('deliveryCount') ?? 1)) || 1,
@@ -99,6 +100,10 @@ export class MqQueue {
         settle({ rest: `/${segment(messageId)}/locks/${segment(lockId)}`, refusal: MqErrors.NACKING }),
     };
   }
+}
+
+function objectOrEmpty(value: Value | undefined): DwObject {
+  return value instanceof DwObject ? value : EMPTY_OBJECT;
 }
 
 export function arrivalOf(

@@ -67,10 +67,11 @@ export const brokerUrl: ValueType<BrokerUrl> = {
       if (name === 'jms.password') runtime.secrets.add(value);
       if ((TEXT_OPTIONS as readonly string[]).includes(name)) options[name] = value;
       else if ((NUMBER_OPTIONS as readonly string[]).includes(name)) options[name] = wholeNumber(name, value);
-      else if (/enabled(Protocols|CipherSuites)/.test(name))
+      else if (/enabled(Protocols|CipherSuites)/.test(name)) {
         throw new DataError(`Set ${name} in a <tls:context>, not in the URL`);
-      else if (!name.startsWith('broker.'))
+      } else if (!name.startsWith('broker.')) {
         warn('no-effect', `The broker URL's option "${name}" has no effect here. It can be removed.`);
+      }
     }
     const addresses = uris.every((uri) => uri.startsWith('vm:')) ? [] : uris.map(addressIn);
     return { addresses, isFailover, options };

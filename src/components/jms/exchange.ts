@@ -1,35 +1,26 @@
-// Taking one message, and request-reply, for both Mule versions.
+// Request-reply, for both Mule versions.
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { type Received, receive, type Wait } from '../../messaging/receive.ts';
 import {
   correlatedWith,
+  type Destination,
   describeDestination,
   type JmsBroker,
   JmsErrors,
   type JmsMessage,
-  type Selection,
 } from './message.ts';
 
 export const REPLY_PATTERNS = ['CORRELATION_ID', 'MESSAGE_ID', 'NONE'] as const;
 export type ReplyPattern = (typeof REPLY_PATTERNS)[number];
 
-/** Even a message that is there already needs this long to come from a remote broker. */
-const SHORTEST_REMOTE_WAIT_MS = 250;
-
-export function receiveFrom(
-  broker: JmsBroker,
-  selection: Selection,
-  { timeout, ...rest }: Omit<Wait, 'timedOut'>,
-  runtime: Runtime,
-): Promise<Received<JmsMessage>> {
-  const source = describeDestination(selection.destination);
-  const wait = {
-    ...rest,
-    timeout: broker.isRemote && timeout >= 0 ? Math.max(timeout, SHORTEST_REMOTE_WAIT_MS) : timeout,
+export function waitAt(destination: Destination, { isRemote }: JmsBroker, timeout: number): Wait {
+  const source = describeDestination(destination);
+  return {
+    timeout,
+    isRemote,
     timedOut: () => new MuleError(JmsErrors.TIMEOUT, `No message came from ${source} within ${timeout} ms`),
   };
-  return receive(broker.feed(selection), wait, runtime);
 }
 
 /** Sends a request, and hands its reply to `use`. Without a `replyTo`, the reply comes by a temporary queue. */
@@ -51,7 +42,8 @@ export async function exchange<T>(
     if (sendsFirst) await broker.send(outgoing);
     const selector = isShared ? correlatedWith(knownId ?? outgoing.id) : undefined;
     const request = (): Promise<void> | void => (sendsFirst ? undefined : broker.send(outgoing));
-    return await use(await receiveFrom(broker, { destination, selector }, { timeout, request }, runtime));
+    const wait = { ...waitAt(destination, broker, timeout), request };
+    return await use(await receive(broker.feed({ destination, selector }), wait, runtime));
   } finally {
     await temporary?.remove();
   }

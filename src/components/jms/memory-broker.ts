@@ -3,7 +3,7 @@ import { MuleError } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { decodeData, encodeData } from '../../formats/index.ts';
 import type { Delivery, Feed } from '../../messaging/broker.ts';
-import { LocalBroker, type Posting } from '../../messaging/local-broker.ts';
+import { keepingFor, LocalBroker, type Posting } from '../../messaging/local-broker.ts';
 import type { LocalDelivery } from '../../messaging/local-delivery.ts';
 import type { LocalQueue } from '../../messaging/local-queue.ts';
 import type { MaybePromise } from '../../values/maybe-promise.ts';
@@ -93,7 +93,11 @@ export class MemoryBroker implements JmsBroker {
     return async (watcher) => {
       const consumer = await queue.open(watcher);
       if (name) return consumer;
-      return { take: consumer.take, close: async () => void subscribers.delete(key) };
+      const close = async (): Promise<void> => {
+        subscribers.delete(key);
+        if (subscribers.size === 0) this.subscribers.delete(destination.name);
+      };
+      return { take: consumer.take, close };
     };
   }
 
@@ -120,7 +124,7 @@ export class MemoryBroker implements JmsBroker {
   private route(message: JmsMessage): Posting<JmsMessage>[] {
     const { destination, isPersistent, replyTo } = message;
     message.id = this.idPrefix + ++this.sent;
-    const keeping = replyTo?.isTemporary ? 'memory' : isPersistent ? 'durable' : 'overflow';
+    const keeping = keepingFor(replyTo?.isTemporary ?? false, isPersistent);
     if (!destination.isTopic) return [{ queue: this.queueAt(destination), message, keeping }];
     return [...(this.subscribers.get(destination.name)?.values() ?? [])]
       .filter(({ queue, wants, isDurable }) => (isDurable || queue.hasConsumers) && wants(message))

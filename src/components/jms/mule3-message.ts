@@ -53,7 +53,8 @@ export function toJms(
   };
   const numberOf = (name: string): number | undefined => {
     const text = textOf(name);
-    if (text === undefined || /^\d+$/.test(text)) return text === undefined ? undefined : Number(text);
+    if (text === undefined) return undefined;
+    if (/^\d+$/.test(text)) return Number(text);
     throw new DataError(`The property ${name} must be a whole number`);
   };
   const replyAddress = textOf('JMSReplyTo') ?? textOf(REPLY_TO);
@@ -61,9 +62,9 @@ export function toJms(
   const properties = new ObjectBuilder();
   for (const [index, name] of outbound.names.entries()) {
     const data = outbound.data[index]!;
-    if (name === SESSION_PROPERTY)
+    if (name === SESSION_PROPERTY) {
       properties.add(SESSION, Buffer.from(encodeData([data])).toString('base64'));
-    else if (isSendable(name, data) && !(name === REPLY_TO && repliesByJms)) {
+    } else if (isSendable(name, data) && !(name === REPLY_TO && repliesByJms)) {
       properties.add(name.replace(/[^\p{L}\p{N}_$]/gu, '_'), data instanceof Content ? toText(data) : data);
     }
   }

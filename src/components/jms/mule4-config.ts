@@ -133,7 +133,7 @@ const activeMqConnection = defineElement({
 
 const genericConnection = refusedElement(
   'jms:generic-connection',
-  'JNDI and Java connection factories need a JVM. For ActiveMQ or Artemis, use <jms:active-mq-connection>.',
+  'JNDI and Java connection factories need a JVM. For ActiveMQ, use <jms:active-mq-connection>.',
 ) as ElementSpec<never>;
 
 export const config: ElementSpec<JmsConfig> = defineElement({

@@ -6,17 +6,24 @@ import { child, optional, required, withDefault } from '../../engine/spec/fields
 import { defineOperation, using } from '../../engine/spec/operation.ts';
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
-import { dynamic, flag, integer, integerFrom, oneOf, ref, text, timeUnit } from '../../engine/spec/types.ts';
-import { OPERATION_ACTIONS } from '../../engine/transaction.ts';
+import { dynamic, flag, integerFrom, oneOf, ref, text } from '../../engine/spec/types.ts';
+import {
+  chosenLabels,
+  consuming,
+  LABEL_FIELDS,
+  maximumWait,
+  USUAL_WAIT_MS,
+  WAIT_FIELDS,
+} from '../../messaging/consume.ts';
 import { correlationMode } from '../../messaging/correlation.ts';
 import { listener } from '../../messaging/listener.ts';
 import { LISTENER_FIELDS } from '../../messaging/listener-options.ts';
 import { settling } from '../../messaging/receipts.ts';
 import { accept } from '../../messaging/receive.ts';
-import { joinBroker, publish } from '../../messaging/transactions.ts';
+import { publish, transactionalAction } from '../../messaging/transactions.ts';
 import { contentType, header } from '../../messaging/values.ts';
 import { andThen } from '../../values/maybe-promise.ts';
-import { exchange, REPLY_PATTERNS, receiveFrom } from './exchange.ts';
+import { exchange, REPLY_PATTERNS, waitAt } from './exchange.ts';
 import { describeDestination, groupOf, JmsErrors, type JmsMessage, type Selection } from './message.ts';
 import {
   CONFIG,
@@ -31,9 +38,7 @@ import { composer, isTopicType, MESSAGE_FIELDS, messageElement, PRODUCER_FIELDS 
 
 const errors = Object.values(JmsErrors);
 const configRef = required(ref(CONFIG));
-const transactionalAction = withDefault(oneOf(OPERATION_ACTIONS), 'JOIN_IF_POSSIBLE');
 const requestReplyPattern = withDefault(oneOf(REPLY_PATTERNS), 'CORRELATION_ID');
-const USUAL_WAIT_MS = 10_000;
 
 const SEND_FIELDS = {
   'config-ref': configRef,
@@ -41,11 +46,7 @@ const SEND_FIELDS = {
   sendCorrelationId: optional(correlationMode),
   message: child(messageElement),
 };
-const WAIT_FIELDS = {
-  ackMode: optional(oneOf(['IMMEDIATE', 'MANUAL'])),
-  maximumWait: withDefault(dynamic(integer), String(USUAL_WAIT_MS)),
-  maximumWaitUnit: withDefault(timeUnit, 'MILLISECONDS'),
-};
+const consumeAckMode = optional(oneOf(['IMMEDIATE', 'MANUAL']));
 
 function withBody(message: JmsMessage): JmsMessage {
   if (message.body === null) {
@@ -100,8 +101,8 @@ const consume = defineOperation({
     'config-ref': configRef,
     destination: required(dynamic(text)),
     selector: optional(header(text)),
-    contentType: optional(header(contentType)),
-    encoding: optional(header(text)),
+    ...LABEL_FIELDS,
+    ackMode: consumeAckMode,
     ...WAIT_FIELDS,
     transactionalAction,
     consumerType: child(consumerType),
@@ -113,18 +114,29 @@ const consume = defineOperation({
     // In the app's own broker, this makes a durable subscription collect messages from the start.
     const known = selectionOf(destination.constant ?? '', type, settings.selector?.constant, jms);
     if (known.durableName && destination.constant) jms.broker.feed(known);
-    return using(jms, async (event) => {
-      const selection = selectionOf(await destination(event), type, await settings.selector?.(event), jms);
-      const timeout = (await settings.maximumWait(event)) * settings.maximumWaitUnit;
-      const labels = {
-        type: await settings.contentType?.(event),
-        encoding: await settings.encoding?.(event),
-      };
-      const transaction = await joinBroker(jms.broker, event, settings.transactionalAction);
-      const received = await receiveFrom(jms.broker, selection, { timeout }, runtime);
-      const ackId = await accept(received, transaction, isManual, runtime);
-      return arrivalOf(received.delivery.message, received.delivery.count, ackId, labels, jms.labels);
-    });
+    const operation = consuming<JmsMessage>(
+      {
+        broker: jms.broker,
+        transactionalAction: settings.transactionalAction,
+        isManual,
+        async prepare(event) {
+          const selection = selectionOf(
+            await destination(event),
+            type,
+            await settings.selector?.(event),
+            jms,
+          );
+          const labels = await chosenLabels(settings, event);
+          return {
+            wait: waitAt(selection.destination, jms.broker, await maximumWait(settings, event)),
+            feed: (watcher) => jms.broker.feed(selection)(watcher),
+            read: (message, count, ackId) => arrivalOf(message, count, ackId, labels, jms.labels),
+          };
+        },
+      },
+      runtime,
+    );
+    return using(jms, operation);
   },
 });
 
@@ -147,6 +159,7 @@ const publishConsume = defineOperation({
         name: 'jms:consume-configuration',
         summary: 'How a reply is waited for.',
         fields: {
+          ackMode: consumeAckMode,
           ...WAIT_FIELDS,
           inboundContentType: optional(contentType),
           inboundEncoding: optional(text),
@@ -169,14 +182,14 @@ const publishConsume = defineOperation({
     const compose = composer({ destination, message, producer, usual: jms.producer, correlation }, runtime);
     const labels = { type: wait?.inboundContentType, encoding: wait?.inboundEncoding };
     return using(jms, async (event) => {
-      const timeout = wait ? (await wait.maximumWait(event)) * wait.maximumWaitUnit : USUAL_WAIT_MS;
+      const timeout = wait ? await maximumWait(wait, event) : USUAL_WAIT_MS;
       return exchange(
         jms.broker,
         withBody(await compose(event)),
         { pattern, timeout },
         runtime,
         async (reply) => {
-          const ackId = await accept(reply, undefined, wait?.ackMode === 'MANUAL', runtime);
+          const ackId = await accept(reply, wait?.ackMode === 'MANUAL', runtime);
           return arrivalOf(reply.delivery.message, reply.delivery.count, ackId, labels, jms.labels);
         },
       );

@@ -65,7 +65,7 @@ class Parser {
         throw this.invalid(`it cannot be read from "${source.slice(offset).trim().slice(0, 20)}"`);
       }
       if (this.tokens.push(KEYWORD.test(token) ? token.toUpperCase() : token) > MAX_TOKENS) {
-        throw this.invalid('it is too long');
+        throw this.invalid(`it has more than ${MAX_TOKENS} tokens`);
       }
     }
   }
@@ -165,7 +165,7 @@ class Parser {
   }
 
   private nested(parse: () => Term): Term {
-    if (++this.depth > MAX_NESTING) throw this.invalid('it is nested too deeply');
+    if (++this.depth > MAX_NESTING) throw this.invalid(`it is nested more than ${MAX_NESTING} deep`);
     const term = parse();
     this.depth--;
     return term;

@@ -13,12 +13,13 @@ import { child, inert, optional, required, withDefault } from '../../engine/spec
 import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { dynamic, integerFrom, ref, text, type ValueType } from '../../engine/spec/types.ts';
 import { listener } from '../../messaging/listener.ts';
+import { keepingFor } from '../../messaging/local-broker.ts';
 import { begins, joining, ReplyRoutes, replyAddress, transactionChild } from '../../messaging/mule3.ts';
 import { publish } from '../../messaging/transactions.ts';
 import { DataError } from '../../values/data-error.ts';
 import { andThen } from '../../values/maybe-promise.ts';
 import { DwObject } from '../../values/object.ts';
-import { postingTo, roomIn, VmBroker, type VmMessage, vmRedelivery } from './queues.ts';
+import { roomIn, VmBroker, type VmMessage, vmRedelivery } from './queues.ts';
 
 interface Connector {
   readonly isPersistent: boolean;
@@ -151,7 +152,7 @@ const endpoints = defineTransport({
           broker.send({
             queue: broker.queue(pathIn(target)),
             message: queued(reply, runtime),
-            keeping: awaited.has(target) ? 'memory' : 'durable',
+            keeping: keepingFor(awaited.has(target), true),
           }),
       );
       const source = listener<VmMessage>(
@@ -210,7 +211,11 @@ const endpoints = defineTransport({
           const target = { name, queue: broker.queue(name), ...profile };
           const message = queued(departingMessage(event), runtime, event.run.correlationId);
           const isAwaited = awaited.has(replyAddress(event) ?? '');
-          const posting = { ...postingTo(target, message), ...(isAwaited && { keeping: 'memory' as const }) };
+          const posting = {
+            queue: target.queue,
+            message,
+            keeping: keepingFor(isAwaited, target.isPersistent),
+          };
           const room = target.capacity > 0 ? roomIn(target, queueTimeout, runtime) : undefined;
           return andThen(room, () => publish(broker, posting, event, action));
         });

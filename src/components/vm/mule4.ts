@@ -26,13 +26,13 @@ import {
   text,
   timeUnit,
 } from '../../engine/spec/types.ts';
-import { OPERATION_ACTIONS } from '../../engine/transaction.ts';
 import { fromJs } from '../../formats/index.ts';
+import { consuming } from '../../messaging/consume.ts';
 import { type CorrelationMode, correlationMode, outgoingCorrelationId } from '../../messaging/correlation.ts';
 import { listener } from '../../messaging/listener.ts';
 import { type Arrival, LISTENER_FIELDS } from '../../messaging/listener-options.ts';
-import { accept, receive } from '../../messaging/receive.ts';
-import { joinBroker, publish } from '../../messaging/transactions.ts';
+import { receive } from '../../messaging/receive.ts';
+import { publish, transactionalAction } from '../../messaging/transactions.ts';
 import { bodyOf, header, together } from '../../messaging/values.ts';
 import { andThen } from '../../values/maybe-promise.ts';
 import { DwObject } from '../../values/object.ts';
@@ -108,7 +108,6 @@ const SEND_FIELDS = {
   sendCorrelationId: optional(correlationMode),
   correlationId: optional(header(text)),
 };
-const transactionalAction = withDefault(oneOf(OPERATION_ACTIONS), 'JOIN_IF_POSSIBLE');
 
 function queueNamed({ queues }: VmConfig, name: string): VmQueue {
   const queue = queues.get(name);
@@ -192,6 +191,7 @@ const publishConsume = defineOperation({
       const replyTo = broker.temporaryQueue();
       const wait = {
         timeout,
+        isRemote: false,
         request: () => broker.send(postingTo(target, { ...message, replyTo })),
         timedOut: () =>
           new MuleError(VmErrors.QUEUE_TIMEOUT, `No reply came from ${target.name} within ${timeout} ms`),
@@ -213,18 +213,27 @@ const consume = defineOperation({
   fields: { ...QUEUE_FIELDS, transactionalAction },
   errors,
   create(settings, { runtime }) {
-    const broker = runtime.service(VmBroker);
-    checkName(settings['config-ref'], settings.queueName.constant);
-    return async (event) => {
-      const { name, queue } = queueNamed(settings['config-ref'], await settings.queueName(event));
-      const timeout = (await settings.timeout(event)) * settings.timeoutUnit;
-      const transaction = await joinBroker(broker, event, settings.transactionalAction);
-      const timedOut = (): MuleError =>
-        new MuleError(VmErrors.EMPTY_QUEUE, `The queue ${name} was still empty after ${timeout} ms`);
-      const received = await receive((watcher) => queue.open(watcher), { timeout, timedOut }, runtime);
-      await accept(received, transaction, false, runtime);
-      return arrival(name, received.delivery.message);
-    };
+    const { 'config-ref': vm, queueName, transactionalAction } = settings;
+    checkName(vm, queueName.constant);
+    return consuming<VmMessage>(
+      {
+        broker: runtime.service(VmBroker),
+        transactionalAction,
+        isManual: false,
+        async prepare(event) {
+          const { name, queue } = queueNamed(vm, await queueName(event));
+          const timeout = (await settings.timeout(event)) * settings.timeoutUnit;
+          const timedOut = (): MuleError =>
+            new MuleError(VmErrors.EMPTY_QUEUE, `The queue ${name} was still empty after ${timeout} ms`);
+          return {
+            feed: (watcher) => queue.open(watcher),
+            wait: { timeout, isRemote: false, timedOut },
+            read: (message) => arrival(name, message),
+          };
+        },
+      },
+      runtime,
+    );
   },
 });
 

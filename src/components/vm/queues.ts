@@ -1,10 +1,13 @@
-import { backOffDelay } from '../../engine/concurrency/back-off.ts';
 import { CoreErrors, defineErrors } from '../../engine/error-type.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import { decodeData, encodeData } from '../../formats/index.ts';
-import { type Redelivery, USUAL_REDELIVERIES } from '../../messaging/listener-options.ts';
-import { LocalBroker, type Posting } from '../../messaging/local-broker.ts';
+import {
+  type Redelivery,
+  USUAL_REDELIVERIES,
+  usualRedeliveryDelay,
+} from '../../messaging/listener-options.ts';
+import { keepingFor, LocalBroker, type Posting } from '../../messaging/local-broker.ts';
 import type { MessageKind } from '../../messaging/local-delivery.ts';
 import type { LocalQueue } from '../../messaging/local-queue.ts';
 import type { Data } from '../../values/value.ts';
@@ -56,7 +59,7 @@ export interface VmQueue {
 }
 
 export function postingTo({ queue, isPersistent }: VmQueue, message: VmMessage): Posting<VmMessage> {
-  return { queue, message, keeping: message.replyTo ? 'memory' : isPersistent ? 'durable' : 'overflow' };
+  return { queue, message, keeping: keepingFor(message.replyTo !== undefined, isPersistent) };
 }
 
 /** Waits until a queue that has a capacity is below it. */
@@ -78,6 +81,6 @@ export async function roomIn(
 export function vmRedelivery(isTransacted: boolean): Redelivery {
   return {
     usualLimit: isTransacted ? USUAL_REDELIVERIES : 0,
-    delay: (failures) => backOffDelay(failures) / 5,
+    delay: usualRedeliveryDelay,
   };
 }

@@ -103,13 +103,11 @@ export class ActiveMq implements JmsBroker {
     const { clock, stopping, once } = this.runtime;
     const { timeout = -1, maxReconnectAttempts = -1 } = this.url.options;
     const deadline = clock.now() + (timeout < 0 ? FAILOVER_TIMEOUT_MS : timeout);
-    const attempts = maxReconnectAttempts >= 0 ? maxReconnectAttempts : once ? 2 : Number.POSITIVE_INFINITY;
+    const usualAttempts = once ? 2 : Number.POSITIVE_INFINITY;
+    const attempts = maxReconnectAttempts < 0 ? usualAttempts : maxReconnectAttempts;
     let failure = first;
-    for (
-      let tries = 1;
-      tries <= attempts && failure.isConnectivity && clock.now() < deadline && !stopping.aborted;
-      tries++
-    ) {
+    for (let tries = 1; tries <= attempts; tries++) {
+      if (!failure.isConnectivity || clock.now() >= deadline || stopping.aborted) break;
       await clock.sleep(Math.min(backOffDelay(tries), LONGEST_FAILOVER_DELAY_MS), stopping);
       try {
         return await run();

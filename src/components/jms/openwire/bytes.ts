@@ -49,6 +49,12 @@ export class Reader {
     return this.buffer.subarray(start, this.position);
   }
 
+  /** For a payload, which must not keep alive the much larger chunk that it came in. */
+  ownBytes(length: number): Buffer {
+    const view = this.bytes(length);
+    return length > view.buffer.byteLength / 2 ? view : Buffer.from(view);
+  }
+
   text(length: number = this.short()): string {
     const start = this.advance(length);
     const text = this.buffer.toString('utf8', start, this.position);
@@ -67,7 +73,7 @@ function decodeModified(bytes: Buffer): string {
   let length = 0;
   for (let index = 0; index < bytes.length; ) {
     const first = bytes[index++]!;
-    const following = first < 0x80 ? 0 : first < 0xe0 ? 1 : 2;
+    const following = Number(first >= 0x80) + Number(first >= 0xe0);
     let unit = following === 0 ? first : first & (0x3f >> following);
     if ((first >= 0x80 && first < 0xc0) || first >= 0xf0 || index + following > bytes.length) {
       return bytes.toString();

@@ -6,6 +6,8 @@ import { type FieldValues, type Kind, LAYOUTS, type Structure } from './commands
 const MAX_NESTING = 16;
 const MAGIC_BYTES = 8;
 const SIZE_BYTES = 4;
+/** The broker adds to a message, and one that fitted on its way there has to fit on its way back. */
+const ENVELOPE_BYTES = 256 << 10;
 
 interface FieldCodec<T> {
   read(reader: Reader, depth: number): T;
@@ -149,7 +151,7 @@ export class FrameReader {
       this.needed = SIZE_BYTES;
       if (bytes.length - start < SIZE_BYTES) break;
       const size = bytes.readUInt32BE(start);
-      if (size > this.maxBytes) {
+      if (size > this.maxBytes + ENVELOPE_BYTES) {
         throw new DataError(`it has ${size} bytes, and the limit is ${this.maxBytes}`);
       }
       this.needed += size;

@@ -4,7 +4,7 @@ import type { Runtime } from '../../../engine/runtime.ts';
 import type { TlsContext } from '../../../engine/settings/tls.ts';
 import type { Watcher } from '../../../messaging/broker.ts';
 import type { Connection } from '../../../messaging/link.ts';
-import { roughSize } from '../../../messaging/values.ts';
+import { roughSize } from '../../../messaging/rough-size.ts';
 import { DataError } from '../../../values/data-error.ts';
 import type { MaybePromise } from '../../../values/maybe-promise.ts';
 import type { Address, UrlOptions } from '../broker-url.ts';

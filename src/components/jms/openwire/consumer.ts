@@ -9,7 +9,7 @@ import type { Transport } from './transport.ts';
 const LONGEST_CAUSE = 1000;
 /** Tells the broker that the app has seen none of a consumer's messages. */
 const NONE_DELIVERED = -1;
-const LEAST_PREFETCH = 16;
+const PREFETCH_IF_SMALL = 16;
 
 export class WireDelivery implements Delivery<JmsMessage> {
   readonly consumer: WireConsumer;
@@ -67,7 +67,8 @@ export class WireConsumer implements Consumer<JmsMessage> {
   private readonly selection: Selection;
   private readonly destination: Structure;
   private readonly pace: Pace | undefined;
-  private readonly prefetch: number;
+  private prefetch: number;
+  private held = 0;
   private readonly waiting: Read<'message'>[] = [];
   private lastDelivered = NONE_DELIVERED;
   /** Neighbours that are done with, and that one acknowledgement will cover. */
@@ -88,7 +89,9 @@ export class WireConsumer implements Consumer<JmsMessage> {
     this.selection = selection;
     this.destination = wireDestination(selection.destination);
     this.pace =
-      appetite > 0 && prefetch === undefined ? new Pace(Math.max(appetite * 2, LEAST_PREFETCH)) : undefined;
+      appetite > 0 && prefetch === undefined
+        ? new Pace(appetite, Math.max(appetite * 2, PREFETCH_IF_SMALL))
+        : undefined;
     // ActiveMQ's prefetch is for each of the consumers that this one stands for.
     this.prefetch = this.pace?.size ?? Math.max(prefetch ?? 1, 1) * appetite;
   }
@@ -125,12 +128,8 @@ export class WireConsumer implements Consumer<JmsMessage> {
       this.taken++;
       this.lastDelivered = Math.max(this.lastDelivered, wire.messageId!.brokerSequence as number);
       if (pace?.count(wire.content?.length ?? 0)) {
-        host.transport.write({
-          kind: 'consumerControl',
-          destination: this.destination,
-          consumerId: this.id,
-          prefetch: pace.size,
-        });
+        this.prefetch = pace.size;
+        this.announcePrefetch();
       }
       if (wire.expiration === 0 || wire.expiration > Date.now()) {
         const isFleeting = selection.destination.isTopic && selection.durableName === undefined;
@@ -140,6 +139,12 @@ export class WireConsumer implements Consumer<JmsMessage> {
       this.pull();
     }
     return undefined;
+  }
+
+  makeRoomFor(held: number): void {
+    if (held === this.held || !this.isOpen) return;
+    this.held = held;
+    this.announcePrefetch();
   }
 
   acknowledge(
@@ -200,6 +205,17 @@ export class WireConsumer implements Consumer<JmsMessage> {
     const removal: Structure = { kind: 'remove', objectId: this.id, lastDelivered: this.lastDelivered };
     // If this fails, the consumer has gone with its connection.
     await this.host.transport.request(removal, JmsErrors.CONSUMING).catch(() => {});
+  }
+
+  /** The broker counts every unacknowledged message against the prefetch. */
+  private announcePrefetch(): void {
+    const { id: consumerId, destination, prefetch, held } = this;
+    this.host.transport.write({
+      kind: 'consumerControl',
+      destination,
+      consumerId,
+      prefetch: prefetch + held,
+    });
   }
 
   /** With no prefetch, the broker sends one message for each pull. */

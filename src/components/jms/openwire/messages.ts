@@ -138,9 +138,7 @@ function bodyOf(wire: Read<'message'>): Body {
   const { kind, url } = wire as Structure;
   if (kind === 'blobMessage') return typeof url === 'string' ? url : null;
   let { content } = wire;
-  if (!content) {
-    return kind === 'bytesMessage' ? Binary.of(Buffer.alloc(0)) : kind === 'mapMessage' ? EMPTY_OBJECT : null;
-  }
+  if (!content) return emptyBody(kind);
   if (wire.compressed) content = inflated(content, kind === 'bytesMessage');
   const reader = new Reader(content);
   if (kind === 'mapMessage') return readMap(reader);
@@ -148,11 +146,15 @@ function bodyOf(wire: Read<'message'>): Body {
     const length = reader.int();
     return length < 0 ? null : reader.text(length);
   }
-  // A copy, so that a payload which is kept does not keep the whole chunk that it came in.
-  if (kind !== 'streamMessage') return Binary.of(Buffer.from(content));
+  if (kind !== 'streamMessage') return Binary.of(reader.ownBytes(content.length));
   const items: Value[] = [];
   while (reader.remaining > 0) items.push(readPrimitive(reader));
   return items;
+}
+
+function emptyBody(kind: Kind): Body {
+  if (kind === 'bytesMessage') return Binary.of(Buffer.alloc(0));
+  return kind === 'mapMessage' ? EMPTY_OBJECT : null;
 }
 
 /** A bytes message starts with its true length, and Java compresses some padding along with it. */

@@ -51,6 +51,12 @@ export function asJava(type: string, value: Value): Value {
   return new Tagged(value, objectOf({ class: `java.lang.${type}` }));
 }
 
+/** `depth` counts the maps and lists around a value, apart from the message's own. */
+function checkDepth(depth: number): void {
+  if (depth >= MAX_NESTING)
+    throw new DataError(`A message's maps and lists nest at most ${MAX_NESTING} deep`);
+}
+
 export function readMap(reader: Reader, depth = 0): DwObject {
   const builder = new ObjectBuilder();
   for (let left = reader.int(); left > 0; left--) builder.add(reader.text(), readPrimitive(reader, depth));
@@ -58,7 +64,7 @@ export function readMap(reader: Reader, depth = 0): DwObject {
 }
 
 export function readPrimitive(reader: Reader, depth = 0): Value {
-  if (depth > MAX_NESTING) throw new DataError('its maps and lists are nested too deeply');
+  checkDepth(depth);
   const tag = reader.byte();
   switch (tag) {
     case Tag.null:
@@ -84,7 +90,7 @@ export function readPrimitive(reader: Reader, depth = 0): Value {
     case Tag.longText:
       return reader.text(reader.int());
     case Tag.bytes:
-      return Binary.of(reader.bytes(reader.int()));
+      return Binary.of(reader.ownBytes(reader.int()));
     case Tag.map:
       return readMap(reader, depth + 1);
     case Tag.list: {
@@ -110,16 +116,17 @@ function fromFloat(value: number): Value {
   return fromDouble(Number(value.toPrecision(FLOAT_DIGITS)));
 }
 
-export function writeMap(writer: Writer, { shape, values }: DwObject): void {
+export function writeMap(writer: Writer, { shape, values }: DwObject, depth = 0): void {
   if (shape.hasDuplicates) throw new DataError('A JMS map cannot hold a name twice. Send it as JSON or XML');
   writer.int(values.length);
   for (let index = 0; index < values.length; index++) {
     writer.text(shape.names[index]!);
-    writePrimitive(writer, values[index]!);
+    writePrimitive(writer, values[index]!, depth);
   }
 }
 
-export function writePrimitive(writer: Writer, tagged: Value): void {
+export function writePrimitive(writer: Writer, tagged: Value, depth = 0): void {
+  checkDepth(depth);
   const value = untag(tagged);
   const javaType =
     tagged instanceof Tagged ? tagged.schema?.get('class')?.toString().replace('java.lang.', '') : undefined;
@@ -134,12 +141,12 @@ export function writePrimitive(writer: Writer, tagged: Value): void {
     writer.bytes(value.bytes());
   } else if (value instanceof DwObject) {
     writer.byte(Tag.map);
-    writeMap(writer, value);
+    writeMap(writer, value, depth + 1);
   } else if (isArray(value)) {
     const items = itemsOf(value);
     writer.byte(Tag.list);
     writer.int(items.length);
-    for (const item of items) writePrimitive(writer, item);
+    for (const item of items) writePrimitive(writer, item, depth + 1);
   } else writeText(writer, typeof value === 'string' ? value : toText(tagged));
 }
 
@@ -169,13 +176,15 @@ function writeNumber(writer: Writer, value: DwNumber, javaType: string | undefin
     writer.bytes(bytes.subarray(8 - bits / 8));
   } else if (WHOLE_TYPES.has(javaType ?? '')) {
     throw new DataError(`${text} does not fit in a java.lang.${javaType}`);
-  } else if (
-    isFloating ||
-    (Number.isFinite(double) && compareNumbers(parseNumber(String(double))!, value) === 0)
-  ) {
-    writer.byte(javaType === 'Float' ? Tag.float : Tag.double);
-    writer.bytes(
-      bytes.subarray(0, javaType === 'Float' ? bytes.writeFloatBE(double) : bytes.writeDoubleBE(double)),
-    );
+  } else if (javaType === 'Float') {
+    writer.byte(Tag.float);
+    writer.bytes(bytes.subarray(0, bytes.writeFloatBE(double)));
+  } else if (isFloating || isExactly(double, value)) {
+    writer.byte(Tag.double);
+    writer.bytes(bytes.subarray(0, bytes.writeDoubleBE(double)));
   } else writeText(writer, text);
+}
+
+function isExactly(double: number, value: DwNumber): boolean {
+  return Number.isFinite(double) && compareNumbers(parseNumber(String(double))!, value) === 0;
 }

@@ -145,9 +145,9 @@ export class Transport {
       else pending?.resolve();
     } else if (command.kind === 'keepAlive') {
       if (command.responseRequired) this.write({ kind: 'keepAlive' });
-    } else if (command.kind === 'connectionError')
+    } else if (command.kind === 'connectionError') {
       this.fail((command as Read<'connectionError'>).failure?.message ?? 'it reported an error');
-    else if (command.kind === 'shutdown') this.fail('it is shutting down');
+    } else if (command.kind === 'shutdown') this.fail('it is shutting down');
     else this.events.command(command);
   }
 
@@ -174,9 +174,9 @@ export class Transport {
 
   /** It counts checks and not time, so that a pause of this process is not blamed on the broker. */
   private checkAlive(inactivity: number): void {
-    if (++this.silentChecks > CHECKS_PER_TIMEOUT + 1)
+    if (++this.silentChecks > CHECKS_PER_TIMEOUT + 1) {
       this.fail(`it has been silent for more than ${inactivity} ms`);
-    else this.write({ kind: 'keepAlive' });
+    } else this.write({ kind: 'keepAlive' });
   }
 }
 
@@ -196,13 +196,14 @@ function openSocket(
   });
 }
 
-function refusal({ className, message }: Failure, usual: ErrorType): MuleError {
-  let type = usual;
-  if (className.endsWith('SecurityException')) type = JmsErrors.SECURITY;
-  else if (/InvalidDestination|DestinationDoesNotExist/.test(className))
-    type = JmsErrors.DESTINATION_NOT_FOUND;
+const REFUSALS: readonly [javaClass: RegExp, type: ErrorType][] = [
+  [/SecurityException$/, JmsErrors.SECURITY],
+  [/InvalidDestination|DestinationDoesNotExist/, JmsErrors.DESTINATION_NOT_FOUND],
   // A broker that is full, stopping or has lost its store may well take the same message later.
-  else if (/ResourceAllocation|BrokerStopped|SuppressReply|IOException/.test(className))
-    type = JmsErrors.CONNECTIVITY;
+  [/ResourceAllocation|BrokerStopped|SuppressReply|IOException/, JmsErrors.CONNECTIVITY],
+];
+
+function refusal({ className, message }: Failure, usual: ErrorType): MuleError {
+  const type = REFUSALS.find(([javaClass]) => javaClass.test(className))?.[1] ?? usual;
   return new MuleError(type, `The broker refused: ${message || className}`, { javaClass: className });
 }

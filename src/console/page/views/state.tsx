@@ -194,15 +194,10 @@ function Entry({ entry: { store, key, value: old, updatedAt } }: { entry: StoreE
     if (value !== undefined) await act('store/set', { store, key, value }, () => `Set ${key}`);
   };
   const remove = async (): Promise<void> => {
-    if (
-      await confirmed({
-        title: `Remove ${key}?`,
-        text: 'It is deleted for good.',
-        verb: 'Remove',
-        isDestructive: true,
-      })
-    )
+    const text = 'It is deleted for good.';
+    if (await confirmed({ title: `Remove ${key}?`, text, verb: 'Remove', isDestructive: true })) {
       await act('store/remove', { store, key }, () => `Removed ${key}`);
+    }
   };
   const isOneLine = typeof old !== 'object' && !asText(old).includes('\n');
   return (
