@@ -1,7 +1,7 @@
 import { Key } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
-import { areKnown } from './element.ts';
+import { areKnown } from '../shared-lists.ts';
 import type { XmlSource } from './parse.ts';
 import type { Name } from './vocabulary.ts';
 

@@ -3,6 +3,7 @@ import { DwObject, objectOf } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import { Tagged } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
+import { areKnown } from '../shared-lists.ts';
 import { TEXT_KEY, XSI_NAMESPACE } from './names.ts';
 import { PageList, type PageStore } from './pages.ts';
 import type { Name } from './vocabulary.ts';
@@ -113,13 +114,6 @@ function isNil(attributes: DwObject | undefined): boolean {
   );
   const value = index === undefined ? undefined : attributes!.values[index];
   return value === 'true' || value === '1';
-}
-
-/** Whether the first `count` items are just the known ones, which like elements can then share. */
-export function areKnown<T>(items: readonly T[], count: number, known: readonly T[]): boolean {
-  if (known.length !== count) return false;
-  for (let index = 0; index < count; index++) if (items[index] !== known[index]) return false;
-  return true;
 }
 
 function isWhiteSpace(text: string): boolean {

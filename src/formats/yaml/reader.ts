@@ -7,18 +7,27 @@ import type {
   Schema,
   SequenceEvent,
 } from 'js-yaml';
-import { Binary } from '../../values/binary.ts';
 import type { DataError } from '../../values/data-error.ts';
-import { fromBigInt, parseNumber } from '../../values/decimal.ts';
-import { DwObject, ObjectBuilder } from '../../values/object.ts';
+import { DwObject, EMPTY_OBJECT, ObjectBuilder } from '../../values/object.ts';
+import { Shape } from '../../values/shape.ts';
 import type { Value } from '../../values/value.ts';
 import type { Input } from '../io/input.ts';
+import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import { scalarText } from '../scalar-text.ts';
+import { areKnown } from '../shared-lists.ts';
 import { errorIn, library, parseYaml } from './parse.ts';
+import { plainValue, taggedValue } from './scalars.ts';
 
-/** How many values aliases may stand for in all. */
+/** How many values aliases may stand for in all. A long text counts as several. */
 const MAX_ALIASED_VALUES = 1_000_000;
-const STANDARD_TAG = /^!!(\w+)$|^!<tag:yaml\.org,2002:(\w+)>$/;
+const CHARACTERS_PER_VALUE = 100;
+
+/** Where the objects of one depth are gathered, one after another. */
+interface Level {
+  readonly names: string[];
+  readonly values: Value[];
+  shape: Shape;
+}
 
 type NodeEvent = AliasEvent | MappingEvent | ScalarEvent | SequenceEvent;
 
@@ -37,7 +46,9 @@ class YamlReader {
   private readonly events: readonly Event[];
   private readonly anchors = new Map<string, { value: Value; size: number }>();
   private schema: Schema = this.yaml.CORE_SCHEMA;
+  private readonly levels: Level[] = [];
   private position = 0;
+  private depth = 0;
   private aliasesLeft: number;
   private valueCount = 0;
   private aliasedCount = 0;
@@ -76,10 +87,15 @@ class YamlReader {
     const anchor = node.anchorStart < 0 ? undefined : this.text.slice(node.anchorStart, node.anchorEnd);
     if (node.type === eventIds.ALIAS) return this.alias(anchor!, node.anchorStart - 1);
     const countBefore = this.valueCount++;
-    let value: Value;
-    if (node.type === eventIds.SCALAR) value = this.scalar(node);
-    else value = node.type === eventIds.MAPPING ? this.object() : this.items();
+    const value = node.type === eventIds.SCALAR ? this.scalar(node) : this.collection(node);
     if (anchor !== undefined) this.anchors.set(anchor, { value, size: this.valueCount - countBefore });
+    return value;
+  }
+
+  private collection(node: MappingEvent | SequenceEvent): Value {
+    if (++this.depth > MAX_DEPTH) throw this.error(node.start, TOO_DEEP);
+    const value = node.type === this.eventIds.MAPPING ? this.object() : this.items();
+    this.depth--;
     return value;
   }
 
@@ -96,38 +112,47 @@ class YamlReader {
   }
 
   private object(): DwObject {
-    const fields = new ObjectBuilder();
-    const merged: DwObject[] = [];
+    this.levels[this.depth] ??= { names: [], values: [], shape: EMPTY_OBJECT.shape };
+    const level = this.levels[this.depth]!;
+    const { names, values } = level;
+    let merged: DwObject[] | undefined;
+    let count = 0;
     for (let key = this.nextNode(); key; key = this.nextNode()) {
       const name = this.nameOf(key);
       const value = this.value(this.nextNode()!);
-      const sources =
-        name === '<<' && (key as ScalarEvent).style === this.plainStyle ? [value].flat() : undefined;
-      if (sources?.every((source) => source instanceof DwObject)) merged.push(...sources);
-      else fields.add(name, value);
+      const isMerge = name === '<<' && (key as ScalarEvent).style === this.plainStyle;
+      const sources = isMerge ? [value].flat() : undefined;
+      if (sources?.every((source) => source instanceof DwObject)) {
+        merged ??= [];
+        for (const source of sources) merged.push(source);
+      } else {
+        names[count] = name;
+        values[count++] = value;
+      }
     }
-    return merged.length > 0 ? withMerged(fields.build(), merged) : fields.build();
+    if (!areKnown(names, count, level.shape.names)) level.shape = Shape.of(names.slice(0, count));
+    const own = new DwObject(level.shape, values.slice(0, count));
+    return merged ? withMerged(own, merged) : own;
   }
 
   /** A key is as it is spelt, even if that is a number. */
   private nameOf(key: NodeEvent): string {
     if (key.type !== this.eventIds.SCALAR) return scalarText(this.value(key), 'A YAML key');
     if (key.anchorStart >= 0) this.value(key);
-    return this.yaml.getScalarValue(this.text, key);
+    return this.textOf(key);
   }
 
-  /** A tag that is not known, or does not fit, leaves the text as it is. */
   private scalar(node: ScalarEvent): Value {
-    const source = this.yaml.getScalarValue(this.text, node);
-    if (node.tagStart < 0) {
-      if (node.style !== this.plainStyle) return source;
-      const { value, tag } = this.schema.resolveImplicitScalarTag(source);
-      return exactValue(value, tag.tagName, source);
-    }
-    const [, short, long] = STANDARD_TAG.exec(this.text.slice(node.tagStart, node.tagEnd)) ?? [];
-    const name = `tag:yaml.org,2002:${short ?? long}`;
-    const tag = this.schema.lookupScalarTag(name) ?? this.yaml.YAML11_SCHEMA.lookupScalarTag(name);
-    return exactValue(tag?.resolve(source, true, name), name, source);
+    const { text, schema } = this;
+    const source = this.textOf(node);
+    if (node.tagStart >= 0) return taggedValue(source, text.slice(node.tagStart, node.tagEnd), schema);
+    return node.style === this.plainStyle ? plainValue(source, schema) : source;
+  }
+
+  private textOf(node: ScalarEvent): string {
+    const text = this.yaml.getScalarValue(this.text, node);
+    this.valueCount += Math.floor(text.length / CHARACTERS_PER_VALUE);
+    return text;
   }
 
   private error(offset: number, problem: string): DataError {
@@ -144,14 +169,4 @@ function withMerged(own: DwObject, sources: readonly DwObject[]): DwObject {
     names.add(name);
   }
   return fields.build();
-}
-
-/** The library's numbers are doubles, so any that may have lost digits are read again. */
-function exactValue(value: unknown, tagName: string, source: string): Value {
-  if (value instanceof Uint8Array) return Binary.of(value);
-  if (typeof value !== 'number') return value === null || typeof value === 'boolean' ? value : source;
-  const isInteger = tagName.endsWith(':int');
-  if (isInteger && Number.isSafeInteger(value)) return value + 0;
-  const digits = source.replaceAll('_', '');
-  return isInteger && /^0[xob]/.test(digits) ? fromBigInt(BigInt(digits)) : (parseNumber(digits) ?? source);
 }

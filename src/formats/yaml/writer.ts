@@ -33,7 +33,7 @@ export class YamlWriter {
     const plain = untag(value);
     const before = lead === '' ? '' : `${lead} `;
     if (!(plain instanceof DwObject || isArray(plain))) return this.line(before + scalar(value), depth);
-    checkWriteDepth(depth);
+    checkWriteDepth(lead === '' ? 0 : depth + 1);
     let isEmpty = true;
     for (const [innerLead, item] of this.entries(plain)) {
       if (isEmpty && lead !== '') this.line(lead, depth);
