@@ -220,6 +220,7 @@ describe('validators', () => {
     ['is-url url="#[payload]"', 'https://example.org/a', 'example', 'INVALID_URL'],
     ['is-number value="#[payload]" numberType="INTEGER" maxValue="9"', '9', '10', 'INVALID_NUMBER'],
     ['is-number value="#[payload]" numberType="SHORT"', '-32768', '32768', 'INVALID_NUMBER'],
+    ['is-number value="#[payload]" numberType="DOUBLE" locale="de" minValue="1,5"', '1,6', '1,4', 'INVALID_NUMBER'],
     ['is-time time="#[payload]" pattern="yyyy-MM-dd"', '2024-02-29', '2024-13-01', 'INVALID_TIME'],
     ['matches-regex value="#[payload]" regex="[a-c]+" caseSensitive="false"', 'aBc', 'abcd', 'MISMATCH'],
     ['validate-size value="#[payload]" min="1" max="2"', 'ab', 'abc', 'INVALID_SIZE'],
@@ -229,6 +230,11 @@ describe('validators', () => {
     await expect(run(element, { payload: bad })).rejects.toMatchObject({
       type: { namespace: 'VALIDATION', identifier },
     });
+  });
+
+  test('a bound that is no number is an error', async () => {
+    const element = '<validation:is-number value="#[1]" numberType="LONG" maxValue="ten"/>';
+    await expect(run(element, {})).rejects.toThrow('"maxValue" must be a number');
   });
 
   test('all reports every failure, and any needs one success', async () => {

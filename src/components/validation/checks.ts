@@ -1,54 +1,18 @@
 // What each validator tests. Both versions of Mule have the same ones, in slightly different spellings.
 import { isIP } from 'node:net';
-import type { MuleEvent } from '../../engine/event.ts';
-import type { Fields, Settings } from '../../engine/spec/element.ts';
 import { optional, required, withDefault } from '../../engine/spec/fields.ts';
-import {
-  condition,
-  dynamic,
-  expression,
-  flag,
-  integer,
-  oneOf,
-  text,
-  timeUnit,
-} from '../../engine/spec/types.ts';
+import { condition, dynamic, expression, flag, integer, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
-import { compareNumbers, isInteger } from '../../values/arithmetic.ts';
 import { Binary } from '../../values/binary.ts';
-import { DataError } from '../../values/data-error.ts';
-import { type DwNumber, parseNumber } from '../../values/decimal.ts';
 import { DwObject } from '../../values/object.ts';
-import { datePattern } from '../../values/patterns/date-pattern.ts';
 import { javaRegex } from '../../values/patterns/java-regex.ts';
-import { numberPattern } from '../../values/patterns/number-pattern.ts';
-import { toBigInt } from '../../values/rounding.ts';
-import { isArray, itemsOf } from '../../values/sequence.ts';
+import { cursorOf, isArray, Sequence } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
-import { LocalDateTime, ZonedDateTime } from '../../values/time.ts';
-import { parseMoment } from '../../values/time-parse.ts';
 import type { Value } from '../../values/value.ts';
-import { systemZone } from '../../values/zone.ts';
+import { type Check, check } from './check.ts';
+import { isNumber } from './number-check.ts';
+import { elapsedCheck, isTime } from './time-checks.ts';
 
-export interface Check<F extends Fields = Fields> {
-  readonly summary: string;
-  /** The identifier of its error type. */
-  readonly error: string;
-  readonly fields: F;
-  /** Resolves to what is wrong, or to nothing. */
-  complaint(settings: Settings<F>, event: MuleEvent): Promise<string | undefined>;
-}
-
-function check<F extends Fields>(
-  error: string,
-  summary: string,
-  fields: F,
-  complaint: Check<F>['complaint'],
-): Check {
-  return { error, summary, fields, complaint } as Check;
-}
-
-const INTEGER_BITS = { INTEGER: 32, LONG: 64, SHORT: 16, DOUBLE: 0, FLOAT: 0 };
 const EMAIL =
   /^[\w!#$%&'*+/=?^`{|}~-]+(\.[\w!#$%&'*+/=?^`{|}~-]+)*@([\p{L}\d]([\p{L}\d-]{0,61}[\p{L}\d])?\.)+\p{L}{2,}$/u;
 
@@ -78,81 +42,24 @@ function booleanCheck(expected: boolean): Check {
   );
 }
 
-function elapsedCheck(error: string, expected: boolean): Check {
-  const fields = {
-    time: required(dynamic(integer)),
-    timeUnit: required(dynamic(timeUnit)),
-    since: required(expression),
-  };
-  return check(
-    error,
-    `Fails ${expected ? 'unless' : 'if'} the time has passed since a moment.`,
-    fields,
-    async (settings, event) => {
-      const since = untag(await settings.since.evaluate(event));
-      const hasElapsed =
-        Date.now() - epochMillisOf(since) > (await settings.time(event)) * (await settings.timeUnit(event));
-      return hasElapsed === expected
-        ? undefined
-        : `The time since ${toText(since)} has ${expected ? 'not yet' : 'already'} elapsed`;
-    },
-  );
-}
-
-function epochMillisOf(value: Value): number {
-  const moment = typeof value === 'string' ? parseMoment(value) : value;
-  const zoned = moment instanceof LocalDateTime ? moment.atZone(systemZone()) : moment;
-  if (zoned instanceof ZonedDateTime) return zoned.toInstant().toEpochMilli();
-  throw new DataError('"since" must be a date with a time');
-}
-
-function sizeOf(value: Value): number | undefined {
+/** A stream is counted no further than `enough`, and is not kept. */
+function sizeOf(value: Value, enough = Infinity): number | undefined {
   if (typeof value === 'string' || value instanceof Binary) return value.length;
   if (value instanceof DwObject) return value.size;
-  return isArray(value) ? itemsOf(value).length : undefined;
+  if (!isArray(value)) return undefined;
+  const known = value instanceof Sequence ? value.knownLength : value.length;
+  if (known !== undefined) return known;
+  let count = 0;
+  for (const cursor = cursorOf(value); count < enough && cursor.next() !== undefined; ) count++;
+  return count;
 }
 
-const isBlank = (value: Value): boolean => value === null || toText(value).trim() === '';
-const isEmpty = (value: Value): boolean =>
-  value === null || (typeof value === 'string' ? isBlank(value) : sizeOf(value) === 0);
-
-const NUMBER_FIELDS = {
-  value: required(expression),
-  numberType: required(oneOf(Object.keys(INTEGER_BITS) as (keyof typeof INTEGER_BITS)[])),
-  minValue: optional(dynamic(text)),
-  maxValue: optional(dynamic(text)),
-  pattern: optional(text),
-  locale: optional(text),
-};
-
-async function numberComplaint(
-  settings: Settings<typeof NUMBER_FIELDS>,
-  event: MuleEvent,
-): Promise<string | undefined> {
-  const written = toText(await settings.value.evaluate(event)).trim();
-  const { pattern, locale, numberType } = settings;
-  const number =
-    pattern || locale
-      ? unlessInvalid(() => numberPattern(pattern ?? '#,##0.###', locale).parse(written))
-      : parseNumber(written);
-  const bits = INTEGER_BITS[numberType];
-  if (number === undefined || (bits > 0 && !fitsInBits(number, bits))) {
-    return `${written} is not a valid ${numberType} value`;
-  }
-
-  const least = parseNumber((await settings.minValue?.(event)) ?? '');
-  const most = parseNumber((await settings.maxValue?.(event)) ?? '');
-  if (least !== undefined && compareNumbers(number, least) < 0) {
-    return `${written} is lower than ${toText(least)}`;
-  }
-  if (most !== undefined && compareNumbers(number, most) > 0) {
-    return `${written} is greater than ${toText(most)}`;
-  }
-  return undefined;
+function isBlank(value: Value): boolean {
+  return value === null || toText(value).trim() === '';
 }
 
-function fitsInBits(number: DwNumber, bits: number): boolean {
-  return isInteger(number) && BigInt.asIntN(bits, toBigInt(number)) === toBigInt(number);
+function isEmpty(value: Value): boolean {
+  return value === null || typeof value === 'string' ? isBlank(value) : sizeOf(value, 1) === 0;
 }
 
 export const CHECKS: Readonly<Record<string, Check>> = {
@@ -184,27 +91,8 @@ export const CHECKS: Readonly<Record<string, Check>> = {
     const url = toText(value);
     return !(/^(https?|ftp|file|jar|mailto):/i.test(url) && URL.canParse(url)) && `${url} is not a valid url`;
   }),
-  'is-number': check(
-    'INVALID_NUMBER',
-    'Fails unless the value is a number of a type, within bounds.',
-    NUMBER_FIELDS,
-    numberComplaint,
-  ),
-  'is-time': check(
-    'INVALID_TIME',
-    'Fails unless the value is a date or time in a pattern.',
-    {
-      time: required(dynamic(text)),
-      pattern: withDefault(dynamic(text), "yyyy-MM-dd'T'HH:mm:ss"),
-      locale: optional(text),
-    },
-    async (settings, event) => {
-      const [time, pattern] = [await settings.time(event), await settings.pattern(event)];
-      return isTime(time, pattern, settings.locale)
-        ? undefined
-        : `${time} is not a valid time under the pattern ${pattern}`;
-    },
-  ),
+  'is-number': isNumber,
+  'is-time': isTime,
   'matches-regex': check(
     'MISMATCH',
     'Fails unless the whole value matches a regular expression.',
@@ -232,20 +120,6 @@ export const CHECKS: Readonly<Record<string, Check>> = {
     },
   ),
 };
-
-function isTime(time: string, pattern: string, locale: string | undefined): boolean {
-  const format = datePattern(pattern, locale);
-  return (['Date', 'LocalTime'] as const).some((type) => unlessInvalid(() => format.parse(time, type)));
-}
-
-function unlessInvalid<T>(parse: () => T): T | undefined {
-  try {
-    return parse();
-  } catch (error) {
-    if (error instanceof DataError) return undefined;
-    throw error;
-  }
-}
 
 export const MULE_4_CHECKS: Readonly<Record<string, Check>> = {
   'is-blank-string': valueCheck(

@@ -14,7 +14,7 @@ import {
 import { child, optional } from '../../engine/spec/fields.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { expression, ref } from '../../engine/spec/types.ts';
-import type { Check } from './checks.ts';
+import type { Check } from './check.ts';
 
 const CONFIG = defineRole<true>('validation configuration');
 
