@@ -7,13 +7,13 @@ import { Key } from '../values/key.ts';
 import { JAVA_TYPE } from '../values/media-type.ts';
 import { DwObject } from '../values/object.ts';
 import { roundToInteger } from '../values/rounding.ts';
-import { cursorOf, isArray, Sequence, sequenceOf } from '../values/sequence.ts';
+import { isArray, Sequence, sequenceOf } from '../values/sequence.ts';
 import { drain, Spool } from '../values/spool.ts';
 import { Tagged, untag } from '../values/tagged.ts';
 import type { Data, Value } from '../values/value.ts';
 import type { Format } from './format.ts';
 import { checkWriteDepth } from './limits.ts';
-import { attributesAsFields, mergeDuplicates } from './reshape.ts';
+import { attributesAsFields, eachItem, mergeDuplicates } from './reshape.ts';
 import { scalarText, schemaText } from './scalar-text.ts';
 import { textWriter } from './text-writer.ts';
 
@@ -33,7 +33,6 @@ class JavaConverter {
   /** Gives the same instance where nothing changes. */
   convert(value: Value, depth: number): Value {
     if (typeof value !== 'object' || value === null) return value;
-    checkWriteDepth(depth);
     if (value instanceof DwObject) return value instanceof DataObject ? value : this.object(value, depth);
     if (Array.isArray(value)) return this.all(value, depth);
     if (value instanceof Sequence) return value instanceof Spool ? value : this.lazily(value, depth);
@@ -52,6 +51,7 @@ class JavaConverter {
   }
 
   private all(items: readonly Value[], depth: number): readonly Value[] {
+    checkWriteDepth(depth);
     let changed: Value[] | undefined;
     for (let index = 0; index < items.length; index++) {
       const item = this.convert(items[index]!, depth + 1);
@@ -63,6 +63,7 @@ class JavaConverter {
   }
 
   private lazily(sequence: Sequence, depth: number): Sequence {
+    checkWriteDepth(depth);
     return sequenceOf(() => {
       const cursor = sequence.open();
       return {
@@ -87,10 +88,7 @@ export function toText(data: Data): string {
     return `{${value.shape.names.map((name, index) => `${name}=${toText(fields[index]!)}`).join(', ')}}`;
   }
   if (!isArray(value)) return typeof value === 'function' ? '<function>' : scalarText(data, 'Text');
-  const texts: string[] = [];
-  const cursor = cursorOf(value);
-  for (let item = cursor.next(); item !== undefined; item = cursor.next()) texts.push(toText(item));
-  return `[${texts.join(', ')}]`;
+  return `[${Array.from(eachItem(value), toText).join(', ')}]`;
 }
 
 export const java: Format = {

@@ -1,5 +1,4 @@
 /** Values to and from plain JavaScript, for the library's users and for drivers. */
-
 import { compareNumbers, isInteger } from '../values/arithmetic.ts';
 import { Binary } from '../values/binary.ts';
 import { Content } from '../values/content.ts';
@@ -32,15 +31,17 @@ function convert(value: unknown, depth: number): Value {
   if (typeof value !== 'object') {
     throw new DataError(`${typeof value === 'number' ? value : `A ${typeof value}`} cannot be used as data`);
   }
-  checkWriteDepth(depth);
-  if (Array.isArray(value) || value instanceof Set)
+  if (Array.isArray(value) || value instanceof Set) {
+    checkWriteDepth(depth);
     return Array.from(value, (item) => convert(item, depth + 1));
+  }
   if (Object.getPrototypeOf(value) !== Object.prototype) {
     if (value instanceof Uint8Array) return Binary.of(value);
     if (value instanceof Date) return dateTimeAt(value.getTime(), ZoneOffset.UTC);
     if (value instanceof Content) return readContent(value);
     if (isTemporal(value) || VALUE_CLASSES.some((type) => value instanceof type)) return value as Value;
   }
+  checkWriteDepth(depth);
   const fields = new ObjectBuilder();
   for (const [name, field] of value instanceof Map ? value : Object.entries(value)) {
     if (field !== undefined) fields.add(`${name}`, convert(field, depth + 1));

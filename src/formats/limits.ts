@@ -13,6 +13,7 @@ export const EAGER_BYTES: number = 1 << 20;
 /** How many items a writer writes between pauses. */
 export const ITEMS_PER_STEP = 256;
 
+/** For an array, object or element that lies inside `depth` others. */
 export function checkWriteDepth(depth: number): void {
-  if (depth > MAX_DEPTH) throw new DataError(`The output cannot be written: ${TOO_DEEP}`);
+  if (depth >= MAX_DEPTH) throw new DataError(`The output cannot be written: ${TOO_DEEP}`);
 }

@@ -49,6 +49,13 @@ export class Binary {
     return buffer;
   }
 
+  /** Some of the bytes, without a copy. */
+  slice(start: number, end: number): Binary {
+    const { source } = this;
+    if (Buffer.isBuffer(source)) return Binary.of(source.subarray(start, end));
+    return Binary.inFile(source.file, Math.max(Math.min(end, this.length) - start, 0), source.start + start);
+  }
+
   /** Copies from `position` into `target`, and returns how many bytes that was: 0 at the end. */
   copyInto(target: Uint8Array, position: number): number {
     const count = Math.max(Math.min(target.length, this.length - position), 0);

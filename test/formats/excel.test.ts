@@ -61,6 +61,16 @@ test('reads shared strings, formulas, gaps and rounded doubles', () => {
   expect(readJs(file, `${XLSX}; header=false`).S[0]).toEqual({ A: 'id', B: 'name' });
 });
 
+test('streams a small sheet that a stray cell makes very wide', () => {
+  const header = '<row><c t="str"><v>id</v></c><c r="XFD1" t="str"><v>stray</v></c></row>';
+  const rows = '<row><c><v>7</v></c></row>'.repeat(30_000);
+  const file = workbookWith({
+    'xl/worksheets/sheet1.xml': `<worksheet><sheetData>${header}${rows}</sheetData></worksheet>`,
+  });
+  const sheet = read(file, XLSX).get('S');
+  expect([sheet.isHeld, sheet.open().next().get('id')]).toEqual([false, 7]);
+});
+
 test('refuses a title, another kind of file, and a huge expansion', () => {
   const rows = literal('{S: [{a: "Report"}, {a: "id", b: "name"}, {a: 1, b: "Al"}]}');
   const file = write(rows, XLSX, { header: false }).body.bytes();

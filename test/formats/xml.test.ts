@@ -41,6 +41,7 @@ test('reads back what it writes, in any encoding', () => {
 test.each([
   '<a xmlns="urn:a"><b xmlns="">1</b><c>2</c></a>',
   '<p:a xmlns:p="urn:p"><p:b xmlns:q="urn:q" q:id="1"/></p:a>',
+  '<a xml:lang="en"/>',
   '<a>one <b>two</b> three</a>',
   '<a><![CDATA[<b> & ]]></a>',
   '<!DOCTYPE a SYSTEM "a.dtd"><a/>',

@@ -9,23 +9,18 @@ import { Binary, BinaryBuilder } from '../../values/binary.ts';
 /** Content may unpack to this many times its size, or to the allowance if that is more. */
 const MAX_EXPANSION = 200;
 const EXPANSION_ALLOWANCE = 1 << 30;
-const READ_BYTES = 1 << 16;
 
 export type Entry = readonly [name: string, bytes: Binary];
 
 export class ExpansionError extends Error {}
 
-const limitFor = (packed: Binary): number => Math.max(packed.length * MAX_EXPANSION, EXPANSION_ALLOWANCE);
-
 function checkExpansion(size: number, packed: Binary): void {
-  if (size > limitFor(packed)) throw new ExpansionError(`it unpacks to over ${MAX_EXPANSION} times its size`);
+  if (size <= Math.max(packed.length * MAX_EXPANSION, EXPANSION_ALLOWANCE)) return;
+  throw new ExpansionError(`it unpacks to over ${MAX_EXPANSION} times its size, and over 1 GiB`);
 }
 
-function streamOf(bytes: Binary, start = 0, end: number = bytes.length): Readable {
-  function* chunks(): Generator<Buffer> {
-    for (let at = start; at < end; at += READ_BYTES) yield bytes.bytes(at, Math.min(at + READ_BYTES, end));
-  }
-  return Readable.from(chunks(), { objectMode: false });
+function streamOf(bytes: Binary): Readable {
+  return Readable.from(bytes.chunks(), { objectMode: false });
 }
 
 /** An error reaches whoever reads the result. */
@@ -68,7 +63,7 @@ class BinaryReader extends yauzl.RandomAccessReader {
   }
 
   override _readStreamForRange(start: number, end: number): Readable {
-    return streamOf(this.bytes, start, end);
+    return streamOf(this.bytes.slice(start, end));
   }
 }
 
@@ -87,15 +82,20 @@ export async function unzip(packed: Binary): Promise<Entry[]> {
     packed,
   );
   const read = promisify<yauzl.Entry, Readable>(archive.openReadStream.bind(archive));
-  const entries: Entry[] = [];
+  // One spill file for all, so that neither memory nor open files grow with their number.
+  const unpacked = new BinaryBuilder();
+  const offsets = [0];
   for (const file of files) {
-    const bytes = await Binary.from(await read(file));
     let checksum = 0;
-    for (const chunk of bytes.chunks()) checksum = crc32(chunk, checksum);
+    for await (const chunk of await read(file)) {
+      checksum = crc32(chunk, checksum);
+      unpacked.append(chunk);
+    }
     if (checksum !== file.crc32) throw new Error(`the checksum of ${file.fileName} is wrong`);
-    entries.push([file.fileName, bytes]);
+    offsets.push(unpacked.length);
   }
-  return entries;
+  const bytes = unpacked.build();
+  return files.map(({ fileName }, index) => [fileName, bytes.slice(offsets[index]!, offsets[index + 1]!)]);
 }
 
 function listOf(archive: yauzl.ZipFile): Promise<yauzl.Entry[]> {

@@ -11,8 +11,10 @@ import type { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { DataObject } from '../../values/data-object.ts';
+import type { MaybePromise } from '../../values/maybe-promise.ts';
 import { BINARY_TYPE, JSON_TYPE } from '../../values/media-type.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
+import { SpillFailure } from '../../values/open-file.ts';
 import { isArray } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
@@ -47,6 +49,7 @@ async function packed(pack: () => Promise<Binary>): Promise<Message> {
   try {
     return { payload: new Content(await pack(), BINARY_TYPE), attributes: null };
   } catch (cause) {
+    if (cause instanceof SpillFailure) throw cause;
     throw new MuleError(Errors.COULD_NOT_COMPRESS, `The content cannot be compressed: ${messageOf(cause)}`, {
       cause,
     });
@@ -57,7 +60,7 @@ async function unpacked<T>(unpack: (bytes: Binary) => Promise<T>, data: Data): P
   try {
     return await unpack(toBinary(data));
   } catch (cause) {
-    if (cause instanceof MuleError) throw cause;
+    if (cause instanceof MuleError || cause instanceof SpillFailure) throw cause;
     const type = cause instanceof ExpansionError ? Errors.COULD_NOT_DECOMPRESS : Errors.INVALID_ARCHIVE;
     throw new MuleError(type, `The archive cannot be read: ${messageOf(cause)}`, { cause });
   }
@@ -73,7 +76,7 @@ async function onlyEntry(bytes: Binary): Promise<Binary> {
   );
 }
 
-/** A document of the event goes in as it is. Other objects and arrays take the format that their name suggests. */
+/** A document of the event goes in as it is. */
 async function entriesOf(given: Value, event: MuleEvent): Promise<Entry[]> {
   const object = untag(given);
   if (!(object instanceof DwObject)) {
@@ -84,14 +87,18 @@ async function entriesOf(given: Value, event: MuleEvent): Promise<Entry[]> {
   const entries: Entry[] = [];
   for (const [index, name] of object.shape.names.entries()) {
     const field = documents.find(({ parsed }) => parsed === fields[index]) ?? fields[index]!;
-    const value = field instanceof Content ? null : untag(field);
-    if (value instanceof DwObject || isArray(value)) {
-      const type = mediaTypeForFile(name);
-      const isStructured = !['text', 'binary', undefined].includes(findFormat(type)?.id);
-      entries.push([name, toBinary(await writeToContent(writerFor(isStructured ? type : JSON_TYPE), value))]);
-    } else entries.push([name, toBinary(field)]);
+    entries.push([name, toBinary(await written(field, name))]);
   }
   return entries;
+}
+
+/** An object or array takes the format that its file's name suggests. */
+function written(data: Data, fileName: string): MaybePromise<Data> {
+  const value = data instanceof Content ? null : untag(data);
+  if (!(value instanceof DwObject || isArray(value))) return data;
+  const type = mediaTypeForFile(fileName);
+  const isStructured = !['text', 'binary', undefined].includes(findFormat(type)?.id);
+  return writeToContent(writerFor(isStructured ? type : JSON_TYPE), value);
 }
 
 const compressed = withDefault(expression, '#[payload]', { in: 'compression:compressed' });

@@ -11,10 +11,13 @@ function mapValues(object: Schema, convert: (value: unknown) => unknown): Schema
   return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, convert(value)]));
 }
 
+function schemaOfType(type: unknown): unknown {
+  if (isSchema(type)) return fromDraft3(type);
+  return type === 'any' ? {} : { type };
+}
+
 function anyOf(types: unknown): Schema {
-  const choices = [types]
-    .flat()
-    .map((type) => (isSchema(type) ? fromDraft3(type) : type === 'any' ? {} : { type }));
+  const choices = [types].flat().map(schemaOfType);
   return choices.length === 1 ? (choices[0] as Schema) : { anyOf: choices };
 }
 

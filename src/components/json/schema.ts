@@ -56,10 +56,9 @@ function urlOf(location: string): URL {
 
 function draftOf(schema: Schema): SchemaDraft {
   const name = String(schema.$schema);
-  return (
-    (['2020-12', '2019-09'] as const).find((year) => name.includes(year)) ??
-    (/draft-0[67]/.test(name) ? '7' : '4')
-  );
+  if (name.includes('2020-12')) return '2020-12';
+  if (name.includes('2019-09')) return '2019-09';
+  return /draft-0[67]/.test(name) ? '7' : '4';
 }
 
 function textAt(url: URL, { project, redirects }: SchemaSources): string {

@@ -21,7 +21,7 @@ const schemaFilter = defineFilter({
   },
   create({ schemaLocations }, { project, runtime }) {
     const check = prepared(constant(schemaLocations), (list) =>
-      compileSchemas(list.trim().split(/\s*,\s*/), 'W3C', (path) => project.resource(path)),
+      compileSchemas(list, 'W3C', (path) => project.resource(path)),
     ).constant!;
 
     function faultsOf(xml: string): string {

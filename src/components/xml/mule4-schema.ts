@@ -43,11 +43,7 @@ const validateSchema = defineOperation({
       throw new ConfigError('It needs either "schemas" or <xml-module:schema-contents>');
     }
     const checkFor = prepared(schemas ?? constant([...written!.keys()].join()), (list) =>
-      compileSchemas(
-        list.trim().split(/\s*,\s*/),
-        schemaLanguage,
-        (path) => written?.get(path) ?? project.resource(path),
-      ),
+      compileSchemas(list, schemaLanguage, (path) => written?.get(path) ?? project.resource(path)),
     );
     return async (event) => {
       const violations = (await checkFor(event))(await inputText(input, event));

@@ -13,7 +13,8 @@ import {
 import { MuleError } from '../../engine/mule-error.ts';
 import { XmlErrors } from './shared.ts';
 
-export type FindSchema = (path: string) => Uint8Array | undefined;
+type SchemaLanguage = 'W3C' | 'RELAXNG';
+type FindSchema = (path: string) => Uint8Array | undefined;
 
 export interface Violation {
   readonly lineNumber: number;
@@ -55,13 +56,12 @@ function disposing<T>(document: XmlDocument, use: (document: XmlDocument) => T):
 function violationsOf(error: unknown): Violation[] {
   if (!(error instanceof XmlLibError)) throw error;
   const faults = error.details.filter(({ level }) => level >= LEVEL_ERROR);
-  return (faults.length > 0 ? faults : [{ line: 0, col: 0, message: error.message }]).map(
-    ({ line, col, message }) => ({
-      lineNumber: line,
-      columnNumber: col,
-      description: message.trim(),
-    }),
-  );
+  if (faults.length === 0) return [{ lineNumber: 0, columnNumber: 0, description: error.message.trim() }];
+  return faults.map(({ line, col, message }) => ({
+    lineNumber: line,
+    columnNumber: col,
+    description: message.trim(),
+  }));
 }
 
 export function describeViolations(violations: readonly Violation[]): string {
@@ -96,7 +96,7 @@ function gather(files: ReadonlyMap<string, Uint8Array>, made: Map<string, Uint8A
 
 function compile(
   paths: readonly string[],
-  language: 'W3C' | 'RELAXNG',
+  language: SchemaLanguage,
   find: FindSchema,
 ): XsdValidator | RelaxNGValidator {
   const files = new Map<string, Uint8Array>();
@@ -120,8 +120,9 @@ function compile(
   }
 }
 
-export function compileSchemas(...schemas: Parameters<typeof compile>): XmlCheck {
-  const validator = compile(...schemas);
+/** `list` has the paths, with commas between them. */
+export function compileSchemas(list: string, language: SchemaLanguage, find: FindSchema): XmlCheck {
+  const validator = compile(list.trim().split(/\s*,\s*/), language, find);
   return (xml) =>
     disposing(parse(xml), (document) => {
       try {

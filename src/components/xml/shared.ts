@@ -14,8 +14,10 @@ import { listElement } from '../../engine/spec/parts.ts';
 import { expression, mapped, oneOf, ref, text } from '../../engine/spec/types.ts';
 import { writerFor, writeToContent } from '../../formats/index.ts';
 import { xmlTextOf } from '../../formats/xml/dom.ts';
+import { Content } from '../../values/content.ts';
 import { MediaType } from '../../values/media-type.ts';
 import { DwObject } from '../../values/object.ts';
+import { untag } from '../../values/tagged.ts';
 
 export const XmlErrors = defineErrors('XML-MODULE', {
   INVALID_INPUT_XML: CoreErrors.ANY,
@@ -25,6 +27,8 @@ export const XmlErrors = defineErrors('XML-MODULE', {
   SCHEMA_NOT_FOUND: CoreErrors.ANY,
   SCHEMA_NOT_HONOURED: CoreErrors.VALIDATION,
 });
+
+const XML_WRITER = writerFor(new MediaType('application/xml'));
 
 export type Prefixes = readonly (readonly [prefix: string, uri: string])[];
 
@@ -69,10 +73,8 @@ interface Input {
 
 export async function inputText(input: Input, event: MuleEvent): Promise<string> {
   const data = await input.content.run(event);
-  const isTree = data instanceof DwObject;
-  const xml = xmlTextOf(
-    isTree ? await writeToContent(writerFor(new MediaType('application/xml')), data) : data,
-  );
+  const isTree = !(data instanceof Content) && untag(data) instanceof DwObject;
+  const xml = xmlTextOf(isTree ? await writeToContent(XML_WRITER, data) : data);
   const mayExpand = input.expandEntities ?? input['config-ref']?.expandEntities;
   if (mayExpand || !(xml.includes('<!DOCTYPE') && xml.includes('<!ENTITY'))) return xml;
   throw new MuleError(XmlErrors.INVALID_INPUT_XML, 'The XML declares entities, and expandEntities is NEVER');

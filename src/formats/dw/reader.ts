@@ -38,9 +38,7 @@ export class LiteralReader {
   }
 
   read(): Value {
-    for (let line = this.match(DIRECTIVE); line; line = line[0] === '---' ? null : this.match(DIRECTIVE)) {
-      if (line[1]) this.namespaces.set(line[1], new Namespace(line[1], line[2]!));
-    }
+    this.readHeader();
     this.skipSpace();
     const value = this.position === this.text.length ? null : this.value(0);
     this.skipSpace();
@@ -48,26 +46,25 @@ export class LiteralReader {
     return value;
   }
 
+  private readHeader(): void {
+    for (let line = this.match(DIRECTIVE); line && line[0] !== '---'; line = this.match(DIRECTIVE)) {
+      const [, prefix, uri] = line;
+      if (prefix) this.namespaces.set(prefix, new Namespace(prefix, uri!));
+    }
+  }
+
   private value(depth: number): Value {
-    if (depth > MAX_DEPTH) throw this.error(TOO_DEEP);
     let value = this.literal(depth + 1);
     for (let coercion = this.match(COERCION); coercion; coercion = this.match(COERCION)) {
-      value = this.coerce(
-        untag(value),
-        coercion[1]!,
-        this.take('{') ? this.fields('}', depth + 1) : undefined,
-      );
+      const schema = this.take('{') ? this.fields('}', depth + 1) : undefined;
+      value = this.coerce(untag(value), coercion[1]!, schema);
     }
     return value;
   }
 
   private literal(depth: number): Value {
     if (this.take('{')) return this.fields('}', depth);
-    if (this.take('[')) {
-      const items: Value[] = [];
-      while (this.hasMore(']', items.length)) items.push(this.value(depth));
-      return items;
-    }
+    if (this.take('[')) return this.items(depth);
     BARE_OBJECT.lastIndex = this.position;
     if (BARE_OBJECT.test(this.text)) return this.field(new ObjectBuilder(), depth).build();
     const word = this.match(WORD)?.[1];
@@ -80,14 +77,22 @@ export class LiteralReader {
     return value;
   }
 
+  private items(depth: number): Value[] {
+    this.checkDepth(depth);
+    const items: Value[] = [];
+    while (this.hasMore(']', items.length)) items.push(this.value(depth));
+    return items;
+  }
+
   private fields(closing: string, depth: number): DwObject {
-    if (depth > MAX_DEPTH) throw this.error(TOO_DEEP);
+    this.checkDepth(depth);
     const fields = new ObjectBuilder();
     for (let count = 0; this.hasMore(closing, count); count++) this.field(fields, depth);
     return fields.build();
   }
 
   private field(fields: ObjectBuilder, depth: number): ObjectBuilder {
+    this.checkDepth(depth);
     const prefix = this.match(PREFIX)?.[1];
     const namespace = this.namespaces.get(prefix ?? '');
     if (prefix !== undefined && !namespace) throw this.error(`the prefix ${prefix} is not declared with ns`);
@@ -96,6 +101,10 @@ export class LiteralReader {
     const attributes = this.take('@(') ? this.fields(')', depth + 1) : undefined;
     if (!this.take(':')) throw this.unexpected('":"');
     return fields.add(new Key(name, namespace, attributes), this.value(depth));
+  }
+
+  private checkDepth(depth: number): void {
+    if (depth > MAX_DEPTH) throw this.error(TOO_DEEP);
   }
 
   private hasMore(closing: string, count: number): boolean {
@@ -163,9 +172,9 @@ function parseAs(text: string, type: string, tagged: Tagged): Value | undefined 
     return Binary.of(Buffer.from(text, schemaText(tagged, 'base') === '64' ? 'base64' : 'utf8'));
   if (type === 'Number') return parseNumber(text);
   if (type === 'Boolean') return ['false', 'true'].includes(text) ? text === 'true' : undefined;
+  if (type === 'Period' || type === 'TimeZone') return parseTemporal(text);
+  if (!MOMENT_TYPES.includes(type)) return undefined;
   const format = schemaText(tagged, 'format');
-  if (!MOMENT_TYPES.includes(type))
-    return type === 'Period' || type === 'TimeZone' ? parseTemporal(text) : undefined;
   if (format !== undefined)
     return datePattern(format, schemaText(tagged, 'locale')).parse(text, type as MomentType);
   const moment = parseTemporal(text);

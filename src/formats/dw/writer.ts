@@ -45,7 +45,6 @@ class Printer {
   }
 
   value(value: Value, depth: number): string {
-    checkWriteDepth(depth);
     if (typeof value === 'string') return quoted(value);
     if (isNumber(value)) return numberToText(value);
     if (value instanceof DwObject) return this.block('{', this.fields(value, depth + 1), '}', depth);
@@ -79,6 +78,7 @@ class Printer {
   }
 
   private block(open: string, entries: Iterable<string>, close: string, depth: number): string {
+    checkWriteDepth(depth);
     const { indent, maxCollectionSize } = this.style;
     const lines: string[] = [];
     for (const entry of entries) {

@@ -2,10 +2,12 @@
 import { DataError } from '../../values/data-error.ts';
 import { LocalDate, LocalDateTime, LocalTime } from '../../values/time.ts';
 import type { Options } from '../options.ts';
+import { unicodeEscape } from '../scalar-text.ts';
 
 export const MAX_ROWS: number = 1 << 20;
 export const MAX_COLUMNS: number = 1 << 14;
 
+const NEEDS_CODE = /_(?=x[\da-fA-F]{4})|[^\t\n -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 const DAY_MILLIS = 86_400_000;
 
 /** Day 0 of each of Excel's calendars, in days since 1970. The first is right from March 1900. */
@@ -47,12 +49,7 @@ export function decodeCellText(text: string): string {
 }
 
 export function encodeCellText(text: string): string {
-  return text.replace(
-    /_(?=x[\da-fA-F]{4})|[^\t\n -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu,
-    (character) => {
-      return `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`;
-    },
-  );
+  return text.replace(NEEDS_CODE, (character) => `_x${unicodeEscape(character).slice(2).toUpperCase()}_`);
 }
 
 export type TimeKind = 'date' | 'time' | 'dateTime';
@@ -68,9 +65,9 @@ export function timeOfSerial(
   const day = Math.floor(millis / DAY_MILLIS);
   const time = LocalTime.ofNanoOfDay((millis % DAY_MILLIS) * 1e6);
   if (kind === 'time' && day === 0) return time;
-  const date = LocalDate.ofEpochDay(
-    day + (is1904 ? EPOCH_1904 : EPOCH_1900 + (day < FIRST_TRUE_SERIAL ? 1 : 0)),
-  );
+  // Excel counts a 29 February 1900, so the days before it are one later than the count says.
+  const epoch1900 = day < FIRST_TRUE_SERIAL ? EPOCH_1900 + 1 : EPOCH_1900;
+  const date = LocalDate.ofEpochDay(day + (is1904 ? EPOCH_1904 : epoch1900));
   return kind === 'date' && millis % DAY_MILLIS === 0 ? date : LocalDateTime.of(date, time);
 }
 

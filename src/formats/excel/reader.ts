@@ -1,7 +1,8 @@
+import { IN_MEMORY_BYTES } from '../../values/binary.ts';
 import type { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
-import { sequenceOf } from '../../values/sequence.ts';
+import { type Cursor, sequenceOf } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 import { storedArray } from '../../values/stored-sequence.ts';
 import type { Value } from '../../values/value.ts';
@@ -11,6 +12,8 @@ import { findHeaderBelowTitle, TITLE_ROWS } from '../title.ts';
 import { columnIndex, columnName, MAX_COLUMNS, type Place, tableOffset } from './cells.ts';
 import { type SheetRow, sheetRows } from './sheet-rows.ts';
 import { type SheetPart, Workbook } from './workbook.ts';
+
+const MAX_HELD_CELLS = 500_000;
 
 interface TableStyle {
   readonly hasHeader: boolean;
@@ -42,10 +45,24 @@ function table(workbook: Workbook, sheet: SheetPart, style: TableStyle): Value {
       throw workbook.error(problem);
     });
   }
-  return storedArray(workbook.part(sheet.path).length, () => {
+  const start = (): Cursor => {
     const rows = tableRows(workbook, sheet, style);
     return { next: () => rows.next().value };
-  });
+  };
+  const size = workbook.part(sheet.path).length;
+  return size > IN_MEMORY_BYTES ? storedArray(size, start) : (rowsUnlessMany(start()) ?? sequenceOf(start));
+}
+
+/** Empty cells take no room in a sheet, so a small one with a stray cell far out can stand for millions. */
+function rowsUnlessMany(cursor: Cursor): Value[] | undefined {
+  const rows: Value[] = [];
+  let cellCount = 0;
+  for (let row = cursor.next(); row !== undefined; row = cursor.next()) {
+    cellCount += (row as DwObject).size + 1;
+    if (cellCount > MAX_HELD_CELLS) return undefined;
+    rows.push(row);
+  }
+  return rows;
 }
 
 function tableLimit(text: string): TableStyle['limit'] {

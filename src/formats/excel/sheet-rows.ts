@@ -82,8 +82,8 @@ class RowCollector implements PartHandlers {
   private numberOrTime(text: string): Value | undefined {
     const kind = this.workbook.timeKinds[this.style];
     const time = kind && timeOfSerial(Number(text), kind, this.workbook.is1904);
-    return (
-      time ?? parseNumber(/^-?\d+$/.test(text) ? text : `${Number(Number(text).toPrecision(DOUBLE_DIGITS))}`)
-    );
+    if (time) return time;
+    const isWhole = /^-?\d+$/.test(text);
+    return parseNumber(isWhole ? text : `${Number(Number(text).toPrecision(DOUBLE_DIGITS))}`);
   }
 }

@@ -1,19 +1,13 @@
 import { posix } from 'node:path';
-import { Binary, BinaryBuilder } from '../../values/binary.ts';
+import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { BINARY_TYPE } from '../../values/media-type.ts';
-import { onDemand } from '../../values/on-demand.ts';
 import { finish, type Steps } from '../../values/steps.ts';
 import { Input } from '../io/input.ts';
 import { XmlSource } from '../xml/parse.ts';
 import { decodeCellText, type TimeKind } from './cells.ts';
-
-export const fflate: () => typeof import('fflate') = onDemand('fflate');
-
-/** A workbook may unpack to this many times its size, or to the allowance if that is more. */
-const MAX_EXPANSION = 200;
-const EXPANSION_ALLOWANCE = 64 << 20;
+import { unpack } from './unpack.ts';
 
 /** Elements are named without their prefix. */
 export interface PartHandlers {
@@ -35,7 +29,7 @@ export class Workbook {
   readonly timeKinds: (TimeKind | undefined)[] = [];
   is1904 = false;
   private readonly origin: string | undefined;
-  private readonly parts = new Map<string, Binary>();
+  private readonly parts: ReadonlyMap<string, Binary>;
 
   constructor({ body, origin }: Content, checksExpansion: boolean) {
     this.origin = origin;
@@ -44,10 +38,7 @@ export class Workbook {
         'it is not an .xlsx file. Save an .xls or password-protected workbook as a plain .xlsx',
       );
     }
-    this.unpack(
-      body,
-      checksExpansion ? Math.max(body.length * MAX_EXPANSION, EXPANSION_ALLOWANCE) : Infinity,
-    );
+    this.parts = unpack(body, checksExpansion, (problem) => this.error(problem));
     this.readSheetList();
     if (this.parts.has('xl/sharedstrings.xml')) this.readStrings();
     if (this.parts.has('xl/styles.xml')) this.readStyles();
@@ -72,38 +63,12 @@ export class Workbook {
       handlers.open(localName(tag.name), tag.attributes as Record<string, string>);
     });
     source.parser.on('closetag', (tag) => handlers.close?.(localName(tag.name), text));
-    return source.parse(
-      new Input(new Content(this.part(path), BINARY_TYPE, this.origin), `Excel part ${path}`),
-    );
+    const content = new Content(this.part(path), BINARY_TYPE, this.origin);
+    return source.parse(new Input(content, `Excel part ${path}`));
   }
 
   error(problem: string): DataError {
     return new DataError(`Cannot read Excel data${this.origin ? ` in ${this.origin}` : ''}: ${problem}`);
-  }
-
-  private unpack(body: Binary, maxBytes: number): void {
-    let total = 0;
-    const unzip = new (fflate().Unzip)((file) => {
-      const bytes = new BinaryBuilder();
-      file.ondata = (error, chunk, isLast) => {
-        if (error) throw error;
-        total += chunk.length;
-        if (total > maxBytes)
-          throw this.error(
-            `it unpacks to over ${MAX_EXPANSION} times its size. Set zipBombCheck=false if you trust it`,
-          );
-        bytes.append(chunk);
-        if (isLast) this.parts.set(file.name.toLowerCase(), bytes.build());
-      };
-      file.start();
-    });
-    unzip.register(fflate().UnzipInflate);
-    try {
-      for (const chunk of body.chunks(1 << 13)) unzip.push(chunk);
-      unzip.push(new Uint8Array(0), true);
-    } catch (error) {
-      throw error instanceof DataError ? error : this.error('the file is damaged or cut short');
-    }
   }
 
   private readSheetList(): void {

@@ -15,7 +15,7 @@ import { scalarText } from '../scalar-text.ts';
 import { escapeXml, specialInText } from '../xml/escape.ts';
 import { columnName, encodeCellText, MAX_COLUMNS, MAX_ROWS, type Place, serialOf } from './cells.ts';
 import { DECLARATION, MAIN_NAMESPACE, packageParts, sheetPath, TIME_STYLES } from './package-parts.ts';
-import { fflate } from './workbook.ts';
+import { fflate } from './unpack.ts';
 
 export interface SheetStyle {
   readonly hasHeader: boolean;
@@ -26,6 +26,8 @@ export interface SheetStyle {
 const SHEET_NAME = /^(?!')[^\\/?*[\]:\p{Cc}]{1,31}(?<!')$/u;
 const SPECIAL = specialInText(true, false);
 const MAX_CELL_LENGTH = 32_767;
+/** The ZIP writer has no ZIP64, and would give a damaged file. */
+const MAX_UNPACKED_BYTES = 2 ** 32 - 1;
 
 export function* writeExcel(value: Value, sink: ByteSink, style: SheetStyle): Steps {
   const sheets = requireObject(value, 'Excel output, which has a key for each sheet,');
@@ -35,10 +37,18 @@ export function* writeExcel(value: Value, sink: ByteSink, style: SheetStyle): St
     if (error) throw error;
     sink.append(chunk);
   });
+  let unpackedBytes = 0;
   function* addPart(path: string, pieces: Iterable<string>): Steps {
     const file = new ZipDeflate(path, { level: 2 });
     zip.add(file);
-    const output = new Output({ append: (bytes) => file.push(new Uint8Array(bytes)) });
+    const output = new Output({
+      append(bytes) {
+        unpackedBytes += bytes.length;
+        if (unpackedBytes > MAX_UNPACKED_BYTES)
+          throw new DataError('The workbook would unpack to over 4 GiB');
+        file.push(new Uint8Array(bytes));
+      },
+    });
     output.text(DECLARATION);
     let count = 0;
     for (const piece of pieces) {
@@ -69,12 +79,11 @@ function checkSheetNames(names: readonly string[]): void {
 
 function* sheetXml(name: string, rows: Value, style: SheetStyle): Generator<string> {
   let number = style.offset.row;
+  const excess = (limit: string): Error =>
+    new DataError(`The sheet "${name}" has more than Excel's ${limit}`);
   const rowXml = (cells: readonly Value[]): string => {
-    if (++number > MAX_ROWS || style.offset.column + cells.length > MAX_COLUMNS) {
-      throw new DataError(
-        `The sheet "${name}" has more than Excel's ${MAX_ROWS} rows or ${MAX_COLUMNS} columns`,
-      );
-    }
+    if (++number > MAX_ROWS) throw excess(`${MAX_ROWS} rows`);
+    if (style.offset.column + cells.length > MAX_COLUMNS) throw excess(`${MAX_COLUMNS} columns`);
     const xml = cells.map((cell, index) => cellXml(cell, columnName(style.offset.column + index) + number));
     return `<row r="${number}">${xml.join('')}</row>`;
   };

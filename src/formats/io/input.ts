@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { constants, isUtf8 } from 'node:buffer';
 import { Binary, BinaryBuilder } from '../../values/binary.ts';
 import { decoderFor, isUnicodeCharset, isUtf8Charset } from '../../values/charset.ts';
 import type { Content } from '../../values/content.ts';
@@ -37,6 +37,9 @@ export class Input {
 
   /** All of it, for formats that are not streamed. */
   text(): string {
+    if (this.bytes.length > constants.MAX_STRING_LENGTH) {
+      throw this.error('it is over 512 MiB, and this format is read as a whole');
+    }
     return this.decode(this.bytes.bytes(this.start), this.start);
   }
 

@@ -9,11 +9,14 @@ import { Shape } from '../../values/shape.ts';
 import type { Value } from '../../values/value.ts';
 import type { Options } from '../options.ts';
 import { readContent } from '../read.ts';
-import { positionsOf, sliceOf } from './bytes.ts';
+import { positionsOf } from './positions.ts';
 
 const MAX_HEADER_BYTES = 1 << 16;
+const MAX_PARTS = 100_000;
 const PART_SHAPE = Shape.of(['headers', 'content']);
 const AFTER_BOUNDARY = /^(?:(--)|[ \t]*\r?\n)/;
+const BLANK_LINE = /^\r?\n|\r?\n\r?\n/;
+const HEADER_LINE = /^[^:\r\n]+:/;
 
 /** Gives `{preamble, parts: {name: {headers, content}}}`. A part is parsed only when its content is used. */
 export function readMultipart(content: Content, options: Options): Value {
@@ -38,7 +41,8 @@ export function readMultipart(content: Content, options: Options): Value {
       if (preamble !== '') message.add('preamble', preamble);
     } else {
       const hasCr = lineEnd === '\r\n' && body.bytes(position - 2, position)[0] === 13;
-      parts.add(...readPart(body, start, position - (hasCr ? 2 : 1), count++, defaultType));
+      if (count === MAX_PARTS) throw failure(`it has over ${MAX_PARTS} parts`);
+      parts.add(...readPart(body.slice(start, position - (hasCr ? 2 : 1)), count++, defaultType));
     }
     if (tail[1]) return message.add('parts', parts.build()).build();
     start = after + tail[0].length;
@@ -46,42 +50,55 @@ export function readMultipart(content: Content, options: Options): Value {
   throw failure(`it ends without the closing line --${boundary}--`);
 }
 
-function readPart(
-  body: Binary,
-  start: number,
-  end: number,
-  index: number,
-  defaultType: MediaType,
-): [string, Value] {
-  const head = body.bytes(start, Math.min(Math.max(start, end), start + MAX_HEADER_BYTES));
-  const gap = /^\r?\n|\r?\n\r?\n/.exec(head.toString('latin1'));
-  if (!gap && end - start > MAX_HEADER_BYTES)
-    throw failure(`part ${index + 1} has no blank line after its headers`);
-  const names: string[] = [];
-  const values: Value[] = [];
-  for (const line of head
-    .toString('utf8', 0, gap?.index)
-    .replace(/\r?\n[ \t]+/g, ' ')
-    .split(/\r?\n/)) {
-    if (line === '') continue;
-    const colon = line.indexOf(':');
-    if (colon < 1) throw failure(`part ${index + 1} has no blank line after its headers`);
-    const text = line.slice(colon + 1).trim();
-    names.push(line.slice(0, colon).trim());
-    values.push(names.at(-1)!.toLowerCase() === 'content-disposition' ? disposition(text) : text);
-  }
-  const headers = new DwObject(Shape.of(names, true), values);
-  const name = (headers.get('Content-Disposition') as DwObject | undefined)?.get('name') as
-    | string
-    | undefined;
+function readPart(part: Binary, index: number, defaultType: MediaType): [string, Value] {
+  const { head, bytes } = splitAtBlankLine(part, index);
+  const headers = readHeaders(head, index);
+  const disposition = headers.get('Content-Disposition') as DwObject | undefined;
+  const name = disposition?.get('name') as string | undefined;
   const type = headers.get('Content-Type') as string | undefined;
-  const bytes = sliceOf(body, gap ? start + gap.index + gap[0].length : end, end);
   const content = new Content(bytes, type ? MediaType.parse(type) : defaultType, `part ${name ?? index + 1}`);
   return [name ?? `${index}`, new DataObject(PART_SHAPE, [headers, content], readContent)];
 }
 
+/** A part with no content needs no blank line. */
+function splitAtBlankLine(part: Binary, index: number): { head: string; bytes: Binary } {
+  const start = part.bytes(0, MAX_HEADER_BYTES + '\r\n\r\n'.length);
+  const gap = BLANK_LINE.exec(start.toString('latin1'));
+  const headLength = gap?.index ?? part.length;
+  const head = start.toString('utf8', 0, headLength);
+  if (headLength > MAX_HEADER_BYTES) {
+    const wholeLines = headerLines(head).slice(0, -1);
+    if (!HEADER_LINE.test(head) || !wholeLines.every((line) => HEADER_LINE.test(line)))
+      throw lacksBlankLine(index);
+    throw failure(`the headers of part ${index + 1} are longer than ${MAX_HEADER_BYTES >> 10} KiB`);
+  }
+  return { head, bytes: part.slice(headLength + (gap?.[0].length ?? 0), part.length) };
+}
+
+/** A line that starts with white space continues the one before. */
+function headerLines(head: string): string[] {
+  return head
+    .replace(/\r?\n[ \t]+/g, ' ')
+    .split(/\r?\n/)
+    .filter((line) => line !== '');
+}
+
+function readHeaders(head: string, index: number): DwObject {
+  const names: string[] = [];
+  const values: Value[] = [];
+  for (const line of headerLines(head)) {
+    if (!HEADER_LINE.test(line)) throw lacksBlankLine(index);
+    const colon = line.indexOf(':');
+    const name = line.slice(0, colon).trim();
+    const text = line.slice(colon + 1).trim();
+    names.push(name);
+    values.push(name.toLowerCase() === 'content-disposition' ? readDisposition(text) : text);
+  }
+  return new DwObject(Shape.of(names, true), values);
+}
+
 /** Its parameters are spelt as a MIME type's are. `filename*` holds an encoded `filename`. */
-function disposition(text: string): DwObject {
+function readDisposition(text: string): DwObject {
   const [subtype = ''] = text.split(';', 1);
   const parameters = new Map(MediaType.parse(`any/any${text.slice(subtype.length)}`).parameters);
   const [, charset, encoded] = /^([\w-]+)'[\w-]*'(.*)$/.exec(parameters.get('filename*') ?? '') ?? [];
@@ -99,6 +116,10 @@ function unescapeBuffer(text: string): Buffer {
     text.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))),
     'latin1',
   );
+}
+
+function lacksBlankLine(index: number): DataError {
+  return failure(`part ${index + 1} has no blank line after its headers`);
 }
 
 function failure(problem: string): DataError {

@@ -12,7 +12,7 @@ import { findFormat } from '../registry.ts';
 import { eachItem, requireObject } from '../reshape.ts';
 import { scalarText } from '../scalar-text.ts';
 import { toBinary, writerFor } from '../write.ts';
-import { positionsOf } from './bytes.ts';
+import { positionsOf } from './positions.ts';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
@@ -28,10 +28,8 @@ export function* writeMultipart(value: Value, sink: ByteSink, boundary: string, 
     : requireObject(parts, 'The field "parts" of multipart output').entries();
   for (const [key, item] of entries) {
     const part = requireObject(item, `The part "${key}"`);
-    const headers = requireObject(
-      part.get('headers') ?? EMPTY_OBJECT,
-      `The headers of the part "${key}"`,
-    ).entries();
+    const given = part.get('headers') ?? EMPTY_OBJECT;
+    const headers = requireObject(given, `The headers of the part "${key}"`).entries();
     const body = yield* bodyOf(part, key, headerNamed(headers, 'content-type'));
     if (!positionsOf(Buffer.from(`--${boundary}`), body).next().done) {
       throw new DataError(

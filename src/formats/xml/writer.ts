@@ -14,7 +14,7 @@ import { isLong } from '../reshape.ts';
 import { kindOf, scalarText, schemaText } from '../scalar-text.ts';
 import { doctypeText } from './doctype.ts';
 import { checkName, escapeXml, MAY_NEED_ESCAPE, SPECIAL_IN_ATTRIBUTE, withoutInvalid } from './escape.ts';
-import { lookUp, type Scope, TEXT_KEY, XSI_NAMESPACE } from './names.ts';
+import { lookUp, type Scope, TEXT_KEY, XML_NAMESPACE, XSI_NAMESPACE } from './names.ts';
 import type { XmlStyle } from './style.ts';
 
 const XSD_NAMESPACE = new Namespace('xsd', 'http://www.w3.org/2001/XMLSchema');
@@ -35,7 +35,7 @@ export class XmlWriter {
   private readonly output: Output;
   private readonly style: XmlStyle;
   private readonly open: Tag[] = [];
-  private scope: Scope | undefined = undefined;
+  private scope: Scope | undefined = { namespace: XML_NAMESPACE, outer: undefined };
   private last: Last = 'nothing';
   private hasRoot = false;
 

@@ -1,4 +1,4 @@
-import { type Binary, BinaryBuilder } from '../../values/binary.ts';
+import type { Binary } from '../../values/binary.ts';
 
 const CHUNK_BYTES = 1 << 16;
 
@@ -9,13 +9,4 @@ export function* positionsOf(needle: Buffer, body: Binary): Generator<number, vo
     for (let index = chunk.indexOf(needle); index >= 0; index = chunk.indexOf(needle, index + 1))
       yield offset + index;
   }
-}
-
-/** A copy, which spills to disk if it is large. */
-export function sliceOf(body: Binary, start: number, end: number): Binary {
-  const slice = new BinaryBuilder();
-  for (let offset = start; offset < end; offset += CHUNK_BYTES) {
-    slice.append(body.bytes(offset, Math.min(offset + CHUNK_BYTES, end)));
-  }
-  return slice.build();
 }
