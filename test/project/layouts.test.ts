@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { checkApp } from '../../src/app/index.ts';
-import { loadFolder, loadTestApp, muleXml, runProcessors } from '../support/app.ts';
+import { checkTestApp, loadFolder, loadTestApp, muleXml, runProcessors } from '../support/app.ts';
 import { scratchFolder, writeFiles } from '../support/scratch.ts';
 
 const GREETING = `<configuration-properties file="app.properties"/>
@@ -160,6 +160,25 @@ test('--set that matches nothing is refused', async () => {
   await expect(loadTestApp(config, { set: { 'other.host': 'b' } })).rejects.toThrow(
     'no top-level element "other"',
   );
+});
+
+test.each([
+  [4, '<db:config name="db"><db:my-sql-connection LOGIN/></db:config>'],
+  [3, '<db:mysql-config name="db" LOGIN/>'],
+])('--set url spares the properties of what it replaces, in Mule %i', async (mule, element) => {
+  const config = element.replace(
+    'LOGIN',
+    'host="${h}" port="${p}" database="${d}" user="${u}" password="${pw}" driverClassName="${c}"',
+  );
+  async function missingWith(url) {
+    const { diagnostics } = await checkTestApp(config, { mule, set: url ? { 'db.url': url } : {} });
+    return diagnostics.map(({ message }) => /"(\w+)" has no value/.exec(message)?.[1]);
+  }
+  expect(await missingWith('')).toEqual(['h', 'p', 'd', 'u', 'pw']);
+  expect(await missingWith('jdbc:postgresql://localhost/a')).toEqual(['u', 'pw']);
+  expect(await missingWith('jdbc:postgresql://localhost/a?user=b')).toEqual(['pw']);
+  expect(await missingWith('jdbc:mysql://b:c@localhost/a')).toEqual([]);
+  expect(await missingWith('jdbc:sqlite:a.db')).toEqual([]);
 });
 
 test('log4j2.xml sets the levels', async () => {

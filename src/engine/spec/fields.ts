@@ -46,12 +46,29 @@ export function withDefault<T>(type: ValueType<T>, fallback: string, placement: 
   };
 }
 
+/** An attribute that another may make unused. The properties that it names are then not needed. */
+export function unusedIf<T>(
+  other: string,
+  replaces: (text: string) => boolean,
+  field: Field<T | undefined>,
+): Field<T | undefined> {
+  return {
+    description: field.description,
+    read(reader, key) {
+      const given = reader.attribute(other);
+      if (!given || !replaces(given.text)) return field.read(reader, key);
+      reader.unfilledAttribute(key);
+      return undefined;
+    },
+  };
+}
+
 /** An attribute that is accepted and has no effect. Never a security setting. */
 export function inert(reason: string): Field<undefined> {
   return {
     description: { kind: 'inert', reason },
     read(reader, key) {
-      reader.attribute(key);
+      reader.unfilledAttribute(key);
       return undefined;
     },
   };

@@ -73,15 +73,11 @@ export class NodeReader<T> implements ElementReader {
   }
 
   attribute(name: string): RawText | undefined {
-    this.askedAttributes.add(name);
-    const written =
-      this.node.attributes.get(name) ?? this.binder.parts.overrides.supply(this.site.owner, this.node, name);
-    return this.fill(written);
+    return this.fill(this.takeAttribute(name));
   }
 
   unfilledAttribute(name: string): string | undefined {
-    this.askedAttributes.add(name);
-    return this.node.attributes.get(name)?.text;
+    return this.takeAttribute(name)?.text;
   }
 
   ownText(): RawText | undefined {
@@ -112,6 +108,12 @@ export class NodeReader<T> implements ElementReader {
 
   parse<Result>(raw: RawText, parse: (text: string, context: TextContext) => Result): Result {
     return this.reporting(() => parse(raw.text, this.context), raw, raw.unresolved);
+  }
+
+  private takeAttribute(name: string): XmlText | undefined {
+    this.askedAttributes.add(name);
+    const { node, site } = this;
+    return node.attributes.get(name) ?? this.binder.parts.overrides.supply(site.owner, node, name);
   }
 
   private buildChildren<Child>(accepts: Accepted<Child>, most: number): [Child, Site][] {

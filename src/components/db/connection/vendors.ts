@@ -1,11 +1,17 @@
 // The attributes of each kind of connection, which Mule 3 and Mule 4 share.
 import { ConfigError } from '../../../engine/spec/element.ts';
-import { inert, optional, refused } from '../../../engine/spec/fields.ts';
+import { inert, optional, refused, unusedIf } from '../../../engine/spec/fields.ts';
 import { dynamic, mapped, oneOf, secret, text, type ValueType } from '../../../engine/spec/types.ts';
 import { DataError } from '../../../values/data-error.ts';
 import { MYSQL, ORACLE, POSTGRES, SQL_SERVER } from '../drivers/dialects.ts';
 import type { Attributes, ConnectionDefinition } from './config.ts';
-import { type Address, oracleDescriptor, USE_ANOTHER_DATABASE, withParameters } from './jdbc-url.ts';
+import {
+  type Address,
+  oracleDescriptor,
+  parseJdbcUrl,
+  USE_ANOTHER_DATABASE,
+  withParameters,
+} from './jdbc-url.ts';
 
 const jdbcUrl: ValueType<string> = { ...text, label: 'JDBC URL', standIn: 'jdbc:mysql://localhost' };
 
@@ -31,14 +37,30 @@ const isolation = mapped(
   (level) => (/READ|SERIAL/.test(level) ? level.replace('_', ' ') : undefined),
 );
 
-const name = optional(dynamic(mapped(text, (value) => value.trim())));
-const server = { host: name, port: optional(dynamic(portNumber)) };
+/** An expression may give nothing, and then the other attributes count. */
+const isLiteral = (url: string): boolean => url !== '' && !url.includes('#[');
+
+const name = unusedIf('url', isLiteral, optional(dynamic(mapped(text, (value) => value.trim()))));
+const server = { host: name, port: unusedIf('url', isLiteral, optional(dynamic(portNumber))) };
+
+/** Whether a URL has one of these parts of a login itself, or names a file, which needs none. */
+function settles(...parts: string[]): (url: string) => boolean {
+  return (url) => {
+    try {
+      const { dialect, parameters } = parseJdbcUrl(url);
+      return dialect.name === 'SQLite' || parameters.some(([key]) => parts.includes(key.toLowerCase()));
+    } catch {
+      // The URL is reported when the connection is built.
+      return false;
+    }
+  };
+}
 
 /** Those that are worked out for each event. */
 export const LOGIN_FIELDS = {
   url: optional(dynamic(jdbcUrl)),
-  user: optional(dynamic(text)),
-  password: optional(dynamic(secret)),
+  user: unusedIf('url', settles('user', 'username'), optional(dynamic(text))),
+  password: unusedIf('url', settles('password'), optional(dynamic(secret))),
 };
 
 export const SESSION_FIELDS = {
