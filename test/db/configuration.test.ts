@@ -167,12 +167,12 @@ test('an address from an empty property is a warning, and a connectivity error a
   });
 });
 
-test.each([
-  ['<db:mssql-connection host="127.0.0.1" port="1" databaseName="shop"/>', 'npm install tedious'],
-  ['<db:oracle-connection host="127.0.0.1" port="1" instance="xe"/>', 'npm install oracledb'],
-])('%s loads, and says which driver to install', async (connection, advice) => {
-  const globals = `<db:config name="db">${connection}</db:config>`;
-  await expect(runProcessors(operation('select', 'SELECT 1'), {}, { globals })).rejects.toThrow(advice);
+test('a database with an optional driver loads, and says which to install', async () => {
+  const globals =
+    '<db:config name="db"><db:oracle-connection host="127.0.0.1" port="1" instance="xe"/></db:config>';
+  await expect(runProcessors(operation('select', 'SELECT 1'), {}, { globals })).rejects.toThrow(
+    'npm install oracledb',
+  );
 });
 
 test.each([

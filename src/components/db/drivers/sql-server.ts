@@ -1,3 +1,4 @@
+import type { ConnectionOptions } from 'node:tls';
 import { type MuleError, messageOf } from '../../../engine/mule-error.ts';
 import { EMPTY_OBJECT } from '../../../values/object.ts';
 import type { Value } from '../../../values/value.ts';
@@ -5,44 +6,11 @@ import { connectionLost, queryFailed, statementFailed } from '../errors.ts';
 import { withArguments } from '../sql/call.ts';
 import { render, type Sql, type Statement, surrounded } from '../sql/statement.ts';
 import type { CallRequest, Connection, Target, Written } from './driver.ts';
-import { optionalDriver } from './optional-driver.ts';
 import { Results } from './results.ts';
-import {
-  type Metadata,
-  outputType,
-  parameterOf,
-  placeholder,
-  readerOf,
-  type TypeName,
-} from './sql-server-values.ts';
+import { readerOf } from './sql-server-columns.ts';
+import { outputParameterOf, parameterOf, placeholder } from './sql-server-parameters.ts';
+import { type Client, type DriverError, NoTlsOffered, newClient, type Request, tedious } from './tedious.ts';
 import { connectWithTls } from './tls.ts';
-
-type Callback = (error?: Error & { number?: number; code?: string }, rowCount?: number) => void;
-
-/** The part of `tedious` that is used. */
-interface Tedious {
-  Connection: new (config: object) => Client;
-  Request: new (text: string, callback: Callback) => TediousRequest;
-  TYPES: Record<TypeName, object>;
-}
-
-interface Client {
-  readonly inTransaction: boolean;
-  on(event: 'error' | 'end', listener: () => void): void;
-  connect(callback: Callback): void;
-  execSql(request: TediousRequest): void;
-  execSqlBatch(request: TediousRequest): void;
-  cancel(): void;
-  close(): void;
-}
-
-interface TediousRequest {
-  addParameter(name: string, type: object, value: unknown, options?: object): void;
-  addOutputParameter(name: string, type: object, value: unknown, options?: object): void;
-  on(event: 'columnMetadata', listener: (columns: Metadata[]) => void): void;
-  on(event: 'row', listener: (fields: { value: unknown }[]) => void): void;
-  on(event: 'returnValue', listener: (name: string, value: unknown, metadata: Metadata) => void): void;
-}
 
 /** SQLSTATE classes for the server's own error numbers. */
 const STATES = new Map<number | undefined, string>([
@@ -52,49 +20,40 @@ const STATES = new Map<number | undefined, string>([
 ]);
 
 export function connect(target: Target): Promise<Connection> {
-  const tedious = optionalDriver<Tedious>('tedious', 'tedious@19');
+  const hasNoTls = (error: unknown): boolean => error instanceof NoTlsOffered;
+  return connectWithTls(target, (tls) => open(target, tls), hasNoTls);
+}
+
+async function open(target: Target, tls: ConnectionOptions | undefined): Promise<Connection> {
   const { host, port, user, password, database, connectTimeout, options } = target;
   const domain = options.get('domain');
   const instanceName = port ? undefined : (options.get('instancename') ?? options.get('instance'));
-  return connectWithTls(
-    target,
-    async (tls) => {
-      const client = new tedious.Connection({
-        server: host,
-        authentication: { type: domain ? 'ntlm' : 'default', options: { userName: user, password, domain } },
-        options: {
-          ...{ port, instanceName, database, connectTimeout, requestTimeout: 0, useUTC: true },
-          appName: options.get('applicationname') ?? 'Hinny',
-          readOnlyIntent: options.get('applicationintent')?.toLowerCase() === 'readonly',
-          encrypt: options.get('encrypt') === 'strict' ? 'strict' : tls !== undefined,
-          trustServerCertificate: !tls?.rejectUnauthorized,
-          serverName: target.tls.serverName,
-          cryptoCredentialsDetails: {
-            ca: tls?.ca,
-            cert: tls?.cert,
-            key: tls?.key,
-            passphrase: tls?.passphrase,
-          },
-        },
-      });
-      const connection = new SqlServerConnection(tedious, client);
-      await new Promise<void>((resolve, reject) =>
-        client.connect((error) => (error ? reject(error) : resolve())),
-      );
-      return connection;
+  const client = newClient({
+    server: host,
+    authentication: { type: domain ? 'ntlm' : 'default', options: { userName: user, password, domain } },
+    options: {
+      ...{ port, instanceName, database, connectTimeout, requestTimeout: 0, useUTC: true },
+      appName: options.get('applicationname') ?? 'Hinny',
+      readOnlyIntent: options.get('applicationintent')?.toLowerCase() === 'readonly',
+      encrypt: options.get('encrypt')?.toLowerCase() === 'strict' ? 'strict' : tls !== undefined,
+      trustServerCertificate: !tls?.rejectUnauthorized,
+      serverName: target.tls.serverName,
+      cryptoCredentialsDetails: { ca: tls?.ca, cert: tls?.cert, key: tls?.key, passphrase: tls?.passphrase },
     },
-    () => false,
+  });
+  const connection = new SqlServerConnection(client);
+  await new Promise<void>((resolve, reject) =>
+    client.connect((error) => (error ? reject(error) : resolve())),
   );
+  return connection;
 }
 
 class SqlServerConnection implements Connection {
   isBroken = false;
-  private readonly tedious: Tedious;
   private readonly client: Client;
   private inTransaction = false;
 
-  constructor(tedious: Tedious, client: Client) {
-    this.tedious = tedious;
+  constructor(client: Client) {
     this.client = client;
     for (const event of ['error', 'end'] as const) {
       client.on(event, () => {
@@ -109,20 +68,17 @@ class SqlServerConnection implements Connection {
     return this.send(text, results, (request) => {
       for (const [index, value] of values.entries()) {
         const { type, raw, options } = parameterOf(value);
-        request.addParameter(`p${index}`, this.tedious.TYPES[type], raw, options);
+        request.addParameter(`p${index}`, tedious().TYPES[type], raw, options);
       }
     });
   }
 
   async runForKeys(statement: Statement, values: readonly Value[]): Promise<Written> {
     const results = new Results();
-    const count = await this.run(
-      surrounded(statement, '', '; SELECT SCOPE_IDENTITY() AS GENERATED_KEYS'),
-      values,
-      results,
-    );
+    const sql = surrounded(statement, '', '; SELECT SCOPE_IDENTITY() AS GENERATED_KEYS');
+    const count = await this.run(sql, values, results);
     // The driver counts the row that holds the key, too.
-    return { count: count - 1, keys: results.firstRow() ?? EMPTY_OBJECT };
+    return { count: Math.max(count - 1, 0), keys: results.firstRow() ?? EMPTY_OBJECT };
   }
 
   async call({ statement, call, parameters, results }: CallRequest): Promise<Map<string, Value>> {
@@ -134,23 +90,20 @@ class SqlServerConnection implements Connection {
       const name = sql.names[index]!;
       return variableOf(name) + (call && parameters.get(name)!.isOutput ? ' OUTPUT' : '');
     });
-    const outputs = new Map<string, Value>();
+    // They are read afterwards, so that nothing throws into the driver.
+    const outputs = new Map<string, () => Value>();
     await this.send(text, results, (request) => {
       for (const [index, { value, type: declared, isOutput }] of [...parameters.values()].entries()) {
-        const { type, raw, options } = isOutput ? outputType(declared, value) : parameterOf(value);
-        request[isOutput ? 'addOutputParameter' : 'addParameter'](
-          `p${index}`,
-          this.tedious.TYPES[type],
-          raw,
-          options,
-        );
+        const { type, raw, options } = isOutput ? outputParameterOf(value, declared) : parameterOf(value);
+        const add = isOutput ? 'addOutputParameter' : 'addParameter';
+        request[add](`p${index}`, tedious().TYPES[type], raw, options);
       }
       request.on('returnValue', (name, raw, metadata) => {
-        const read = raw === null ? undefined : readerOf(metadata);
-        outputs.set(names[Number(name.slice(1))]!, read ? read(raw as never) : (raw as Value));
+        const read = (): Value => (raw === null ? null : readerOf(metadata)(raw as never));
+        outputs.set(names[Number(name.slice(1))]!, read);
       });
     });
-    return outputs;
+    return new Map([...outputs].map(([name, read]) => [name, read()]));
   }
 
   async begin(): Promise<void> {
@@ -178,16 +131,12 @@ class SqlServerConnection implements Connection {
   }
 
   /** Without parameters it goes as a batch, so that what it sets lasts for the session. */
-  private send(
-    text: string,
-    results?: Results,
-    declare?: (request: TediousRequest) => void,
-  ): Promise<number> {
+  private send(text: string, results?: Results, declare?: (request: Request) => void): Promise<number> {
     return new Promise((resolve, reject) => {
       if (this.inTransaction && !this.client.inTransaction) {
         throw queryFailed('The transaction was rolled back');
       }
-      const request = new this.tedious.Request(text, (error, count = 0) =>
+      const request = new (tedious().Request)(text, (error, count = 0) =>
         error ? reject(this.translate(error)) : resolve(count),
       );
       request.on('columnMetadata', (columns) =>
@@ -199,7 +148,7 @@ class SqlServerConnection implements Connection {
     });
   }
 
-  private translate(error: NonNullable<Parameters<Callback>[0]>): MuleError {
+  private translate(error: DriverError): MuleError {
     const [first = error] = error instanceof AggregateError ? error.errors : [];
     if (['ESOCKET', 'ECLOSE', 'EINVALIDSTATE'].includes(first.code)) this.isBroken = true;
     if (this.isBroken) return connectionLost(error);
