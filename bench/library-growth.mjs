@@ -19,7 +19,8 @@ const HEADER = `
   var rows = payload
   var names = rows.name
   var byName = {(rows map {($.name): $.id})}
-  var text = names joinBy " "`;
+  var text = names joinBy " "
+  fun copy(rest, all) = if (isEmpty(rest)) all else copy(rest drop 1, all << rest[0])`;
 
 const CASES = {
   distinctBy: 'rows distinctBy $.group',
@@ -40,6 +41,12 @@ const CASES = {
   'reduce with ++ on strings': 'rows reduce ((row, all = "") -> all ++ row.name)',
   'reduce with ++ in front, on arrays': 'rows map [$] reduce ($ ++ $$)',
   'reduce with ++ in front, on objects': 'rows map {($.name): $} reduce ($ ++ $$)',
+  'reduce with a spread': 'rows reduce ((row, all = {}) -> {(all), (row.name): row})',
+  'reduce with flatten': 'rows reduce ((row, all = []) -> flatten([all, [row]]))',
+  'reduce, removing keys': 'names reduce ((name, all = byName) -> all - name) then [$]',
+  'reduce, replacing the last item':
+    'rows reduce ((row, all = [0, 0]) -> if (isEven(row.id)) all << row else all[0 to -2] << row)',
+  'recursion on the rest of an array': 'copy(rows, [])',
   'reduce with mergeWith': 'rows reduce ((row, all = {}) -> all mergeWith {(row.name): row})',
   'reduce, replacing keys with mergeWith':
     'rows reduce ((row, all = {}) -> all mergeWith {(row.group): row})',

@@ -24,7 +24,7 @@ const EXACT_BELOW = 1e15;
 const BIG_EXACT_BELOW = 10n ** 15n;
 const MAX_DOUBLE_SCALE = DOUBLE_POWERS.length - 1;
 const TOO_LONG = 1_000;
-const SURELY_WITHIN_LIMIT = 1n << 4096n;
+const SURELY_WITHIN_LIMIT = 1n << BigInt(Math.floor(MAX_DIGITS * Math.log2(10)));
 
 /** How many decimal places a double has, or `TOO_LONG` if it has more than 15 digits. */
 function placesOf(value: number): number {

@@ -75,6 +75,12 @@ test.each([
   ['(1 to 1000000000) groupBy $', 'too long to go through'],
   ['1 to 1e30', 'too long to go through'],
   ['fun grow(a) = grow(a ++ a)\n---\ngrow([1])', 'at most 10000000 items'],
+  ['fun grow(o) = grow(o ++ o)\n---\ngrow({a: 1})', 'at most 2000000 fields'],
+  ['fun next(n) = next(n + 1)\n---\nnext(0)', 'at most 10000000 steps'],
+  [
+    'fun one(n) = if (n < 0) readUrl("classpath://a") else 1\nfun up(n) = one(n) + up(n + 1)\n---\nup(0)',
+    'at most 20000 calls deep',
+  ],
   ['fun grow(s) = grow(s ++ s)\n---\ngrow("a")', 'A string may have at most'],
 ])(
   '%s is refused',

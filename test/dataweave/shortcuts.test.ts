@@ -46,6 +46,93 @@ test('every version of an edited accumulator keeps its own fields', async () => 
   await fc.assert(property, { ...RUNS, numRuns: 10 });
 });
 
+test('a large object may be edited at both ends, and every version keeps its own fields', async () => {
+  const seed = Array.from({ length: 200 }, (_, n) => [`k${n}`, n]);
+  const replaced = (fields, [key, n]) => {
+    const position = fields.findIndex(([name]) => name === key);
+    return fields.toSpliced(position < 0 ? fields.length : position, 1, [key, n]);
+  };
+  const edits = [
+    ['{(key): n} ++ base', (fields, field) => [field, ...fields]],
+    ['{(key): n, (base), z: n}', (fields, field) => [field, ...fields, ['z', field[1]]]],
+    ['{(base), (key): n}', (fields, field) => [...fields, field]],
+    ['base - key', (fields, [key]) => fields.filter(([name]) => name !== key)],
+    [
+      'base update { case ."$(key)"! -> n case .y! -> n }',
+      (fields, field) => replaced(replaced(fields, field), ['y', field[1]]),
+    ],
+  ];
+  const script = `payload reduce ((step, versions = [{(0 to 199 map {("k$($)"): $})}]) -> do {
+      var base = if (step.from == 0) versions[-2] default versions[0] else versions[-1]
+      var key = step.key
+      var n = sizeOf(versions)
+      ---
+      versions + (step.edit match { ${edits.map(([code], index) => `case ${index} -> ${code}`).join('\n')} })
+    }) map (version) -> [version.k1, sizeOf(version), version pluck [$$, $]]`;
+  const step = fc.record({
+    edit: fc.nat(edits.length - 1),
+    key: fc.nat(3).map((n) => `k${n}`),
+    from: fc.nat(30),
+  });
+  const property = fc.asyncProperty(fc.array(step, { minLength: 60, maxLength: 90 }), async (steps) => {
+    const versions = [seed];
+    for (const { edit, key, from } of steps) {
+      const base = from === 0 ? (versions.at(-2) ?? versions[0]) : versions.at(-1);
+      versions.push(edits[edit][1](base, [key, versions.length]));
+    }
+    const first = (fields) => fields.find(([name]) => name === 'k1')?.[1] ?? null;
+    expect(await resultFor(script, steps)).toEqual(
+      versions.map((fields) => [first(fields), fields.length, fields]),
+    );
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 4 });
+});
+
+test('every version of an array that is added to and cut keeps its own items', async () => {
+  const edits = [
+    ['base << n', (items, n) => [...items, n]],
+    ['base ++ [n, null]', (items, n) => [...items, n, null]],
+    ['n >> base', (items, n) => [n, ...items]],
+    ['(n to n + 1) ++ base', (items, n) => [n, n + 1, ...items]],
+    ['flatten([base, n])', (items, n) => [...items, n]],
+    ['base[0 to -2] << n', (items, n) => [...items.slice(0, -1), n]],
+    ['base[0 to -2]', (items) => items.slice(0, -1)],
+    ['base[1 to -1]', (items) => items.slice(1)],
+  ];
+  const script = `payload reduce ((step, versions = [(1 to 60) map $]) -> do {
+      var base = if (step.from == 0) versions[-2] default versions[0] else versions[-1]
+      var n = sizeOf(versions)
+      ---
+      versions + (step.edit match { ${edits.map(([code], index) => `case ${index} -> ${code}`).join('\n')} })
+    }) map (version) -> [version[-1], (40 to 80) map indexOf(version, $), version]`;
+  const step = fc.record({ edit: fc.nat(edits.length - 1), from: fc.nat(8) });
+  const property = fc.asyncProperty(fc.array(step, { minLength: 50, maxLength: 80 }), async (steps) => {
+    const versions = [Array.from({ length: 60 }, (_, index) => index + 1)];
+    for (const { edit, from } of steps) {
+      const base = from === 0 ? (versions.at(-2) ?? versions[0]) : versions.at(-1);
+      versions.push(edits[edit][1](base, versions.length));
+    }
+    const positions = (items) => Array.from({ length: 41 }, (_, index) => items.indexOf(40 + index));
+    expect(await resultFor(script, steps)).toEqual(
+      versions.map((items) => [items.at(-1), positions(items), items]),
+    );
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 20 });
+});
+
+test.each([
+  ['rest(1 to 30000, 0)', 450015000],
+  ['rest((1 to 30000) map $ take 20000, 0)', 200010000],
+  ['from(1) drop 5 take 4 drop 1', [7, 8, 9]],
+  ['from(1) == [1, 2]', false],
+  ['(1 to 300) reduce ((n, all = {}) -> all ++ {("k$(n)") @(id: n): 1}) then $.k290.@id', 290],
+])('a step does not walk what it has no need of: %s', async (body, expected) => {
+  const header = `import * from dw::core::Arrays
+    fun from(n) = [n ~ from(n + 1)]
+    fun rest(items, total) = if (isEmpty(items)) total else rest(items drop 1, total + items[0])`;
+  expect(await resultFor(body, null, header)).toEqual(expected);
+});
+
 test('a table that is given an index gives the rows that a scan does', async () => {
   const key = fc.constantFrom(1, 2, '1', 'a', null, true, 1.5, [1], { a: 1 });
   const tableOf = (keys) =>

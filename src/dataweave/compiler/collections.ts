@@ -2,7 +2,7 @@ import { Key, Namespace } from '../../values/key.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import { linked } from '../runtime/lists.ts';
-import { keyOf, qualifiedKey, spreadInto } from '../runtime/objects.ts';
+import { keyOf, qualifiedKey, SpreadingBuilder, singleFieldMaker } from '../runtime/objects.ts';
 import { membersOf } from '../syntax/collections.ts';
 import {
   constantText,
@@ -52,15 +52,24 @@ export function emitObject(scope: Scope, members: readonly Member[]): Code {
 }
 
 function emitBuiltObject(scope: Scope, members: readonly Member[]): Code {
+  const only = members.length === 1 ? members[0] : undefined;
+  if (only?.key && !only.condition) {
+    return scope.program.call(singleFieldMaker(), emitKey(scope, only.key), emit(scope, only.value));
+  }
   const builder = scope.program.name();
   const statements = members.map(({ key, value, condition }) => {
     const add = key
       ? js`${builder}.add(${emitKey(scope, key)}, ${emit(scope, value)});`
-      : js`${scope.callAt(value.at, spreadInto, builder, emit(scope, value))};`;
+      : js`${emitSpread(scope, builder, value)};`;
     return condition ? js`if (${emitCondition(scope, condition)}) ${add}` : add;
   });
-  const start = js`const ${builder} = new ${scope.program.constant(ObjectBuilder)}();`;
+  const kind = members.every(({ key }) => key) ? ObjectBuilder : SpreadingBuilder;
+  const start = js`const ${builder} = new ${scope.program.constant(kind)}();`;
   return inPlace(lines([start, ...statements, js`return ${builder}.build();`]));
+}
+
+function emitSpread(scope: Scope, builder: Code, node: Expression): Code {
+  return scope.at(node.at, [builder, emit(scope, node)], (target, value) => js`${target}.spread(${value});`);
 }
 
 function isQualified({ prefix, attributes }: KeyNode): boolean {

@@ -1,5 +1,6 @@
 import { Namespace } from '../../values/key.ts';
-import { looped, loopedWaiting, overloaded, type Signature } from '../runtime/calls.ts';
+import { overloaded, type Signature } from '../runtime/calls.ts';
+import { looped, loopedWaiting } from '../runtime/recursion.ts';
 import type { Declaration, DeclarationOf, Expression } from '../syntax/tree.ts';
 import { awaited, type Code, js, lines, quote, returning } from './code.ts';
 import { emit } from './expression.ts';
@@ -137,9 +138,8 @@ function namedFunction(
         js`[${codes}]`,
       );
     }
-    if (binding.callsItselfLast || (isAsync && codes.length > 1)) {
-      code = program.call(isAsync ? loopedWaiting : looped, code);
-    }
+    if (isAsync) code = program.call(loopedWaiting, code);
+    else if (binding.callsItselfLast) code = program.call(looped, code);
     statements.push(js`const ${name} = ${code};`);
     return isAsync;
   });

@@ -58,10 +58,8 @@ function emitTest(scope: Scope, { pattern, body: { at } }: MatchCase, subject: C
 
 /** The changes come last and apart from their cases, so that `callWaiting` can stand in for them. */
 function updatedBy(target: Value, cases: Omit<Update, 'change'>[], ...changes: Update['change'][]): Value {
-  return updated(
-    target,
-    cases.map((update, index) => ({ ...update, change: changes[index]! })),
-  );
+  const updates = cases.map(({ path, upsert }, index) => ({ path, upsert, change: changes[index]! }));
+  return updated(target, updates);
 }
 
 export function emitUpdate(scope: Scope, { value, cases, at }: ExpressionOf<'update'>): Code {

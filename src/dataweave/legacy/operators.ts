@@ -1,5 +1,4 @@
 // Where `as` and `-` mean something else in DataWeave 1.0.
-
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
@@ -7,7 +6,7 @@ import { isMoment, LocalDate, Period } from '../../values/time.ts';
 import type { Value } from '../../values/value.ts';
 import { positionsOf, valueAt } from '../library/fields.ts';
 import { castTo, targetOf } from '../runtime/cast.ts';
-import { spreadInto } from '../runtime/objects.ts';
+import { spreadObject } from '../runtime/objects.ts';
 import { minus } from '../runtime/operators.ts';
 import { keyBehind } from '../runtime/select.ts';
 import type { DwType } from '../runtime/types.ts';
@@ -27,10 +26,10 @@ export function valuesOf(object: DwObject): Value[] {
 export function asObject(value: Value, origin?: Origin): Value {
   const plain = untag(value);
   if (plain instanceof DwObject) return value;
-  const builder = new ObjectBuilder();
-  if (isArray(plain) && !origin?.isMany) return spreadInto(builder, plain).build();
+  if (isArray(plain) && !origin?.isMany) return spreadObject(plain);
   if (!origin || (plain === null && !origin.isMany)) return value;
   const items = isArray(plain) ? itemsOf(plain) : [value].filter((item) => item !== null);
+  const builder = new ObjectBuilder();
   for (const item of items) builder.add(keyBehind(item) ?? origin.name, item);
   return builder.build();
 }

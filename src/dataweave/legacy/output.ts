@@ -1,5 +1,4 @@
 // Where DataWeave 1.0 writes a result differently.
-
 import { scalarText } from '../../formats/scalar-text.ts';
 import { DataObject } from '../../values/data-object.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
@@ -9,7 +8,7 @@ import { Tagged } from '../../values/tagged.ts';
 import { isMoment, LocalDateTime, temporalToText, timePartOf } from '../../values/time.ts';
 import type { Value } from '../../values/value.ts';
 import { mapItems } from '../library/streams.ts';
-import { spreadInto } from '../runtime/objects.ts';
+import { spreadObject } from '../runtime/objects.ts';
 
 const TEXT_FORMATS = new Set<string | undefined>(['json', 'xml', 'csv', 'text']);
 
@@ -31,7 +30,7 @@ export function asLegacyOutput(result: Value, formatId: string | undefined): Val
 function withoutNameless(object: DwObject): DwObject {
   const builder = new ObjectBuilder();
   object.values.forEach((value, index) => {
-    if (object.shape.names[index] === '') spreadInto(builder, value);
+    if (object.shape.names[index] === '') builder.addAll(spreadObject(value));
     else builder.addField(object, index);
   });
   return builder.build();

@@ -1,12 +1,15 @@
 // Walks the fields of an object as lambdas see them: value, key and index.
+import type { Key } from '../../values/key.ts';
 import { type DwObject, ObjectBuilder } from '../../values/object.ts';
 import { Tagged } from '../../values/tagged.ts';
 import type { DwFunction, Value } from '../../values/value.ts';
 
 /** A field's value, on which `.@name` and `.#` still reach its key's attributes and namespace. */
 export function valueAt(object: DwObject, index: number): Value {
-  const value = object.values[index]!;
-  const key = object.keys?.[index];
+  return underKey(object.values[index]!, object.keys?.[index]);
+}
+
+export function underKey(value: Value, key: Key | undefined): Value {
   return key ? new Tagged(value, value instanceof Tagged ? value.schema : undefined, key) : value;
 }
 

@@ -12,8 +12,9 @@ import {
 } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
-import { GrowingArray } from '../runtime/concat.ts';
+import { concatArrays } from '../runtime/concat.ts';
 import { Range } from '../runtime/range.ts';
+import { MAX_COPIED_ITEMS, sliceOf, View } from '../runtime/views.ts';
 import type { Predicate } from './declare.ts';
 
 const MAX_EAGER_RANGE = 10_000;
@@ -37,7 +38,7 @@ class Derived extends RecomputedSequence {
 }
 
 export function isStream(array: Value): array is Sequence {
-  if (!(array instanceof Sequence) || array instanceof GrowingArray) return false;
+  if (!(array instanceof Sequence) || array instanceof View) return false;
   if (array instanceof Range) return array.knownLength > MAX_EAGER_RANGE;
   return !(array instanceof Derived && array.isHeld);
 }
@@ -87,8 +88,23 @@ export function filtered(cursor: Cursor, keeps: Predicate): Cursor {
 
 /** Opens one level of arrays. */
 export function flattenItems(array: DwArray): DwArray {
-  const isLazy = isStream(array) || itemsOf(array).some((item) => isStream(untag(item)));
-  return isLazy ? new Derived(() => flattened(cursorOf(array))) : collect(flattened(cursorOf(array)));
+  if (isStream(array) || itemsOf(array).some((item) => isStream(untag(item)))) {
+    return new Derived(() => flattened(cursorOf(array)));
+  }
+  const items = itemsOf(array);
+  const extendsLongArray = items.length === 2 && items.some(isLongArray);
+  return extendsLongArray
+    ? concatArrays(opened(items[0]!), opened(items[1]!))
+    : collect(flattened(cursorOf(items)));
+}
+
+function isLongArray(value: Value): boolean {
+  return isArray(value) && countItems(value) > MAX_COPIED_ITEMS;
+}
+
+function opened(item: Value): DwArray {
+  const plain = untag(item);
+  return isArray(plain) ? plain : [item];
 }
 
 export function flattened(outer: Cursor): Cursor {
@@ -109,14 +125,36 @@ export function flattened(outer: Cursor): Cursor {
   };
 }
 
-/** The items from `from` up to, but not including, `until`. A stream is read no further than that. */
-export function sliceItems(array: DwArray, from: number, until: number): DwArray {
-  if (!isStream(array)) return itemsOf(array).slice(Math.max(from, 0), Math.max(until, 0));
-  return derive(array, (cursor) => {
-    let taken = 0;
-    const head = { next: () => (taken++ < until ? cursor.next() : undefined) };
-    return filtered(head, (_, index) => index >= from);
-  });
+/** A part of a stream, which is read no further than its end. */
+class StreamSlice extends Derived {
+  readonly whole: Sequence;
+  readonly from: number;
+  readonly until: number;
+
+  constructor(whole: Sequence, from: number, until: number) {
+    super(() => {
+      const cursor = whole.open();
+      let taken = 0;
+      const head = { next: () => (taken++ < until ? cursor.next() : undefined) };
+      return filtered(head, (_, index) => index >= from);
+    });
+    this.whole = whole;
+    this.from = from;
+    this.until = until;
+  }
+}
+
+/** The items from `start` up to, but not including, `end`. */
+export function sliceItems(array: DwArray, start: number, end: number): DwArray {
+  const from = Math.max(start, 0);
+  const until = Math.max(end, 0);
+  if (!isStream(array)) return sliceOf(array instanceof View ? array : itemsOf(array), from, until);
+  if (!(array instanceof StreamSlice)) return new StreamSlice(array, from, until);
+  // A recursion that drops an item at each step must not pile up slices, or walk the same items each time.
+  const { whole } = array;
+  const fitsInMemory = whole.isHeld || (whole.knownLength ?? Infinity) <= MODERATE_ITEMS;
+  const source = fitsInMemory ? whole.toArray() : whole;
+  return sliceItems(source, array.from + from, Math.min(array.from + until, array.until));
 }
 
 export function forEachItem(array: DwArray, visit: (item: Value, index: number) => void): void {

@@ -1,5 +1,4 @@
 // Calls to the functions that a script declares.
-import type { MaybePromise } from '../../values/maybe-promise.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwFunction, Value } from '../../values/value.ts';
 import { isOfKind, tryCast } from './cast.ts';
@@ -8,8 +7,6 @@ import { refusedCall } from './native.ts';
 import { RuntimeError } from './runtime-error.ts';
 import { typeNameOf } from './type-name.ts';
 import { type DwType, isOfType } from './types.ts';
-
-const MAX_TAIL_CALLS = 100_000_000;
 
 export interface Signature {
   readonly types: readonly (DwType | undefined)[];
@@ -86,47 +83,4 @@ export function overloaded(
     if (!chosen) throw refusedCall(name, args);
     return callValue(bodies[signatures.indexOf(chosen)]!, ...args);
   };
-}
-
-/** What a function returns in place of calling itself last. */
-export class TailCall {
-  readonly args: readonly Value[];
-
-  constructor(args: readonly Value[]) {
-    this.args = args;
-  }
-}
-
-type Step<Result> = ((...args: Value[]) => Result) & Pick<Lambda, 'defaults'>;
-
-function endlessRecursion(): RuntimeError {
-  return new RuntimeError(
-    `A function called itself more than ${MAX_TAIL_CALLS} times`,
-    'StackOverflowException',
-  );
-}
-
-/** Runs tail calls in a loop, so that they need no stack. */
-export function looped(step: Step<Value | TailCall>): Lambda {
-  const lambda: Lambda = (...args) => {
-    let result = step(...args);
-    for (let count = 0; result instanceof TailCall; count++) {
-      if (count === MAX_TAIL_CALLS) throw endlessRecursion();
-      result = step(...result.args);
-    }
-    return result;
-  };
-  return Object.assign(lambda, { defaults: step.defaults });
-}
-
-export function loopedWaiting(step: Step<MaybePromise<Value | TailCall>>): Step<Promise<Value>> {
-  const lambda = async (...args: Value[]): Promise<Value> => {
-    let result = await step(...args);
-    for (let count = 0; result instanceof TailCall; count++) {
-      if (count === MAX_TAIL_CALLS) throw endlessRecursion();
-      result = await step(...result.args);
-    }
-    return result;
-  };
-  return Object.assign(lambda, { defaults: step.defaults });
 }

@@ -3,12 +3,12 @@ import { Binary } from '../../values/binary.ts';
 import { Decimal, isNumber } from '../../values/decimal.ts';
 import { Key, Namespace } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
-import { isArray, itemsOf } from '../../values/sequence.ts';
+import { cursorOf, isArray, itemsOf } from '../../values/sequence.ts';
 import type { Shape } from '../../values/shape.ts';
 import { untag } from '../../values/tagged.ts';
 import { isTemporal } from '../../values/time.ts';
 import { compareTemporals, temporalKey } from '../../values/time-arithmetic.ts';
-import type { Value } from '../../values/value.ts';
+import type { DwArray, Value } from '../../values/value.ts';
 import { tryCoerce } from './coerce.ts';
 import { RuntimeError } from './runtime-error.ts';
 import { typeNameOf } from './type-name.ts';
@@ -43,10 +43,20 @@ export function similar(left: Value, right: Value): boolean {
 /** For two arrays or two objects, whether their parts match. Otherwise `undefined`. */
 function sameStructure(a: Value, b: Value, same: Comparison): boolean | undefined {
   if (a instanceof DwObject && b instanceof DwObject) return sameFields(a, b, same);
-  if (!isArray(a) || !isArray(b)) return undefined;
-  const left = itemsOf(a);
-  const right = itemsOf(b);
-  return left.length === right.length && left.every((item, index) => same(item, right[index]!));
+  return isArray(a) && isArray(b) ? sameItems(a, b, same) : undefined;
+}
+
+/** It stops at the first difference, so `rows == []` reads one row. */
+function sameItems(a: DwArray, b: DwArray, same: Comparison): boolean {
+  if (Array.isArray(a) && Array.isArray(b) && a.length !== b.length) return false;
+  const left = cursorOf(a);
+  const right = cursorOf(b);
+  for (;;) {
+    const item = left.next();
+    const other = right.next();
+    if (item === undefined || other === undefined) return item === other;
+    if (!same(item, other)) return false;
+  }
 }
 
 function sameFields(a: DwObject, b: DwObject, same: Comparison): boolean {

@@ -1,9 +1,10 @@
 // `[head ~ tail]`, to build an array and to take one apart.
-
 import { type Cursor, cursorOf, itemsOf, Sequence } from '../../values/sequence.ts';
 import { StoredSequence } from '../../values/stored-sequence.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { coerce } from './coerce.ts';
+import { StepCounter } from './runaway.ts';
+import { sliceOf, View } from './views.ts';
 
 /** Its tail is computed when it is reached, so the array may be endless. */
 class Linked extends Sequence {
@@ -24,10 +25,12 @@ class Linked extends Sequence {
   protected start(): Cursor {
     let link: Linked | undefined = this;
     let cursor = cursorOf(this.head);
+    const counter = new StepCounter();
     return {
       next() {
         let item = cursor.next();
         while (item === undefined && link) {
+          counter.step();
           const tail: DwArray = link.tail;
           link = tail instanceof Linked ? tail : undefined;
           cursor = cursorOf(link ? link.head : tail);
@@ -36,27 +39,6 @@ class Linked extends Sequence {
         return item;
       },
     };
-  }
-}
-
-/** The end of an array, without a copy. */
-class Suffix extends Sequence {
-  readonly whole: readonly Value[];
-  readonly from: number;
-
-  constructor(whole: readonly Value[], from: number) {
-    super();
-    this.whole = whole;
-    this.from = from;
-  }
-
-  override get knownLength(): number {
-    return this.whole.length - this.from;
-  }
-
-  protected start(): Cursor {
-    let index = this.from;
-    return { next: () => this.whole[index++] };
   }
 }
 
@@ -71,6 +53,7 @@ export function keepsItsItems(array: Sequence): boolean {
 
 export function headAndTail(array: DwArray): [head: Value, tail: DwArray] | undefined {
   if (array instanceof Linked && array.head.length === 1) return [array.head[0]!, array.tail];
-  const { whole, from } = array instanceof Suffix ? array : { whole: itemsOf(array), from: 0 };
-  return from < whole.length ? [whole[from]!, new Suffix(whole, from + 1)] : undefined;
+  const items = array instanceof View ? array : itemsOf(array);
+  const head = cursorOf(items).next();
+  return head === undefined ? undefined : [head, sliceOf(items, 1, Infinity)];
 }

@@ -1,14 +1,18 @@
 // What object literals and patterns need.
 import { Key, Namespace } from '../../values/key.ts';
-import { DwObject, type ObjectBuilder } from '../../values/object.ts';
+import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { isArray } from '../../values/sequence.ts';
+import { Shape } from '../../values/shape.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
 import { filterFields, valueAt } from '../library/fields.ts';
 import { forEachItem } from '../library/streams.ts';
 import { coerce, toText } from './coerce.ts';
+import { concatObjects, isLarge } from './edit-object.ts';
 import { RuntimeError } from './runtime-error.ts';
 import { typeNameOf } from './type-name.ts';
+
+const MAX_SHAPES_OF_ONE_PLACE = 256;
 
 /** `(name): value` */
 export function keyOf(name: Value): string | Key {
@@ -31,16 +35,57 @@ function namespaceOf(value: Value): Namespace {
   return new Namespace(toText(plain.get('prefix') ?? ''), toText(plain.get('uri') ?? null));
 }
 
-/** `{ (value) }` */
-export function spreadInto(builder: ObjectBuilder, value: Value): ObjectBuilder {
-  const plain = untag(value);
-  if (plain instanceof DwObject) builder.addAll(plain);
-  else if (isArray(plain)) forEachItem(plain, (item) => spreadInto(builder, item));
-  else if (plain !== null) {
-    const message = `Expected an object or an array of objects in the brackets, but got ${typeNameOf(plain)}`;
-    throw new RuntimeError(message, 'TypeMismatchException');
+/** Makes `{ (key): value }` for one place in a script. Where the keys are ids, sharing shapes would only cost. */
+export function singleFieldMaker(): (key: string | Key, value: Value) => DwObject {
+  const shapes = new Map<string, Shape>();
+  return (key, value) => {
+    const name = typeof key === 'string' ? key : key.name;
+    const keys = typeof key === 'string' || key.isPlain ? undefined : [key];
+    if (shapes.size < MAX_SHAPES_OF_ONE_PLACE && !shapes.has(name)) shapes.set(name, Shape.of([name]));
+    return new DwObject(shapes.get(name) ?? new Shape([name]), [value], keys);
+  };
+}
+
+/** For a literal with `(value)` in it. In `{ (all), (key): value }`, a large `all` is extended, not copied. */
+export class SpreadingBuilder {
+  private earlier: DwObject | undefined = undefined;
+  private latest = new ObjectBuilder();
+
+  add(key: string | Key, value: Value): void {
+    this.latest.add(key, value);
   }
-  return builder;
+
+  spread(value: Value): void {
+    const plain = untag(value);
+    if (plain instanceof DwObject) this.addAll(plain);
+    else if (isArray(plain)) forEachItem(plain, (item) => this.spread(item));
+    else if (plain !== null) {
+      const message = `Expected an object or an array of objects in the brackets, but got ${typeNameOf(plain)}`;
+      throw new RuntimeError(message, 'TypeMismatchException');
+    }
+  }
+
+  build(): DwObject {
+    const latest = this.latest.build();
+    return this.earlier ? concatObjects(this.earlier, latest) : latest;
+  }
+
+  private addAll(object: DwObject): void {
+    if (this.earlier || !isLarge(object)) {
+      this.latest.addAll(object);
+      return;
+    }
+    const head = this.latest.build();
+    this.earlier = head.size === 0 ? object : concatObjects(head, object);
+    this.latest = new ObjectBuilder();
+  }
+}
+
+/** `{ (value) }` */
+export function spreadObject(value: Value): DwObject {
+  const builder = new SpreadingBuilder();
+  builder.spread(value);
+  return builder.build();
 }
 
 /** For `case {key: value ~ rest}`. */

@@ -10,11 +10,11 @@ import type { DwArray, DwFunction, Value } from '../../values/value.ts';
 import { whole } from '../library/declare.ts';
 import { callOnField, filterFields, valueAt } from '../library/fields.ts';
 import { itemsWhere } from '../library/look-up.ts';
-import { countItems, findItem, forEachItem, sliceItems } from '../library/streams.ts';
+import { countItems, findItem, forEachItem, isStream, sliceItems } from '../library/streams.ts';
 import { toBoolean, tryCoerce } from './coerce.ts';
-import { GrowingArray } from './concat.ts';
 import { Range } from './range.ts';
 import { refusedSelection, selectField, unlessEmpty, wantedOf } from './select.ts';
+import { View } from './views.ts';
 
 const SCANS_BEFORE_KEEPING = 4;
 const MAX_CHEAP_INDEX = 10;
@@ -23,7 +23,8 @@ const scanCounts = new WeakMap<Sequence, number>();
 
 /** A stream is scanned for a position, unless that keeps happening: then it is read once and kept. */
 function forAccessAt(array: DwArray, index: number): DwArray {
-  if (!(array instanceof Sequence) || (index >= 0 && index <= MAX_CHEAP_INDEX)) return array;
+  if (!(array instanceof Sequence) || array instanceof View) return array;
+  if (index >= 0 && index <= MAX_CHEAP_INDEX) return array;
   const scans = (scanCounts.get(array) ?? 0) + 1;
   scanCounts.set(array, scans);
   if (scans <= SCANS_BEFORE_KEEPING && !array.isHeld) return array;
@@ -58,7 +59,7 @@ function itemAt(target: Value, index: number): Value | undefined {
 }
 
 function streamItemAt(array: DwArray, index: number): Value | undefined {
-  if (array instanceof Range || array instanceof GrowingArray) {
+  if (array instanceof Range || array instanceof View) {
     const position = positionIn(array.knownLength, index);
     return position === undefined ? undefined : array.at(position);
   }
@@ -86,7 +87,7 @@ export function positionIn(length: number, index: number): number | undefined {
 
 function slice(target: Value, range: Range): Value | undefined {
   if (isArray(target)) {
-    const isFromStart = range.from >= 0 && range.to >= range.from && !Array.isArray(target);
+    const isFromStart = range.from >= 0 && range.to >= range.from && isStream(target);
     if (isFromStart && findItem(target, (_, index) => index === range.to)) {
       return sliceItems(target, range.from, range.to + 1);
     }

@@ -7,11 +7,11 @@ import { Tagged, untag } from '../../values/tagged.ts';
 import { isTemporal } from '../../values/time.ts';
 import { parseMoment } from '../../values/time-parse.ts';
 import type { DwArray, Value } from '../../values/value.ts';
-import { positionsOf, valueAt } from '../library/fields.ts';
+import { positionsOf, underKey, valueAt } from '../library/fields.ts';
 import { derive, forEachItem, hasNoItems, isStream } from '../library/streams.ts';
 import { toText } from './coerce.ts';
 import { concatenated } from './concat.ts';
-import { GrowingObject } from './edit-object.ts';
+import { GrowingObject } from './growing-object.ts';
 import { RuntimeError } from './runtime-error.ts';
 import { timeField } from './time-fields.ts';
 import { typeNameOf } from './type-name.ts';
@@ -48,7 +48,10 @@ function firstValue(object: DwObject, wanted: Wanted): Value | undefined {
     const first = isFirstOfName ? index : positionsMatching(object, wanted)[0];
     return first === undefined ? undefined : valueAt(object, first);
   }
-  if (object instanceof GrowingObject && object.hasPlainKeys) return object.get(wanted);
+  if (object instanceof GrowingObject) {
+    const value = object.get(wanted);
+    return value === undefined || object.hasPlainKeys ? value : underKey(value, object.qualifiedKey(wanted));
+  }
   const index = object.shape.indexOf(wanted);
   return index < 0 ? undefined : valueAt(object, index);
 }

@@ -31,12 +31,8 @@ interface Visit extends Update {
 type Field = [key: Key, value: Value];
 
 export function updated(target: Value, updates: readonly Update[]): Value {
-  return (
-    visitValue(
-      target,
-      updates.map((update) => ({ ...update, index: 0 })),
-    ) ?? target
-  );
+  const visits = updates.map(({ path, upsert, change }) => ({ path, upsert, change, index: 0 }));
+  return visitValue(target, visits) ?? target;
 }
 
 /** The new value, or `undefined` if nothing changed. Of the cases that end here, the first that holds wins. */
@@ -67,11 +63,13 @@ function positionOf({ name }: UpdateStep, length: number): number | undefined {
 }
 
 function addVisit<Place>(places: Map<Place, Visit[]>, place: Place, visit: Visit): void {
-  places.set(place, [...(places.get(place) ?? []), visit]);
+  const visits = places.get(place);
+  if (visits) visits.push(visit);
+  else places.set(place, [visit]);
 }
 
-function descended(visit: Visit, index: number): Visit {
-  return { ...visit, path: visit.path.slice(1), index };
+function descended({ path, upsert, change }: Visit, index: number): Visit {
+  return { path: path.slice(1), upsert, change, index };
 }
 
 function visitItems(items: readonly Value[], visits: readonly Visit[]): Value | undefined {
@@ -101,19 +99,27 @@ function matchesOf(object: DwObject, step: UpdateStep): number[] {
   return step.kind === 'fields' ? positions : positions.slice(0, 1);
 }
 
-/** The usual update, of one field by its name, which an accumulator takes without being copied. */
-function visitNamedField(object: DwObject, name: string, visit: Visit): DwObject | undefined {
-  const value = object.get(name);
-  if (value === undefined && !visit.upsert) return undefined;
-  const field = visitField(new Key(name), value ?? null, [descended(visit, 0)]);
-  return field && withField(object, name, field[1]);
+function isByName({ path: [step, next] }: Visit): boolean {
+  return typeof step!.name === 'string' && step!.kind !== 'fields' && next?.kind !== 'attribute';
+}
+
+/** The usual update, of fields by their names, which an accumulator takes without being copied. */
+function visitNamedFields(object: DwObject, visits: readonly Visit[]): DwObject | undefined {
+  const places = new Map<string, Visit[]>();
+  for (const visit of visits) {
+    const name = visit.path[0]!.name as string;
+    if (visit.upsert || object.get(name) !== undefined) addVisit(places, name, descended(visit, 0));
+  }
+  let result: DwObject | undefined;
+  for (const [name, here] of places) {
+    const field = visitField(new Key(name), object.get(name) ?? null, here);
+    if (field) result = withField(result ?? object, name, field[1]);
+  }
+  return result;
 }
 
 function visitFields(object: DwObject, visits: readonly Visit[]): DwObject | undefined {
-  const [{ kind, name }, next] = visits[0]!.path as [UpdateStep, UpdateStep?];
-  const isNamed = typeof name === 'string' && kind !== 'fields' && next?.kind !== 'attribute';
-  if (visits.length === 1 && isNamed && hasPlainKeys(object))
-    return visitNamedField(object, name, visits[0]!);
+  if (hasPlainKeys(object) && visits.every(isByName)) return visitNamedFields(object, visits);
   const places = new Map<number | string, Visit[]>();
   const added = new Map<string, Key>();
   for (const visit of visits) {

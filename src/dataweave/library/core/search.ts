@@ -1,8 +1,8 @@
 // Finds an item in an array. One that is searched again and again is a look-up table, and is given an index.
 import type { DwArray, Value } from '../../../values/value.ts';
 import { equals, type HashKey, hashKey } from '../../runtime/compare.ts';
-import { GrowingArray, type SharedItems } from '../../runtime/concat.ts';
 import { Range } from '../../runtime/range.ts';
+import { GrowingArray } from '../../runtime/views.ts';
 import { findItem, forEachItem } from '../streams.ts';
 
 const SEARCHES_BEFORE_INDEXING = 16;
@@ -21,16 +21,19 @@ class Index {
 }
 
 /** The successive values of an accumulator share one index, as they share their items. */
-const indexes = new WeakMap<DwArray | SharedItems, Index>();
+const indexes = new WeakMap<DwArray, Index>();
+
+function isAccumulator(array: DwArray): array is GrowingArray {
+  return array instanceof GrowingArray && array.frontLength === 0;
+}
 
 function indexFor(array: DwArray): Index | undefined {
   if (array instanceof Range || (Array.isArray(array) && array.length <= MAX_SCANNED_ITEMS)) return undefined;
-  const isAccumulator = array instanceof GrowingArray && array.frontLength === 0;
-  const owner = isAccumulator ? array.shared : array;
+  const owner = isAccumulator(array) ? array.back : array;
   const known = indexes.get(owner) ?? new Index();
   if (known.searches++ === 0) indexes.set(owner, known);
   if (known.searches <= SEARCHES_BEFORE_INDEXING) return undefined;
-  if (isAccumulator) {
+  if (isAccumulator(array)) {
     while (known.itemCount < array.backLength) known.add(array.at(known.itemCount));
     return known;
   }
@@ -43,12 +46,16 @@ function indexFor(array: DwArray): Index | undefined {
   return index;
 }
 
+function positionByIndex(index: Index, array: DwArray, wanted: Value): number {
+  const position = index.firstPositions.get(hashKey(wanted));
+  if (!isAccumulator(array)) return position ?? -1;
+  if (position !== undefined && position < array.backLength) return position;
+  return array.last !== undefined && equals(array.last, wanted) ? array.backLength : -1;
+}
+
 export function indexOfItem(array: DwArray, wanted: Value): number {
   const index = indexFor(array);
-  if (index) {
-    const position = index.firstPositions.get(hashKey(wanted)) ?? -1;
-    return array instanceof GrowingArray && position >= array.knownLength ? -1 : position;
-  }
+  if (index) return positionByIndex(index, array, wanted);
   if (typeof wanted !== 'string' || !Array.isArray(array)) {
     return findItem(array, (item) => equals(item, wanted))?.index ?? -1;
   }

@@ -1,0 +1,32 @@
+// Refuses a recursion that has no end, where no stack would overflow to stop it.
+import { onDemand } from '../../values/on-demand.ts';
+import { RuntimeError } from './runtime-error.ts';
+
+const MAX_STEPS = 10_000_000;
+const STEPS_BETWEEN_MEMORY_CHECKS = 4096;
+const MAX_HEAP_SHARE = 2 / 3;
+
+const v8 = onDemand<typeof import('node:v8')>('node:v8');
+
+export function endlessRecursion(reason: string): RuntimeError {
+  return new RuntimeError(`${reason}. Does it have an end?`, 'StackOverflowException');
+}
+
+/** Counts the steps of one recursion, and watches the memory that it takes. */
+export class StepCounter {
+  private count = 0;
+  private heapAtStart: number | undefined = undefined;
+
+  step(): void {
+    if (++this.count > MAX_STEPS) throw endlessRecursion(`A recursion may take at most ${MAX_STEPS} steps`);
+    if (this.count % STEPS_BETWEEN_MEMORY_CHECKS === 0) this.checkMemory();
+  }
+
+  private checkMemory(): void {
+    const { used_heap_size: used, heap_size_limit: limit } = v8().getHeapStatistics();
+    this.heapAtStart ??= used;
+    if (used - this.heapAtStart < limit * MAX_HEAP_SHARE) return;
+    const megabytes = Math.round((limit * MAX_HEAP_SHARE) / 2 ** 20);
+    throw endlessRecursion(`A recursion may take at most ${megabytes} MiB, which is two thirds of the heap`);
+  }
+}
