@@ -6,13 +6,12 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { muleXml } from '../test/support/mule-xml.mjs';
 import { freePort } from '../test/support/servers/process.mjs';
-import { CLI, median, report, startNode } from './measure.mjs';
+import { CLI, cpuSecondsOf, median, report, startNode } from './measure.mjs';
 import { functionNode, hasNodeRed, nodeRedArgs } from './support/node-red.mjs';
 
 const ORDER = `{"id":"1042","customer":"Ada Lovelace","email":"ada@example.com","country":"GB","status":"paid","qty":3,"price":19.99,"created":"2024-03-01T10:00:00Z"}`;
 const REQUEST = `POST /orders HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: ${ORDER.length}\r\n\r\n${ORDER}`;
 const CONNECTIONS = 32;
-const TICKS_PER_SECOND = 100;
 
 export const APP = muleXml(`
   <http:listener-config name="in"><http:listener-connection host="127.0.0.1" port="\${PORT}"/></http:listener-config>
@@ -52,11 +51,6 @@ async function load(port, seconds) {
   return count;
 }
 
-function cpuSeconds(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
-}
-
 function residentMiB(pid) {
   return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 }
@@ -81,9 +75,9 @@ export async function measureServer(args, seconds) {
     await setTimeout(2000);
     const idle = residentMiB(child.pid);
     await load(port, 1);
-    const before = cpuSeconds(child.pid);
+    const before = cpuSecondsOf(child.pid);
     const requests = await load(port, seconds);
-    return { startUp, idle, perRequest: ((cpuSeconds(child.pid) - before) / requests) * 1e6 };
+    return { startUp, idle, perRequest: ((cpuSecondsOf(child.pid) - before) / requests) * 1e6 };
   } finally {
     child.kill();
     await usage;

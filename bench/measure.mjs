@@ -1,6 +1,7 @@
 // What every benchmark shares. A benchmark is a file here that exports `async function run({ folder, quick })`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
@@ -36,6 +37,24 @@ export async function measureNode(args, { runs = 3, before, ...options } = {}) {
   return Object.fromEntries(
     ['cpu', 'wall', 'rss'].map((key) => [key, median(usages.map((usage) => usage[key]))]),
   );
+}
+
+/** The CPU time so far of a running process, over all its threads. Linux only. */
+export function cpuSecondsOf(pid) {
+  const nanoseconds = readdirSync(`/proc/${pid}/task`).map((thread) =>
+    Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8'), 10),
+  );
+  return nanoseconds.reduce((sum, each) => sum + each) / 1e9;
+}
+
+/** For a ceiling that does not sync: a disk in memory leaves out what syncing the state would cost Hinny. */
+export async function inMemoryFolder(otherwise, work) {
+  const folder = mkdtempSync(join(existsSync('/dev/shm') ? '/dev/shm' : otherwise, 'hinny-bench-'));
+  try {
+    await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 export function median(numbers) {
