@@ -6,7 +6,7 @@ import { APP_OPTIONS, logLevelOf, onlyApp, projectOptionsOf } from './app-option
 import { consoleFor, tracesFor } from './observers.ts';
 import { RunOutput } from './run-output.ts';
 import { formatSummary } from './run-summary.ts';
-import { tuneEngineForShortRun } from './tune-engine.ts';
+import { tuneEngineFor } from './tune-engine.ts';
 import { UsageError } from './usage-error.ts';
 
 const OPTIONS = {
@@ -37,10 +37,10 @@ export async function run(args: string[]): Promise<number> {
 
   if (values.once && values.watch) throw new UsageError('--once and --watch do not go together');
 
-  if (values.once) tuneEngineForShortRun();
   const sources = new Set<string>();
   const load = (): Promise<App> => loadApp(path, options, { onRead: (file) => sources.add(file) });
   const supervisor = new Supervisor(await load(), load);
+  tuneEngineFor(supervisor.app.runtime);
   const output = new RunOutput(format);
   supervisor.follow((app) => output.attach(app));
   for (const observer of observers) supervisor.follow((app) => observer.watch(app));

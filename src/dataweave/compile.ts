@@ -85,6 +85,7 @@ export class CompiledScript implements Script {
   run(bindings: Bindings): MaybePromise<Data> {
     return this.finished(bindings, (data, inputs) => {
       if (!this.outputType && (this.entry.isBareInput || data instanceof Content)) return data;
+      if (!this.outputType && typeof data === 'string' && !inputs.typesRead) return data;
       const { value, writer } = this.unwritten(data, inputs);
       return writeToData(writer, value);
     });

@@ -13,6 +13,8 @@ export interface Source {
   stop(): MaybePromise<void>;
   /** For schedulers and polls: runs once, now. It reports its own failures, and does not reject. */
   fire?(): Promise<void>;
+  /** Set if a caller waits for each event's answer. */
+  readonly answersCallers?: boolean;
   /** Set for a one-way Mule 3 endpoint, whose failed messages Mule would deliver again. */
   readonly redelivers?: boolean;
   /** Where a Mule 3 endpoint listens, as `MULE_REPLYTO` spells it. */

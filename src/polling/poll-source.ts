@@ -34,7 +34,7 @@ export interface LazyItem extends ItemIdentity {
    * Resolves to `undefined` if the item has gone or is not ready. A connectivity error pauses the source;
    * any other is logged once, and the item is left for a later poll.
    */
-  open(): Promise<Message | undefined>;
+  open(): MaybePromise<Message | undefined>;
 }
 
 export type PollItem = WholeItem | LazyItem;

@@ -45,6 +45,7 @@ export interface ListenerBehaviour {
 }
 
 export class Listener implements Source, Endpoint {
+  readonly answersCallers = true;
   readonly cors: Cors | undefined;
   private readonly server: HttpServer;
   private readonly behaviour: ListenerBehaviour;

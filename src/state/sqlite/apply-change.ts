@@ -4,58 +4,60 @@ import { type Blob, bufferOf, type Connection, type Parameter } from './connecti
 
 /** Whether the change can refuse its commit. */
 export function isConditional(change: Change): boolean {
-  return change.kind === 'ack' || change.kind === 'expect' || change.kind === 'hold';
+  if (change.kind === 'hold') return change.lease.lost.aborted;
+  return change.kind === 'ack' || change.kind === 'expect';
 }
 
-type QueueChange = Extract<Change, { kind: 'enqueue' | 'ack' }>;
+type RowChange = Extract<Change, { kind: 'put' | 'enqueue' | 'ack' }>;
 
 /** Each length of a run has a prepared statement of its own. */
 const LONGEST_RUN = 32;
 
-/** A call to the driver costs more than a row does, so a run of changes to queues shares one statement. */
+/** A call to the driver costs more than a row does, so a run of like changes shares one statement. */
 export function applyChanges(connection: Connection, changes: readonly Change[], now: number): void {
   for (let start = 0, end = 1; start < changes.length; start = end++) {
     const change = changes[start]!;
-    if (change.kind === 'enqueue' || change.kind === 'ack') {
+    if (change.kind === 'put' || change.kind === 'enqueue' || change.kind === 'ack') {
       while (end - start < LONGEST_RUN && changes[end]?.kind === change.kind) end++;
-      applyRun(connection, changes.slice(start, end) as QueueChange[]);
-    } else applyChange(connection, change, now);
+      applyRun(connection, changes.slice(start, end) as RowChange[], now);
+    } else applyChange(connection, change);
   }
 }
 
-function applyRun(connection: Connection, run: readonly QueueChange[]): void {
+function applyRun(connection: Connection, run: readonly RowChange[], now: number): void {
   const first = run[0]!;
   const parameters: Parameter[] = [];
-  for (const change of run) {
-    if (change.kind === 'ack') parameters.push(change.claim.id);
-    else parameters.push(change.queue, bufferOf(change.value));
-  }
-  if (first.kind === 'enqueue') {
-    connection.run(
-      `INSERT INTO queue_items (queue, value) VALUES (?, ?)${', (?, ?)'.repeat(run.length - 1)}`,
-      ...parameters,
-    );
-    return;
-  }
-  const removed = connection.run(
-    `DELETE FROM queue_items WHERE id IN (?${', ?'.repeat(run.length - 1)})`,
-    ...parameters,
-  );
-  if (removed < run.length) throw conflictOver(first);
+  for (const change of run) parameters.push(...parametersOf(change, now));
+  const changed = connection.run(statementFor(first.kind, run.length), ...parameters);
+  if (first.kind === 'ack' && changed < run.length) throw conflictOver(first);
 }
 
-function applyChange(connection: Connection, change: Exclude<Change, QueueChange>, now: number): void {
+function statementFor(kind: RowChange['kind'], rows: number): string {
+  const each = (row: string): string => row + `, ${row}`.repeat(rows - 1);
+  switch (kind) {
+    case 'put':
+      return `INSERT INTO entries VALUES ${each('(?, ?, ?, ?)')}
+              ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = excluded.updated_at`;
+    case 'enqueue':
+      return `INSERT INTO queue_items (queue, value) VALUES ${each('(?, ?)')}`;
+    case 'ack':
+      return `DELETE FROM queue_items WHERE id IN (${each('?')})`;
+  }
+}
+
+function parametersOf(change: RowChange, now: number): Parameter[] {
   switch (change.kind) {
     case 'put':
-      connection.run(
-        `INSERT INTO entries VALUES (?, ?, ?, ?)
-         ON CONFLICT DO UPDATE SET value = excluded.value, updated_at = excluded.updated_at`,
-        change.space,
-        Buffer.from(change.key),
-        bufferOf(change.value),
-        change.updatedAt ?? now,
-      );
-      return;
+      return [change.space, Buffer.from(change.key), bufferOf(change.value), change.updatedAt ?? now];
+    case 'enqueue':
+      return [change.queue, bufferOf(change.value)];
+    case 'ack':
+      return [change.claim.id];
+  }
+}
+
+function applyChange(connection: Connection, change: Exclude<Change, RowChange>): void {
+  switch (change.kind) {
     case 'remove':
       connection.run(
         'DELETE FROM entries WHERE space = ? AND key = ?',

@@ -1,5 +1,6 @@
 import type { PlatformPath } from 'node:path';
 import type { Binary } from '../../../values/binary.ts';
+import type { MaybePromise } from '../../../values/maybe-promise.ts';
 import type { FileErrors } from './errors.ts';
 
 /** A file or folder. For a link it describes the target. Times are in milliseconds since the epoch. */
@@ -39,10 +40,12 @@ export interface FileSystem {
   readonly paths: PlatformPath;
   readonly errors: FileErrors;
   /** `undefined` if there is nothing at the path. */
-  stat(path: string): Promise<FileEntry | undefined>;
+  stat(path: string): MaybePromise<FileEntry | undefined>;
   list(folder: string, options: ListOptions): Promise<FileEntry[]>;
   /** The content outlives the file: it can still be read after a move or a delete. */
-  read(path: string): Promise<Binary>;
+  read(path: string): MaybePromise<Binary>;
+  /** `undefined` if the file has changed since it was listed, or changes while it is read. */
+  readUnchanged(listed: FileEntry): MaybePromise<Binary | undefined>;
   /** Writes in place, and syncs where it can. The file takes the permissions of `like`. */
   write(path: string, content: Binary, like?: FileEntry): Promise<void>;
   /** Creates the file if need be. After a failure it takes back what it wrote, where it can. */
@@ -71,6 +74,12 @@ export function versionOf({ size, modified }: FileEntry): string {
 /** As `versionOf`, and also tells a local file from another that took its name, size and time. */
 export function identityOf(entry: FileEntry): string {
   return entry.local ? `${versionOf(entry)}:${entry.local.inode}` : versionOf(entry);
+}
+
+export function isUnchanged(listed: FileEntry, now: FileEntry | undefined): boolean {
+  return (
+    now?.size === listed.size && now.modified === listed.modified && now.local?.inode === listed.local?.inode
+  );
 }
 
 export function kindOf(stats: { isFile(): boolean; isDirectory(): boolean }): FileEntry['kind'] {

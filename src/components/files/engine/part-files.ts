@@ -10,12 +10,13 @@ const ABANDONED_AFTER_MS = 24 * 3_600_000;
 const HOST = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
 /** In a container, each run has the same process id. */
 const RUN = randomBytes(4).toString('hex');
+const OWN_PREFIX = `.hinny-${HOST}-${process.pid}-${RUN}-`;
 let count = 0;
 /** This run's parts that could not be removed when their write failed. */
 const strays = new Set<string>();
 
-export function newPartName(): string {
-  return `.hinny-${HOST}-${process.pid}-${RUN}-${++count}.part`;
+export function newPartPath({ paths: { sep } }: Pick<FileSystem, 'paths'>, folder: string): string {
+  return `${folder.endsWith(sep) ? folder : folder + sep}${OWN_PREFIX}${++count}.part`;
 }
 
 export function isPartName(name: string): boolean {

@@ -1,7 +1,7 @@
 import type { Binary } from '../../../values/binary.ts';
 import { type FileError, isFault } from './errors.ts';
 import type { FileEntry } from './file-system.ts';
-import { discardPart, newPartName, sweepParts } from './part-files.ts';
+import { discardPart, newPartPath, sweepParts } from './part-files.ts';
 import type { Volume } from './volume.ts';
 
 export const WRITE_MODES = ['OVERWRITE', 'APPEND', 'CREATE_NEW'] as const;
@@ -75,7 +75,7 @@ async function writeWhole(
   const label = volume.label(folder);
   const { swept, writtenInPlace } = volume.runtime.service(WrittenFolders);
   if (writtenInPlace.has(label)) return fs.write(target, content);
-  const part = fs.paths.join(folder, newPartName());
+  const part = newPartPath(fs, folder);
   try {
     if (isFirstTime(swept, label)) await sweepParts(fs, folder);
     await fs.write(part, content, existing);

@@ -8,10 +8,10 @@ import type {
   PollContext,
   PollSource,
 } from '../../../polling/poll-source.ts';
-import { type Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
-import type { MaybePromise } from '../../../values/maybe-promise.ts';
+import type { Binary } from '../../../values/binary.ts';
+import { andThen, attempt, type MaybePromise } from '../../../values/maybe-promise.ts';
 import { isFault } from '../engine/errors.ts';
-import { type FileEntry, identityOf, versionOf } from '../engine/file-system.ts';
+import { type FileEntry, identityOf, isUnchanged, versionOf } from '../engine/file-system.ts';
 import { parseInstant } from '../engine/instant.ts';
 import { byPath } from '../engine/list.ts';
 import { createdTime, type Matcher } from '../engine/matcher.ts';
@@ -142,10 +142,11 @@ export class FolderSource implements PollSource {
   }
 
   private itemFor(watch: Watch, entry: FileEntry): LazyItem {
-    const open = async (): Promise<Message | undefined> => {
-      const content = await readIfUnchanged(watch.volume, entry);
-      return content && this.settings.message(watch, entry, content);
-    };
+    const open: LazyItem['open'] = () =>
+      andThen(
+        readListed(watch.volume, entry),
+        (bytes) => bytes && this.settings.message(watch, entry, bytes),
+      );
     return { id: entry.path, version: identityOf(entry), ledgerValue: this.ledgerValueOf(entry), open };
   }
 }
@@ -155,20 +156,13 @@ function absentFrom(present: readonly string[], paths: Iterable<string>): string
   return [...paths].filter((path) => !found.has(path));
 }
 
-/** A file that has changed since it was listed, or while it was read, is left for a later poll. */
-async function readIfUnchanged({ fs }: Volume, entry: FileEntry): Promise<Binary | undefined> {
-  if (entry.size > IN_MEMORY_BYTES && !isSameFile(entry, await fs.stat(entry.path))) return undefined;
-  try {
-    const content = await fs.read(entry.path);
-    return isSameFile(entry, await fs.stat(entry.path)) ? content : undefined;
-  } catch (error) {
-    if (isFault(error, 'missing', 'refused') && !(await fs.stat(entry.path))) return undefined;
-    throw error;
-  }
-}
-
-function isSameFile(listed: FileEntry, now: FileEntry | undefined): boolean {
-  return (
-    now?.size === listed.size && now.modified === listed.modified && now.local?.inode === listed.local?.inode
+/** A file that has changed or gone since it was listed is left for a later poll. */
+function readListed({ fs }: Volume, entry: FileEntry): MaybePromise<Binary | undefined> {
+  return attempt(
+    () => fs.readUnchanged(entry),
+    async (error) => {
+      if (isFault(error, 'connection') || isUnchanged(entry, await fs.stat(entry.path))) throw error;
+      return undefined;
+    },
   );
 }

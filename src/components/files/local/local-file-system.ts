@@ -3,10 +3,10 @@ import paths from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { Runtime } from '../../../engine/runtime.ts';
 import { type Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
-import type { FileEntry, FileSystem, ListOptions } from '../engine/file-system.ts';
-import { kindOf } from '../engine/file-system.ts';
+import { andThen, attempt } from '../../../values/maybe-promise.ts';
+import { type FileEntry, type FileSystem, kindOf, type ListOptions } from '../engine/file-system.ts';
 import { isPartName } from '../engine/part-files.ts';
-import { readContent, writeContent } from './content.ts';
+import { readContent, readUnchangedContent, writeContent } from './content.ts';
 import { FILE_ERRORS, localError } from './faults.ts';
 import { Syncing, sync } from './syncing.ts';
 
@@ -23,14 +23,15 @@ export class LocalFileSystem implements FileSystem {
   readonly address = '';
   readonly paths = paths;
   readonly errors = FILE_ERRORS;
+  readonly readNow: (path: string) => Binary = this.read;
   private readonly syncing: Syncing;
 
   constructor(runtime: Runtime) {
     this.syncing = new Syncing(runtime);
   }
 
-  async stat(path: string): Promise<FileEntry | undefined> {
-    return entryAt(path, paths.basename(path));
+  stat(path: string): FileEntry | undefined {
+    return entryAt(path);
   }
 
   async list(folder: string, { wanted, report }: ListOptions): Promise<FileEntry[]> {
@@ -53,11 +54,7 @@ export class LocalFileSystem implements FileSystem {
     return entries;
   }
 
-  async read(path: string): Promise<Binary> {
-    return this.readNow(path);
-  }
-
-  readNow(path: string): Binary {
+  read(path: string): Binary {
     try {
       return readContent(path);
     } catch (error) {
@@ -65,19 +62,28 @@ export class LocalFileSystem implements FileSystem {
     }
   }
 
-  write(path: string, content: Binary, like?: FileEntry): Promise<void> {
-    return explained(`write ${path}`, async () => {
+  readUnchanged(listed: FileEntry): Binary | undefined {
+    try {
+      return readUnchangedContent(listed);
+    } catch (error) {
+      throw localError(error, `read ${listed.path}`);
+    }
+  }
+
+  async write(path: string, content: Binary, like?: FileEntry): Promise<void> {
+    try {
       // Renaming over a file must not get round its permissions.
       if (like) fs.accessSync(like.path, fs.constants.W_OK);
       const descriptor = fs.openSync(path, 'w', like?.mode);
       try {
         if (like) copyPermissions(descriptor, like);
-        await writeContent(descriptor, content);
-        await sync(descriptor);
+        await andThen(writeContent(descriptor, content), () => sync(descriptor));
       } finally {
         fs.closeSync(descriptor);
       }
-    });
+    } catch (error) {
+      throw localError(error, `write ${path}`);
+    }
   }
 
   append(path: string, content: Binary): Promise<void> {
@@ -138,15 +144,12 @@ export class LocalFileSystem implements FileSystem {
   }
 }
 
-async function explained<T>(action: string, work: () => T | Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw localError(error, action);
-  }
+function explained<T>(action: string, work: () => T | Promise<T>): Promise<T> {
+  const explain = (error: unknown): Promise<never> => Promise.reject(localError(error, action));
+  return Promise.resolve(attempt(work, explain));
 }
 
-function entryAt(path: string, name: string): FileEntry | undefined {
+function entryAt(path: string, name?: string): FileEntry | undefined {
   let own: fs.Stats | undefined;
   try {
     own = fs.lstatSync(path, UNLESS_MISSING);
@@ -158,7 +161,7 @@ function entryAt(path: string, name: string): FileEntry | undefined {
   const stats = isLink && fs.existsSync(path) ? (fs.statSync(path, UNLESS_MISSING) ?? own) : own;
   return {
     path,
-    name,
+    name: name ?? paths.basename(path),
     kind: kindOf(stats),
     isLink,
     size: stats.size,

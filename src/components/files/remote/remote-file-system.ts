@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Binary } from '../../../values/binary.ts';
+import { type Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
 import { type FileErrors, isFault } from '../engine/errors.ts';
-import type { FileEntry, FileSystem, ListOptions } from '../engine/file-system.ts';
-import { newPartName } from '../engine/part-files.ts';
+import { type FileEntry, type FileSystem, isUnchanged, type ListOptions } from '../engine/file-system.ts';
+import { newPartPath } from '../engine/part-files.ts';
 import type { Pool, Pooled } from './pool.ts';
 
 type Primitive =
@@ -47,7 +47,7 @@ export class RemoteFileSystem implements FileSystem {
   }
 
   stat(path: string): Promise<FileEntry | undefined> {
-    return this.pool.use(true, (session) => session.stat(path));
+    return this.pool.use(true, async (session) => session.stat(path));
   }
 
   list(folder: string, options: ListOptions): Promise<FileEntry[]> {
@@ -55,7 +55,17 @@ export class RemoteFileSystem implements FileSystem {
   }
 
   read(path: string): Promise<Binary> {
-    return this.pool.use(true, (session) => session.read(path));
+    return this.pool.use(true, async (session) => session.read(path));
+  }
+
+  readUnchanged(listed: FileEntry): Promise<Binary | undefined> {
+    return this.pool.use(true, async (session) => {
+      const holdsStill = async (): Promise<boolean> => isUnchanged(listed, await session.stat(listed.path));
+      // An extra look costs less than a long download in vain.
+      if (listed.size > IN_MEMORY_BYTES && !(await holdsStill())) return undefined;
+      const content = await session.read(listed.path);
+      return (await holdsStill()) ? content : undefined;
+    });
   }
 
   write(path: string, content: Binary, like?: FileEntry): Promise<void> {
@@ -97,7 +107,7 @@ export class RemoteFileSystem implements FileSystem {
 
 /** For a server that will not rename onto a file. The old file is kept until the new one is in place. */
 async function replaceInSteps(session: Session, from: string, to: string): Promise<void> {
-  const aside = posix.join(posix.dirname(to), newPartName());
+  const aside = newPartPath({ paths: posix }, posix.dirname(to));
   await session.rename(to, aside, false);
   try {
     await session.rename(from, to, false);
