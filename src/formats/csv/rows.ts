@@ -1,11 +1,14 @@
 import { cached } from '../../values/patterns/cache.ts';
 import type { Input } from '../io/input.ts';
+import { put } from '../io/put.ts';
 import { Window } from '../io/window.ts';
+import { bytesBeforeMark, firstStop, repeated } from '../io/words.ts';
 import type { Dialect } from './dialect.ts';
 
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
+const ABOVE_LINE_ENDS = repeated(CR + 1);
 const DRIVE = /^[a-z]:\\$/i;
 
 const NO_COLUMNS = new Uint8Array(0);
@@ -35,6 +38,10 @@ export class RowScanner extends Window {
   /** The separator's byte, or -1 if it takes several. */
   private readonly separatorByte: number;
   private readonly stops: Uint8Array;
+  /** The first byte of each of the dialect's characters, `repeated`. */
+  private readonly separators: number;
+  private readonly quotes: number;
+  private readonly escapes: number;
   private width = 0;
   private sawQuote = false;
   private sawEscape = false;
@@ -47,6 +54,9 @@ export class RowScanner extends Window {
     this.quote = asLatin1(dialect.quote);
     this.escape = asLatin1(dialect.escape);
     this.separatorByte = this.separator.length === 1 ? this.separator.charCodeAt(0) : -1;
+    this.separators = repeated(this.separator.charCodeAt(0));
+    this.quotes = repeated(this.quote.charCodeAt(0) || 0);
+    this.escapes = repeated(this.escape.charCodeAt(0) || 0);
     this.stops = stopsAt(`\0\n\r${this.separator}${this.quote}${this.escape}`);
   }
 
@@ -86,7 +96,7 @@ export class RowScanner extends Window {
 
   /** `undefined` if the window ends too soon to tell where the row does. */
   private row(unread: Uint8Array): string[] | undefined {
-    const { bytes, latin1, stops, separatorByte } = this;
+    const { bytes, view, separatorByte, separators, quotes, escapes } = this;
     const fields = new Array<string>(this.width);
     let count = 0;
     let { position } = this;
@@ -94,20 +104,25 @@ export class RowScanner extends Window {
     this.sawEscape = false;
     for (;;) {
       const start = position;
-      let byte = bytes[position]!;
-      while (stops[byte] === 0) byte = bytes[++position]!;
+      let stop = 0;
+      for (position -= 4; stop === 0; ) {
+        position += 4;
+        stop = firstStop(view.getInt32(position, true), ABOVE_LINE_ENDS, separators, quotes, escapes);
+      }
+      position += bytesBeforeMark(stop);
+      const byte = view.getUint8(position);
       const isSeparator = byte === separatorByte && position < this.end;
       if (isSeparator || byte === LF || byte === CR) {
         const isUnread =
           count < unread.length && unread[count] === 1 && position > start && bytes[start]! > SPACE;
-        fields[count++] = isUnread ? UNREAD : latin1.slice(start, position);
+        put(fields, count++, isUnread ? UNREAD : this.ascii(start, position));
         if (!isSeparator) break;
         position++;
         continue;
       }
       const field = this.unusualField(start);
       if (field === undefined) return undefined;
-      fields[count++] = field;
+      put(fields, count++, field);
       position = this.position;
       if (position >= this.end || bytes[position] === LF || bytes[position] === CR) break;
       position += this.separator.length;

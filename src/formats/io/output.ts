@@ -1,6 +1,8 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { ByteSink } from '../../values/binary.ts';
 import { canEncode, encoderFor, isUnicodeCharset, isUtf8Charset } from '../../values/charset.ts';
+import type { Phrase } from './phrase.ts';
+import { viewOf } from './words.ts';
 
 const FIRST_BYTES = 1 << 10;
 const FULL_BYTES = 1 << 16;
@@ -10,23 +12,6 @@ export const SHORT_TEXT = 96;
 
 /** A format's own spelling of a character that the charset lacks. */
 export type CharacterEscape = (character: string) => string;
-
-/** A short text that is written often, such as a key, encoded once so that it is copied four bytes at a time. */
-export class Phrase {
-  readonly length: number;
-  readonly words: number[] = [];
-
-  constructor(text: string) {
-    this.length = Buffer.byteLength(text);
-    const padded = Buffer.allocUnsafe(this.length + 3).fill(0);
-    padded.write(text);
-    for (let at = 0; at < this.length; at += 4) this.words.push(padded.readInt32LE(at));
-  }
-}
-
-function viewOf(bytes: Buffer): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-}
 
 /** The buffer that writers fill, in UTF-8. They may write to `bytes` directly, after `reserve`. */
 export class Output {
@@ -71,25 +56,25 @@ export class Output {
     const count = text.length;
     if (count > SHORT_TEXT) return false;
     this.reserve(count * 3 + 2);
-    const { bytes } = this;
+    const { view } = this;
     let { position } = this;
-    if (quote !== 0) bytes[position++] = quote;
+    if (quote !== 0) view.setUint8(position++, quote);
     for (let index = 0; index < count; index++) {
       const code = text.charCodeAt(index);
       if (code < 0x80) {
         if (special[code] !== 0) return false;
-        bytes[position++] = code;
+        view.setUint8(position++, code);
       } else if (code < 0x800) {
-        bytes[position++] = 0xc0 | (code >> 6);
-        bytes[position++] = 0x80 | (code & 0x3f);
+        view.setUint8(position++, 0xc0 | (code >> 6));
+        view.setUint8(position++, 0x80 | (code & 0x3f));
       } else {
         if (code >= 0xd800) return false;
-        bytes[position++] = 0xe0 | (code >> 12);
-        bytes[position++] = 0x80 | ((code >> 6) & 0x3f);
-        bytes[position++] = 0x80 | (code & 0x3f);
+        view.setUint8(position++, 0xe0 | (code >> 12));
+        view.setUint8(position++, 0x80 | ((code >> 6) & 0x3f));
+        view.setUint8(position++, 0x80 | (code & 0x3f));
       }
     }
-    if (quote !== 0) bytes[position++] = quote;
+    if (quote !== 0) view.setUint8(position++, quote);
     this.position = position;
     return true;
   }

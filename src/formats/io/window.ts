@@ -1,8 +1,17 @@
 import { MAX_RECORD_BYTES } from '../limits.ts';
 import type { Input } from './input.ts';
+import type { Phrase } from './phrase.ts';
+import { viewOf } from './words.ts';
 
 export const WINDOW_BYTES: number = 1 << 16;
 const MARGIN_BYTES = 1 << 11;
+/** Room for the zero, and for the rest of a word that starts there. */
+const PADDING_BYTES = 4;
+
+/** Codes, such as countries and flags, come again and again. Each is made once, and found by its bytes. */
+const CODE_SLOT_BITS = 10;
+const codeWords = new Int32Array(1 << CODE_SLOT_BITS);
+const codes = new Array<string>(1 << CODE_SLOT_BITS).fill('');
 
 /**
  * The part of an input that a reader is working on. Readers scan `bytes`, and cut ASCII text out of
@@ -12,6 +21,7 @@ const MARGIN_BYTES = 1 << 11;
 export class Window {
   readonly input: Input;
   bytes: Buffer;
+  view: DataView;
   /** The same bytes, one character each. */
   latin1 = '';
   /** Where `bytes` starts in the input. */
@@ -23,14 +33,15 @@ export class Window {
 
   constructor(input: Input, offset: number, size: number = WINDOW_BYTES) {
     this.input = input;
-    this.bytes = Buffer.allocUnsafe(Math.min(size, input.bytes.length - offset) + 1);
+    this.bytes = Buffer.allocUnsafe(Math.min(size, input.bytes.length - offset) + PADDING_BYTES);
+    this.view = viewOf(this.bytes);
     this.moveTo(offset);
   }
 
   moveTo(offset: number): void {
     const { bytes, input } = this;
     this.offset = offset;
-    this.end = input.bytes.copyInto(bytes.subarray(0, bytes.length - 1), offset);
+    this.end = input.bytes.copyInto(bytes.subarray(0, bytes.length - PADDING_BYTES), offset);
     this.isLast = offset + this.end >= input.bytes.length;
     bytes[this.end] = 0;
     this.latin1 = bytes.toString('latin1', 0, this.end);
@@ -52,9 +63,35 @@ export class Window {
         throw this.input.errorAt(this.offset, problem);
       }
       const rest = this.input.bytes.length - this.offset;
-      this.bytes = Buffer.allocUnsafe(Math.min(Math.max(this.end, 1) * 4, rest) + 1);
+      this.bytes = Buffer.allocUnsafe(Math.min(Math.max(this.end, 1) * 4, rest) + PADDING_BYTES);
+      this.view = viewOf(this.bytes);
     }
     this.moveTo(this.offset + position);
+  }
+
+  /** Moves past the phrase, if it comes next. It must hold no zero. */
+  skipPhrase({ length, words, lastMask }: Phrase): boolean {
+    const { view, position } = this;
+    const last = words.length - 1;
+    for (let index = 0; index < last; index++) {
+      if (view.getInt32(position + index * 4, true) !== words[index]) return false;
+    }
+    if ((view.getInt32(position + last * 4, true) & lastMask) !== words[last]) return false;
+    this.position = position + length;
+    return true;
+  }
+
+  /** Text that is all ASCII, with no zero. */
+  ascii(start: number, end: number): string {
+    const length = end - start;
+    if (length > 4 || length === 0) return this.latin1.slice(start, end);
+    const word = this.view.getInt32(start, true) << (32 - 8 * length);
+    const slot = Math.imul(word ^ (word >>> 15), 0x9e3779b1) >>> (32 - CODE_SLOT_BITS);
+    if (codeWords[slot] !== word) {
+      codeWords[slot] = word;
+      codes[slot] = this.latin1.slice(start, end);
+    }
+    return codes[slot]!;
   }
 
   /** Text that may hold more than ASCII. */

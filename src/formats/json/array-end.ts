@@ -1,7 +1,10 @@
 import type { Input } from '../io/input.ts';
 import { WINDOW_BYTES } from '../io/window.ts';
-import { BACKSLASH, CLOSE_ARRAY, OPEN_ARRAY, QUOTE } from './scanner.ts';
-import { bytesEqualTo, isOddCount } from './words.ts';
+import { bytesEqualTo, isOddCount, repeated } from '../io/words.ts';
+import { BACKSLASH, BACKSLASHES, CLOSE_ARRAY, OPEN_ARRAY, QUOTE, QUOTES } from './scanner.ts';
+
+const OPENINGS = repeated(OPEN_ARRAY);
+const CLOSINGS = repeated(CLOSE_ARRAY);
 
 /** Matches brackets and nothing more: what lies between them is checked when it is read. */
 export function endOfArray(input: Input, start: number): number {
@@ -38,9 +41,9 @@ class BracketMatcher {
     let index = start;
     for (; index < end; index++) {
       const word = words[index]!;
-      if (bytesEqualTo(word, OPEN_ARRAY) | bytesEqualTo(word, CLOSE_ARRAY) | bytesEqualTo(word, BACKSLASH))
+      if (bytesEqualTo(word, OPENINGS) | bytesEqualTo(word, CLOSINGS) | bytesEqualTo(word, BACKSLASHES))
         break;
-      quotes ^= bytesEqualTo(word, QUOTE);
+      quotes ^= bytesEqualTo(word, QUOTES);
     }
     if (isOddCount(quotes)) this.isInString = !this.isInString;
     return index;

@@ -1,5 +1,6 @@
 import type { FieldNames } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
+import type { Phrase } from '../io/phrase.ts';
 
 /** Keys can come from data, so only so many are remembered. */
 const MAX_NODES = 20_000;
@@ -14,8 +15,8 @@ let root: KeyNode | undefined;
 export class KeyNode {
   readonly parent: KeyNode | undefined;
   readonly name: string;
-  /** The key as JSON spells it, in quotes. */
-  readonly spelling: Uint8Array;
+  /** What last led up to this key's value: a brace or a comma, the key, the colon and any spaces. */
+  lead: Phrase | undefined = undefined;
   expected: KeyNode | undefined = undefined;
   /** On a node with no parent: how many fields the last object had. */
   size = 0;
@@ -28,7 +29,6 @@ export class KeyNode {
   constructor(parent?: KeyNode, name = '') {
     this.parent = parent;
     this.name = name;
-    this.spelling = new Uint8Array(Buffer.from(JSON.stringify(name)));
     nodeCount++;
   }
 

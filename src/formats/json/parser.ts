@@ -2,6 +2,8 @@ import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
 import { type FieldNames, NO_FIELDS } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 import type { Value } from '../../values/value.ts';
+import { Phrase } from '../io/phrase.ts';
+import { put } from '../io/put.ts';
 import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import type { KeyNode } from './key-tree.ts';
 import {
@@ -17,7 +19,7 @@ import {
 
 /** An object with more keys than this, or longer ones, is likely to be keyed by data. */
 const MAX_EXPECTED_KEYS = 512;
-const MAX_EXPECTED_KEY_LENGTH = 200;
+const MAX_LEAD_BYTES = 300;
 
 /** Parses a value that lies within the window. It keeps key order, repeated keys and every digit. */
 export class JsonParser extends JsonScanner {
@@ -43,7 +45,7 @@ export class JsonParser extends JsonScanner {
 
   /** Reads an opening bracket, and says whether anything comes before the closing one. */
   enter(closing: number, depth: number): boolean {
-    if (depth > MAX_DEPTH) throw this.errorAt(this.position, TOO_DEEP);
+    this.checkDepth(depth);
     this.position++;
     const byte = this.peek();
     if (byte === 0) throw this.unexpected(`"${String.fromCharCode(closing)}" or more data`);
@@ -64,13 +66,13 @@ export class JsonParser extends JsonScanner {
   key(): string {
     if (this.peek() !== QUOTE) throw this.unexpected('a key in double quotes');
     const name = this.string();
-    this.colon();
+    if (this.peek() !== COLON) throw this.unexpected('":"');
+    this.position++;
     return name;
   }
 
-  private colon(): void {
-    if (this.peek() !== COLON) throw this.unexpected('":"');
-    this.position++;
+  private checkDepth(depth: number): void {
+    if (depth > MAX_DEPTH) throw this.errorAt(this.position, TOO_DEEP);
   }
 
   private array(owner: KeyNode, depth: number): Value[] {
@@ -82,22 +84,24 @@ export class JsonParser extends JsonScanner {
   }
 
   private object(first: KeyNode, depth: number, fields: FieldNames | undefined): DwObject {
-    if (!this.enter(CLOSE_OBJECT, depth)) return EMPTY_OBJECT;
+    this.checkDepth(depth);
     const values = new Array<Value>(first.size);
     let count = 0;
     let node = first;
-    do {
+    for (;;) {
       let next = node.expected;
-      if (next === undefined || !this.skipKey(next.spelling)) {
+      if (next === undefined || !this.skipPhrase(next.lead!)) {
+        const start = this.position;
+        if (!(count === 0 ? this.enter(CLOSE_OBJECT, depth) : this.hasMore(CLOSE_OBJECT))) break;
         const name = this.key();
-        const isUsual = count < MAX_EXPECTED_KEYS && name.length <= MAX_EXPECTED_KEY_LENGTH;
-        next = isUsual ? node.child(name) : undefined;
+        next = count < MAX_EXPECTED_KEYS ? this.learnKey(node, name, start) : undefined;
         if (next === undefined) return this.restOfObject(node, name, values.slice(0, count), depth);
       }
       node = next;
-      values[count++] =
-        fields === undefined || node.isAmong(fields) ? this.value(node, depth) : this.skip(node, depth);
-    } while (this.hasMore(CLOSE_OBJECT));
+      const isWanted = fields === undefined || node.isAmong(fields);
+      put(values, count++, isWanted ? this.value(node, depth) : this.skip(node, depth));
+    }
+    if (count === 0) return EMPTY_OBJECT;
     if (values.length !== count) values.length = count;
     first.size = count;
     return new DwObject(node.shape(), values);
@@ -117,16 +121,17 @@ export class JsonParser extends JsonScanner {
     return null;
   }
 
-  private skipKey(spelling: Uint8Array): boolean {
+  /** The node of the key whose lead has just been read, from `start`; `undefined` if it is not remembered. */
+  private learnKey(previous: KeyNode, name: string, start: number): KeyNode | undefined {
     this.peek();
-    const { bytes, position } = this;
-    const count = spelling.length;
-    for (let index = 0; index < count; index++) {
-      if (bytes[position + index] !== spelling[index]) return false;
-    }
-    this.position = position + count;
-    this.colon();
-    return true;
+    const end = this.position;
+    const node = end - start <= MAX_LEAD_BYTES ? previous.child(name) : undefined;
+    if (node === undefined) return undefined;
+    this.position = start;
+    if (node.lead === undefined || !this.skipPhrase(node.lead))
+      node.lead = new Phrase(this.decode(start, end));
+    this.position = end;
+    return node;
   }
 
   /** Goes on without remembering keys, from the value of `name`. */

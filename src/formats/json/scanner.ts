@@ -1,6 +1,7 @@
 import { DataError } from '../../values/data-error.ts';
 import { DOUBLE_DIGITS, type DwNumber, fromUnits, parseNumber } from '../../values/decimal.ts';
 import { Window } from '../io/window.ts';
+import { bytesBeforeMark, firstStop, repeated } from '../io/words.ts';
 
 export const QUOTE = 34;
 export const COMMA = 44;
@@ -14,6 +15,10 @@ const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;
 const NINE = 57;
+
+export const QUOTES: number = repeated(QUOTE);
+export const BACKSLASHES: number = repeated(BACKSLASH);
+const LOWEST_BYTES = repeated(1);
 
 /** Thrown where the window ends inside a value. Whoever moves the window catches it and tries again. */
 export const CUT_OFF: unique symbol = Symbol('cut off');
@@ -47,23 +52,24 @@ export class JsonScanner extends Window {
 
   /** One that is not needed is only checked. */
   protected string(isNeeded = true): string {
-    const { bytes } = this;
+    const { view } = this;
     const start = this.position + 1;
-    let position = start;
-    let seen = 0;
-    for (let byte = bytes[position]!; byte !== QUOTE; byte = bytes[++position]!) {
-      if (byte === BACKSLASH || byte === 0) return this.escapedString(start);
-      seen |= byte;
+    let position = start - 4;
+    let stop = 0;
+    while (stop === 0) {
+      position += 4;
+      stop = firstStop(view.getInt32(position, true), LOWEST_BYTES, QUOTES, QUOTES, BACKSLASHES);
     }
+    position += bytesBeforeMark(stop);
+    if (view.getUint8(position) !== QUOTE) return this.unusualString(start, position);
     this.position = position + 1;
-    if (seen >= 0x80) return this.decode(start, position);
-    return isNeeded ? this.latin1.slice(start, position) : '';
+    return isNeeded ? this.ascii(start, position) : '';
   }
 
-  /** Line breaks and tabs are allowed inside a string, as they are in Mule. */
-  private escapedString(start: number): string {
+  /** From `plainEnd` on, it has escapes or more than ASCII. Line breaks and tabs are allowed, as in Mule. */
+  private unusualString(start: number, plainEnd: number): string {
     const { bytes, end } = this;
-    let position = start;
+    let position = plainEnd;
     let seen = 0;
     while (position < end && bytes[position] !== QUOTE) {
       seen |= bytes[position]!;
@@ -74,6 +80,7 @@ export class JsonScanner extends Window {
     }
     this.position = position + 1;
     const text = seen < 0x80 ? this.latin1.slice(start, position) : this.decode(start, position);
+    if (!text.includes('\\')) return text;
     return text.replace(ESCAPE, (sequence, code?: string, letter = '') => {
       const character = code ? String.fromCharCode(Number.parseInt(code, 16)) : ESCAPED[letter];
       if (character !== undefined) return character;
