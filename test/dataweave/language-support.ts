@@ -27,6 +27,7 @@ export const EXAMPLES = [
     '[not true or true, !true or true, 1 == "1", 1 ~= "1", "10" < "9", 10 < "9"]',
     '[false,true,false,true,true,false]',
   ],
+  ['var größe = {𠮷é: 1}\nvar trueÄ = "ü$(größe.𠮷é)"\n---\n{名前:\u00a0trueÄ}', '{"名前":"ü1"}'],
   ['null default "a" ++ "b"', '"ab"'],
   ['["a" ++ null default "b", [] reduce ($ + $$) default 0, [null] map $ default 1]', '["b",0,[null]]'],
   ['["", "a"] filter not isEmpty($) map upper($)', '["A"]'],

@@ -17,11 +17,10 @@ import { noteOpaqueCall } from './invariants.ts';
 import { emitFunctionArgument } from './lambda.ts';
 import { emitLookUp } from './look-up.ts';
 import { findValue, resolve } from './names.ts';
-import type { Binding, FunctionBinding, Scope } from './scope.ts';
+import type { Binding, FunctionBinding, NativeBinding, Scope } from './scope.ts';
 import { emitSettled } from './settle.ts';
 
 type Call = ExpressionOf<'call'>;
-type NativeBinding = Extract<Binding, { kind: 'native' }>;
 type HostBinding = Extract<Binding, { kind: 'host' }>;
 
 const LOOK_UPS = new Set(['filter', 'firstWith']);

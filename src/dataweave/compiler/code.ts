@@ -5,10 +5,13 @@ class Code {
   readonly text: string;
   /** Whether it holds an `await` that belongs to the function around it. */
   readonly awaits: boolean;
+  /** How many pieces stand one inside another. */
+  readonly depth: number;
 
-  constructor(text: string, awaits = false) {
+  constructor(text: string, awaits = false, depth = 0) {
     this.text = text;
     this.awaits = awaits;
+    this.depth = depth;
   }
 }
 
@@ -17,28 +20,37 @@ export type { Code };
 /** A list stands for its items with commas between them. */
 type Piece = Code | readonly Code[] | number;
 
+const COMMA = new Code(', ');
+
 export function js(template: TemplateStringsArray, ...pieces: Piece[]): Code {
   let text = template[0]!;
   let awaits = false;
-  pieces.forEach((piece, index) => {
-    const code = codeOf(piece);
+  let depth = 0;
+  for (let index = 0; index < pieces.length; index++) {
+    const code = codeOf(pieces[index]!);
     text += code.text + template[index + 1];
     awaits ||= code.awaits;
-  });
-  return new Code(text, awaits);
+    depth = Math.max(depth, code.depth + 1);
+  }
+  return new Code(text, awaits, depth);
 }
 
 function codeOf(piece: Piece): Code {
   if (typeof piece === 'number') return new Code(piece < 0 ? `(${piece})` : `${piece}`);
-  return piece instanceof Code ? piece : joined(piece, js`, `);
+  return piece instanceof Code ? piece : joined(piece, COMMA);
 }
 
 export function joined(pieces: readonly Code[], separator: Code): Code {
-  const text = pieces.map((piece) => piece.text).join(separator.text);
-  return new Code(
-    text,
-    pieces.some((piece) => piece.awaits),
-  );
+  let text = '';
+  let awaits = false;
+  let depth = 0;
+  for (let index = 0; index < pieces.length; index++) {
+    const piece = pieces[index]!;
+    text += index === 0 ? piece.text : separator.text + piece.text;
+    awaits ||= piece.awaits;
+    depth = Math.max(depth, piece.depth);
+  }
+  return new Code(text, awaits, depth);
 }
 
 export function lines(statements: readonly Code[]): Code {
@@ -50,14 +62,13 @@ export function quote(text: string): Code {
 }
 
 export function awaited(code: Code): Code {
-  return new Code(`(await ${code.text})`, true);
+  return new Code(`(await ${code.text})`, true, code.depth + 1);
 }
 
 /** A function, which is asynchronous only if its body waits. */
 export function arrow(parameters: readonly Code[], statements: Code): Code {
-  return new Code(
-    `(${statements.awaits ? 'async ' : ''}(${codeOf(parameters).text}) => {${statements.text}})`,
-  );
+  const { text, depth } = js`(${statements.awaits ? js`async ` : js``}(${parameters}) => {${statements}})`;
+  return new Code(text, false, depth);
 }
 
 export function returning(parameters: readonly Code[], value: Code): Code {

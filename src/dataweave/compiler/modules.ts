@@ -1,6 +1,6 @@
 // Modules: the library's, the host's and the app's own `.dwl` files.
 import { didYouMean } from '../../values/did-you-mean.ts';
-import { LEGACY_LIBRARY } from '../legacy/library.ts';
+import { legacyLibrary } from '../legacy/library.ts';
 import { LIBRARY } from '../library/index.ts';
 import { NativeFunction, type NativeModule } from '../runtime/native.ts';
 import { selectField } from '../runtime/select.ts';
@@ -42,11 +42,13 @@ function hostModule({ host }: Program, prefix: string): Module {
 
 const TYPES: NativeModule = Object.fromEntries(CORE_TYPES);
 
+const CORE_MODULES = [TYPES, LIBRARY.get('dw::Core')!].map(nativeModule);
+
 /** What every script sees with no import. */
 export function rootScope(unit: Unit): Scope {
   const scope = new Scope(unit);
-  const core = unit.version === 1 ? [LEGACY_LIBRARY] : [TYPES, LIBRARY.get('dw::Core')!];
-  scope.opened.push(hostModule(unit.program, ''), ...core.map(nativeModule));
+  const core = unit.version === 1 ? [nativeModule(legacyLibrary())] : CORE_MODULES;
+  scope.opened.push(hostModule(unit.program, ''), ...core);
   return scope;
 }
 
@@ -60,7 +62,7 @@ export function requireModule(scope: Scope, name: string, at: number): Module {
     const reason = `The module loader \`${name.split('!')[0]}!\` is not supported. Declare the types in a .dwl file`;
     throw scope.error('unknown-module', reason, at);
   }
-  if (name === LEGACY_MODULE) return nativeModule(LEGACY_LIBRARY);
+  if (name === LEGACY_MODULE) return nativeModule(legacyLibrary());
   if (HOST_MODULES.has(name)) return hostModule(program, `${name.replace('dw::', '')}::`);
   if (name === 'dw::Core' || name === 'Core') return nativeModule({ ...TYPES, ...LIBRARY.get('dw::Core') });
   const native = LIBRARY.get(name);

@@ -1,11 +1,10 @@
 // Finds what a name stands for.
 import { didYouMean } from '../../values/did-you-mean.ts';
 import { LIBRARY } from '../library/index.ts';
-import { NativeFunction } from '../runtime/native.ts';
 import { fullName, type Name } from '../syntax/tree.ts';
 import { noteUse } from './invariants.ts';
 import { requireModule } from './modules.ts';
-import type { Binding, Module, Scope } from './scope.ts';
+import type { Binding, Module, NativeBinding, Scope } from './scope.ts';
 
 type Space = 'values' | 'types';
 
@@ -15,26 +14,19 @@ function isIn(space: Space, binding: Binding | undefined): binding is Binding {
 
 /** Library functions of one name from several modules, such as `divideBy`, are all on offer. */
 function findIn(scope: Scope, space: Space, name: string): Binding | undefined {
-  const natives: NativeFunction[] = [];
-  for (const level of scope.chain()) {
+  let found: NativeBinding | undefined;
+  for (let level: Scope | undefined = scope; level; level = level.parent) {
     const own = level[space].get(name);
-    if (own && natives.length === 0) return own;
-    for (const module of level.opened.toReversed()) {
-      const member = module.member(name);
+    if (own && !found) return own;
+    for (let index = level.opened.length - 1; index >= 0; index--) {
+      const member = level.opened[index]!.member(name);
       if (!isIn(space, member)) continue;
-      if (member.kind === 'native') natives.push(member.native);
-      else if (natives.length === 0) return member;
+      if (member.kind === 'native') {
+        found = { kind: 'native', name, native: found ? found.native.orElse(member.native) : member.native };
+      } else if (!found) return member;
     }
   }
-  if (natives.length === 0) return undefined;
-  return {
-    kind: 'native',
-    name,
-    native: new NativeFunction(
-      [...new Set(natives)].flatMap(({ overloads }) => overloads),
-      Math.max(...natives.map(({ lambdaParameters }) => lambdaParameters)),
-    ),
-  };
+  return found;
 }
 
 export function findValue(scope: Scope, name: string): Binding | undefined {

@@ -6,6 +6,9 @@ import { awaited, type Code, js, lines } from './code.ts';
 import type { Dependencies } from './invariants.ts';
 import type { Module } from './scope.ts';
 
+/** Deeper code may be more than V8 can parse, which has to be found out when the app loads. */
+const MAX_DEFERRED_DEPTH = 100;
+
 /** The JavaScript of one script and of what it uses from modules. */
 export class Program {
   readonly host: ScriptHost | undefined;
@@ -28,7 +31,8 @@ export class Program {
   readonly inputs: Code = js`inputs`;
   /** What each run starts with: its inputs, and the declarations of modules. */
   readonly preamble: Code[] = [];
-  private readonly hoisted: Code[] = [];
+  /** Declarations outside the run, which are written only if the script is ever run. */
+  private readonly hoisted: (() => Code)[] = [];
   private readonly constants = new Map<unknown, Code>();
   private nameCount = 0;
 
@@ -58,19 +62,22 @@ export class Program {
   /** A variable that lives as long as the script, for an inline cache. */
   cell(initial: Code): Code {
     const name = this.name();
-    this.hoisted.push(js`let ${name} = ${initial};`);
+    this.hoisted.push(() => js`let ${name} = ${initial};`);
     return name;
   }
 
-  /** A function for one place in a script, whose failures name that place. V8 tunes and inlines each. */
+  /**
+   * A function for one place in a script, whose failures name that place. V8 tunes and inlines each.
+   * `statements` is called late or never, so it must not look up names or refuse anything.
+   */
   site(source: Source, at: number, count: number, statements: (...parameters: Code[]) => Code): Code {
     const name = this.name();
-    const parameters = Array.from({ length: count }, (_, index) => js`a${index}`);
-    const body = statements(...parameters);
-    const failure = this.call(located, js`error`, this.constant(source), js`${at}`);
-    const keyword = body.awaits ? js`async ` : js``;
-    const guarded = js`try { ${body} } catch (error) { throw ${failure}; }`;
-    this.hoisted.push(js`const ${name} = ${keyword}(${parameters}) => { ${guarded} };`);
+    this.hoisted.push(() => {
+      const parameters = Array.from({ length: count }, (_, index) => js`a${index}`);
+      const failure = this.call(located, js`error`, this.constant(source), js`${at}`);
+      const guarded = js`try { ${statements(...parameters)} } catch (error) { throw ${failure}; }`;
+      return js`const ${name} = ${arrow(parameters, guarded)};`;
+    });
     return name;
   }
 
@@ -79,9 +86,28 @@ export class Program {
     return this.isWaiting ? awaited(code) : code;
   }
 
-  link<Entry>(entry: Code): Entry {
+  /** The function is made when it is first called: many of an app's scripts run late, or never. */
+  link<Input, Result>(entry: Code): (input: Input) => Result {
+    const instantiate = (): ((input: Input) => Result) => this.instantiate(entry);
+    return entry.depth > MAX_DEFERRED_DEPTH ? instantiate() : madeOnFirstCall(instantiate);
+  }
+
+  private instantiate<Input, Result>(entry: Code): (input: Input) => Result {
+    const declarations = lines(this.hoisted.map((declare) => declare()));
     const names = [...this.constants.values()];
-    const code = js`"use strict"; const [${names}] = constants;\n${lines(this.hoisted)}\nreturn ${entry};`;
+    const code = js`"use strict"; const [${names}] = constants;\n${declarations}\nreturn ${entry};`;
     return new Function('constants', code.text)([...this.constants.keys()]);
   }
+}
+
+/** Lets go of `make`, and so of the compiler's scopes, once it has been used. */
+function madeOnFirstCall<Input, Result>(
+  make: (() => (input: Input) => Result) | undefined,
+): (input: Input) => Result {
+  let made: ((input: Input) => Result) | undefined;
+  return (input) => {
+    made ??= make!();
+    make = undefined;
+    return made(input);
+  };
 }

@@ -36,12 +36,18 @@ export interface InputBinding {
   readonly isVariables: boolean;
 }
 
+export interface NativeBinding {
+  readonly kind: 'native';
+  readonly name: string;
+  readonly native: NativeFunction;
+}
+
 export type Binding =
   | ValueBinding
   | FunctionBinding
   | InputBinding
   | { readonly kind: 'constant'; readonly value: Value }
-  | { readonly kind: 'native'; readonly name: string; readonly native: NativeFunction }
+  | NativeBinding
   | { readonly kind: 'host'; readonly name: string; readonly host: HostFunction }
   | { readonly kind: 'type'; type(args: readonly DwType[]): DwType; readonly declared?: [TypeNode, Scope] };
 

@@ -4,6 +4,7 @@ import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { callOnField, filterFields } from '../library/fields.ts';
 import { LIBRARY } from '../library/index.ts';
+import { inflectionFunctions } from '../library/modules/inflection.ts';
 import { derive, mapItems } from '../library/streams.ts';
 import { toBoolean } from '../runtime/coerce.ts';
 import { NativeFunction, type NativeModule, native, type Overload, overload } from '../runtime/native.ts';
@@ -12,10 +13,6 @@ import { CORE_TYPES, type DwType, namedType } from '../runtime/types.ts';
 import { asObject, valuesOf } from './operators.ts';
 
 const CORE = LIBRARY.get('dw::Core')!;
-const STRINGS = LIBRARY.get('dw::core::Strings') ?? {};
-const STRING_OPERATORS = 'camelize capitalize dasherize ordinalize pluralize singularize underscore'.split(
-  ' ',
-);
 
 const legacyName = (name: string): string => `:${name.toLowerCase()}`;
 
@@ -53,28 +50,39 @@ function zipped(array: DwArray, partner: Value, join: (item: Value, other: Value
   });
 }
 
-export const LEGACY_LIBRARY: NativeModule = {
-  ...CORE,
-  ...Object.fromEntries(Object.entries(STRINGS).filter(([name]) => STRING_OPERATORS.includes(name))),
-  ...TYPES,
-  ':localdate': TYPES[':date']!,
-  ...Object.fromEntries(
-    ['map', 'reduce', 'max', 'min', 'sum', 'avg', 'flatten', 'joinBy'].map((name) => alsoOn('Object', name)),
-  ),
-  ...Object.fromEntries(['mapObject', 'pluck'].map((name) => alsoOn('Array', name))),
-  filter: extended(
-    'filter',
-    overload(['Object', 'Function'], (object, keeps) =>
-      filterFields(object, (index) => toBoolean(callOnField(keeps, object, index))),
+let library: NativeModule | undefined;
+
+export function legacyLibrary(): NativeModule {
+  library ??= buildLibrary();
+  return library;
+}
+
+function buildLibrary(): NativeModule {
+  return {
+    ...CORE,
+    ...inflectionFunctions(),
+    ...TYPES,
+    ':localdate': TYPES[':date']!,
+    ...Object.fromEntries(
+      ['map', 'reduce', 'max', 'min', 'sum', 'avg', 'flatten', 'joinBy'].map((name) =>
+        alsoOn('Object', name),
+      ),
     ),
-  ),
-  zip: native(
-    overload(['Array', 'Raw'], (array, partner) => zipped(array, partner, (item, other) => [item, other])),
-  ),
-  'zip again': native(
-    overload(['Array', 'Raw'], (array, partner) =>
-      zipped(array, partner, (tuple, other) => [...itemsOf(tuple as DwArray), other]),
+    ...Object.fromEntries(['mapObject', 'pluck'].map((name) => alsoOn('Array', name))),
+    filter: extended(
+      'filter',
+      overload(['Object', 'Function'], (object, keeps) =>
+        filterFields(object, (index) => toBoolean(callOnField(keeps, object, index))),
+      ),
     ),
-  ),
-  typeOf: native(overload(['Raw'], (value) => TYPES[legacyName(typeNameOf(value))]!)),
-};
+    zip: native(
+      overload(['Array', 'Raw'], (array, partner) => zipped(array, partner, (item, other) => [item, other])),
+    ),
+    'zip again': native(
+      overload(['Array', 'Raw'], (array, partner) =>
+        zipped(array, partner, (tuple, other) => [...itemsOf(tuple as DwArray), other]),
+      ),
+    ),
+    typeOf: native(overload(['Raw'], (value) => TYPES[legacyName(typeNameOf(value))]!)),
+  };
+}

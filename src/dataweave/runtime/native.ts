@@ -119,6 +119,12 @@ export class NativeFunction {
     this.lambdaParameters = lambdaParameters;
   }
 
+  /** One function with the overloads of both, this one's first. */
+  orElse(other: NativeFunction): NativeFunction {
+    const overloads = [...new Set([...this.overloads, ...other.overloads])];
+    return new NativeFunction(overloads, Math.max(this.lambdaParameters, other.lambdaParameters));
+  }
+
   overloadsTaking(count: number): Overload[] {
     return this.overloads.filter(({ required, kinds }) => required <= count && count <= kinds.length);
   }

@@ -15,8 +15,8 @@ import {
 } from './tree.ts';
 
 const KEY_END = /:(?!:)|@\(/y;
-const PREFIX = /[\p{L}_][\p{L}\d_-]*#(?=[\p{L}_"'($])/uy;
-const KEY_NAME = { 1: /[\p{L}\d_]+(?:-[\p{L}\d_]+)*/uy, 2: /[\p{L}\d_]+/uy };
+const PREFIX = /[A-Za-z_][\w-]*#(?=[A-Za-z_"'($])/y;
+const KEY_NAME = { 1: /\w+(?:-\w+)*/y, 2: /\w+/y };
 /** In 1.0, a colon after one of these words starts a type. */
 const LEGACY_TYPE_AHEAD = /(?:not|typeOf)\s+:/y;
 

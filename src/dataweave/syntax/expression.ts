@@ -26,7 +26,7 @@ const PRECEDENCE = new Map(
 );
 
 const SYMBOL = /---|->|\+\+|--|<~|<<|>>|[=!~<>]=|\.\.|[-+*/<>]/y;
-const KEY_AHEAD = /[\p{L}\d_]+\s*:(?!:)/uy;
+const KEY_AHEAD = /\w+\s*:(?!:)/y;
 
 /** Words that end an expression, and so cannot name an infix function. */
 const STOP_WORDS = new Set(

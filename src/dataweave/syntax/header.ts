@@ -6,12 +6,12 @@ import type { Scanner } from './scanner.ts';
 import { constantText, type Declaration, type Expression, fullName, type Name } from './tree.ts';
 import { parseType, parseTypeParameters } from './types.ts';
 
-const KEYWORD = /(?:private\s+)?(?:var|fun|type|ns|import|annotation)(?=\s+[\p{L}\d_*+-]|\s*\/\*|\*)/uy;
+const KEYWORD = /(?:private\s+)?(?:var|fun|type|ns|import|annotation)(?=\s+[\w*+-]|\s*\/\*|\*)/y;
 const LEGACY_KEYWORD = /%(?:var|function|type|namespace)\b/y;
 
 /** Annotations inform tools and the type checker; none changes a result. */
 export function skipAnnotations(scanner: Scanner): void {
-  while (scanner.read(/@(?=\p{L})/uy)) {
+  while (scanner.read(/@(?=[A-Za-z])/y)) {
     scanner.name();
     if (!scanner.isAdjacent || !scanner.take('(')) continue;
     scanner.list(')', () => {
@@ -53,7 +53,7 @@ function parseDeclaration(scanner: Scanner, keyword: string, at: number): Declar
       return { kind: 'type', at, name, typeParameters, type: parseType(scanner) };
     }
     default: {
-      const name = scanner.read(/[\p{L}_][\p{L}\d_-]*/uy) ?? scanner.expected('a prefix');
+      const name = scanner.read(/[A-Za-z_][\w-]*/y) ?? scanner.expected('a prefix');
       const uri = seesString(scanner) ? constantText(parseString(scanner)) : scanner.read(/\S+/y);
       return { kind: 'ns', at, name, uri: uri ?? scanner.expected('a URI') };
     }

@@ -15,7 +15,7 @@ const INFIX_OPERATORS = new Set(
 );
 
 const TESTS = new Set(['==', '!=', '~=', '<', '<=', '>', '>=', 'and', 'or']);
-const OPERAND_START = /(?!(?:when|unless|otherwise|as|is|and|or|default)\b)[\p{L}\d_$"'([{|]|-[\d(]/uy;
+const OPERAND_START = /(?!(?:when|unless|otherwise|as|is|and|or|default)\b)[\w$"'([{|]|-[\d(]/y;
 
 export function seesLegacyInfix(operator: string): boolean {
   return INFIX_OPERATORS.has(operator);

@@ -13,7 +13,7 @@ const TEMPORAL = /\|[^|\n]*\|/y;
 const REGEX = /\/(?:[^/\\\n]|\\.)+\//y;
 const PLAIN_TEXT = /[^"'`\\$]+/y;
 const UNICODE_ESCAPE = /\\u[\da-fA-F]{4}/y;
-const CONSTANT = /(?:true|false|null)(?![\p{L}\d_])/uy;
+const CONSTANT = /(?:true|false|null)(?!\w)/y;
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f' };
 
 export function seesString(scanner: Scanner): boolean {

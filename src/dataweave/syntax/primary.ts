@@ -9,7 +9,7 @@ import { type Declaration, type Expression, literal, type Parameter } from './tr
 import { parseType, parseTypeParameters } from './types.ts';
 
 const RESERVED = new Set('and or as is else case var fun default'.split(' '));
-const PARAMETERS_AHEAD = /<|\(\s*(?:[)@/]|[\p{L}\d_$]+\s*[,:=)/])/uy;
+const PARAMETERS_AHEAD = /<|\(\s*(?:[)@/]|[\w$]+\s*[,:=)/])/y;
 
 export function parsePrimary(scanner: Scanner): Expression {
   skipAnnotations(scanner);

@@ -1,11 +1,25 @@
 import type { Name, Version } from './tree.ts';
 
-export const MAX_NESTING = 500;
+const MAX_NESTING = 500;
 
 const SPACE = /\s+|\/\/.*|\/\*[\s\S]*?\*\//y;
-export const WORD = /[\p{L}_][\p{L}\d_]*/uy;
-const QUALIFIED_NAME = /(?:\w+!(?=\p{L}))?(?:[\p{L}\d_]+::)*[\p{L}_][\p{L}\d_$]*/uy;
-const WORD_OR_CHARACTER = /[\p{L}\d_]+|./suy;
+export const WORD = /[A-Za-z_]\w*/y;
+const QUALIFIED_NAME = /(?:\w+!(?=[A-Za-z]))?(?:\w+::)*[A-Za-z_][\w$]*/y;
+const WORD_OR_CHARACTER = /\w+|./suy;
+
+const PLAIN_SPACE = 32;
+const SLASH = 47;
+const LAST_ASCII = 127;
+
+/** Patterns with Unicode classes take milliseconds to compile, so each letter past ASCII is matched as a `Z`. */
+function withAsciiLetters(text: string): string {
+  if (!/[\u0080-\uffff]/.test(text)) return text;
+  return text.replace(/[^\P{L}A-Za-z]/gu, (letter) => 'Z'.repeat(letter.length));
+}
+
+function mayStartSpace(code: number): boolean {
+  return code <= PLAIN_SPACE || code === SLASH || code > LAST_ASCII;
+}
 
 /** Not an `Error`: the parser throws one whenever a guess fails, and a stack would only cost time. */
 export class SyntaxFault {
@@ -30,11 +44,14 @@ export class Scanner {
   end = 0;
   /** In the head of a `case`, where `->` and `if` belong to the case and not to an expression. */
   inCaseHead = false;
+  /** What patterns are matched against. */
+  private readonly asciiText: string;
   private depth = 0;
-  private readonly failedGuesses = new Set<string>();
+  private failedGuesses: Set<string> | undefined = undefined;
 
   constructor(text: string, version: Version) {
     this.text = text;
+    this.asciiText = withAsciiLetters(text);
     this.version = version;
     this.moveTo(0);
   }
@@ -59,14 +76,18 @@ export class Scanner {
   moveTo(offset: number): void {
     this.end = offset;
     this.at = offset;
-    for (let space = this.peek(SPACE); space; space = this.peek(SPACE)) this.at += space.length;
-    if (this.sees('/*')) this.fail('This comment is never closed');
+    while (mayStartSpace(this.text.charCodeAt(this.at))) {
+      SPACE.lastIndex = this.at;
+      if (SPACE.test(this.text)) this.at = SPACE.lastIndex;
+      else if (this.sees('/*')) this.fail('This comment is never closed');
+      else return;
+    }
   }
 
   /** The pattern must be sticky. */
   peek(pattern: RegExp, at: number = this.at): string | undefined {
     pattern.lastIndex = at;
-    return pattern.exec(this.text)?.[0];
+    return pattern.test(this.asciiText) ? this.text.slice(at, pattern.lastIndex) : undefined;
   }
 
   read(pattern: RegExp): string | undefined {
@@ -78,7 +99,8 @@ export class Scanner {
   /** A symbol, or a whole word. */
   sees(piece: string): boolean {
     if (!this.text.startsWith(piece, this.at)) return false;
-    return !/^[a-z]/.test(piece) || this.peek(WORD) === piece;
+    const isWord = piece[0]! >= 'a' && piece[0]! <= 'z';
+    return !isWord || this.peek(WORD) === piece;
   }
 
   take(piece: string): boolean {
@@ -139,13 +161,14 @@ export class Scanner {
   guess<T>(what: string, parse: () => T | undefined): T | undefined {
     const { at, end, depth, inCaseHead } = this;
     const key = `${what}${at}`;
-    if (this.failedGuesses.has(key)) return undefined;
+    if (this.failedGuesses?.has(key)) return undefined;
     try {
       const result = parse();
       if (result !== undefined) return result;
     } catch (fault) {
       if (!(fault instanceof SyntaxFault) || fault.code !== 'syntax') throw fault;
     }
+    this.failedGuesses ??= new Set();
     this.failedGuesses.add(key);
     Object.assign(this, { at, end, depth, inCaseHead });
     return undefined;

@@ -7,8 +7,8 @@ import { type Expression, literal, type NamedSelector, type Selector } from './t
 import { parseTypeArguments } from './types.ts';
 
 const MARKER = /\*@|[*&@^]/y;
-const NAME_START = /[\p{L}\d_"'`]/uy;
-const BARE_NAME = /\p{L}[\p{L}\d_]*(?=\s*\])/uy;
+const NAME_START = /[\w"'`]/y;
+const BARE_NAME = /[A-Za-z]\w*(?=\s*\])/y;
 const KINDS: Readonly<Record<string, NamedSelector>> = {
   '': 'field',
   '*': 'fields',

@@ -32,7 +32,7 @@ function parseRefined(scanner: Scanner): TypeNode {
   skipAnnotations(scanner);
   const { at } = scanner;
   let type = parseBasic(scanner);
-  while (scanner.version === 2 && scanner.isAdjacent && scanner.read(/\.(?=[\p{L}"'])/uy)) {
+  while (scanner.version === 2 && scanner.isAdjacent && scanner.read(/\.(?=[A-Za-z"'])/y)) {
     type = { kind: 'field', at, of: type, prefix: parsePrefix(scanner), name: parseFieldName(scanner) };
   }
   scanner.read(/<~(?=\s*\{)/y);
@@ -62,7 +62,7 @@ function parseBasic(scanner: Scanner): TypeNode {
 
 function parseFunctionOrGroup(scanner: Scanner, at: number): TypeNode {
   const parameters = scanner.list(')', () => {
-    const label = scanner.read(/[\p{L}\d_]+\s*\??\s*:(?!:)/uy);
+    const label = scanner.read(/\w+\s*\??\s*:(?!:)/y);
     return { type: parseType(scanner), optional: label?.includes('?') ?? false };
   });
   const isGroup = parameters.length === 1 && (scanner.inCaseHead || !scanner.sees('->'));
