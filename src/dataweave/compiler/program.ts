@@ -2,7 +2,7 @@ import { located } from '../runtime/failure.ts';
 import type { CallContext } from '../runtime/native.ts';
 import type { ScriptHost } from '../script.ts';
 import type { Source } from '../syntax/source.ts';
-import { awaited, type Code, js, lines } from './code.ts';
+import { arrow, awaited, type Code, js, lines } from './code.ts';
 import type { Dependencies } from './invariants.ts';
 import type { Module } from './scope.ts';
 
