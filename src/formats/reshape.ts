@@ -4,6 +4,7 @@ import { DwObject, ObjectBuilder } from '../values/object.ts';
 import { PagedObject } from '../values/paged-object.ts';
 import { cursorOf, Sequence } from '../values/sequence.ts';
 import { Shape } from '../values/shape.ts';
+import { StreamedObject } from '../values/streamed-object.ts';
 import { untag } from '../values/tagged.ts';
 import type { DwArray, Value } from '../values/value.ts';
 import { ITEMS_PER_STEP } from './limits.ts';
@@ -57,7 +58,8 @@ export function nullSkipping(options: Options): NullSkipping {
 export function isLong(value: Value, depth = 0): boolean {
   if (typeof value !== 'object' || value === null || depth > MAX_SEARCHED_DEPTH) return false;
   const plain = untag(value);
-  if (plain instanceof Sequence || plain instanceof PagedObject) return true;
+  if (plain instanceof Sequence || plain instanceof PagedObject || plain instanceof StreamedObject)
+    return true;
   if (Array.isArray(plain)) return plain.length > ITEMS_PER_STEP;
   if (!(plain instanceof DwObject)) return false;
   return plain.size > ITEMS_PER_STEP || plain.values.some((field) => isLong(field, depth + 1));

@@ -1,10 +1,15 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { evaluate } from '../../src/dataweave/index.ts';
-import { fromJs, toJs } from '../../src/formats/index.ts';
+import { concatObjects } from '../../src/dataweave/runtime/edit-object.ts';
+import { spreadObject } from '../../src/dataweave/runtime/objects.ts';
+import { fromJs, toJs, writerFor } from '../../src/formats/index.ts';
 import { Key } from '../../src/values/key.ts';
+import { MediaType } from '../../src/values/media-type.ts';
 import { ObjectBuilder, objectOf } from '../../src/values/object.ts';
 import { PagedObject } from '../../src/values/paged-object.ts';
+import { sequenceOf } from '../../src/values/sequence.ts';
+import { finish } from '../../src/values/steps.ts';
 import { asLiteral, awkwardText, literal, RUNS, read, readJs, write, writeText } from './support.ts';
 
 const XML = 'application/xml';
@@ -142,4 +147,52 @@ test.each([
 ])('takes what it needs from the header %j', async (header, expected) => {
   const { content } = await evaluate(`${header}\n---\n{a: ""}`);
   expect(Buffer.from(content).toString().split('\n')[1]).toBe(expected);
+});
+
+describe('an object that is spread from a stream', () => {
+  const rows = '(1 to 10001) map { row @(id: $): $ }';
+  const run = async (header, body) =>
+    Buffer.from((await evaluate(`${header}\n---\n${body}`)).content).toString();
+  const xmlOf = (body) => run('output application/xml indent=false, writeDeclaration=false', body);
+  const elements = Array.from(
+    { length: 10_001 },
+    (_, index) => `<row id="${index + 1}">${index + 1}</row>`,
+  ).join('');
+
+  test('is written as XML as it is read', () => {
+    let made = 0;
+    const stream = sequenceOf(() => ({
+      next: () => (made < 50_000 ? objectOf({ row: made++ }) : undefined),
+    }));
+    const madeAtFirstBytes = [];
+    const sink = { append: () => madeAtFirstBytes.push(made) };
+    const root = concatObjects(objectOf({ head: 1 }), spreadObject(stream));
+    finish(writerFor(MediaType.parse(XML)).write(objectOf({ root }), sink));
+    expect(madeAtFirstBytes[0]).toBeLessThan(1000);
+    expect(made).toBe(50_000);
+  });
+
+  test.each([
+    [`r: { a: 1, (${rows}), b: 2, ([null, [{ c: 3 }]]) }`, `<r><a>1</a>${elements}<b>2</b><c>3</c></r>`],
+    [`r: { a: 1 } ++ { (${rows}) } ++ { (${rows}) }`, `<r><a>1</a>${elements}${elements}</r>`],
+    [`r: { ([1, 2] map g: { (${rows}) }) }`, `<r><g>${elements}</g><g>${elements}</g></r>`],
+    [`r: { (${rows} filter false) }`, '<r/>'],
+  ])('keeps its place among other fields: %s', async (body, expected) => {
+    expect((await xmlOf(body)) === expected).toBe(true);
+  });
+
+  test('works as any object does', async () => {
+    const body = `do { var all = { (${rows}), last: 0 } --- [sizeOf(all), all.row.@id, all.last, all[5]] }`;
+    expect(await run('output json indent=false', body)).toBe('[10002,1,0,6]');
+  });
+
+  test('is the same each time that it is written', async () => {
+    const xml = await xmlOf('do { var ids = { ((1 to 10001) map id: uuid()) } --- r: { a: ids, b: ids } }');
+    const [, first, second] = /<a>(.*)<\/a><b>(.*)<\/b>/.exec(xml);
+    expect(first === second).toBe(true);
+  });
+
+  test('names the place of an item that is no object', async () => {
+    await expect(xmlOf('r: {\n((1 to 10001) map $) }')).rejects.toThrow(/array of objects.*line 4/s);
+  });
 });

@@ -2,7 +2,7 @@ import { Key, Namespace } from '../../values/key.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import { linked } from '../runtime/lists.ts';
-import { keyOf, qualifiedKey, SpreadingBuilder, singleFieldMaker } from '../runtime/objects.ts';
+import { keyOf, qualifiedKey, SpreadingBuilder, singleFieldMaker, spreadObject } from '../runtime/objects.ts';
 import { membersOf } from '../syntax/collections.ts';
 import {
   constantText,
@@ -15,6 +15,7 @@ import { type Code, inPlace, js, lines, returning } from './code.ts';
 import { emit, emitBinding, emitCondition } from './expression.ts';
 import { resolvePrefix } from './names.ts';
 import type { Scope } from './scope.ts';
+import { emitSettled } from './settle.ts';
 
 export function emitArray(scope: Scope, { items, rest }: ExpressionOf<'array'>): Code {
   const { program } = scope;
@@ -69,7 +70,19 @@ function emitBuiltObject(scope: Scope, members: readonly Member[]): Code {
 }
 
 function emitSpread(scope: Scope, builder: Code, node: Expression): Code {
-  return scope.at(node.at, [builder, emit(scope, node)], (target, value) => js`${target}.spread(${value});`);
+  const { program } = scope;
+  const objectFor = program.site(
+    scope.unit.source,
+    node.at,
+    1,
+    (item) => js`return ${program.call(spreadObject, item)};`,
+  );
+  const spread = emitSettled(program, () => emit(scope, node));
+  return scope.at(
+    node.at,
+    [builder, spread],
+    (target, value) => js`${target}.spread(${value}, ${objectFor});`,
+  );
 }
 
 function isQualified({ prefix, attributes }: KeyNode): boolean {

@@ -4,6 +4,7 @@ import { DataObject } from '../../values/data-object.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { PagedObject } from '../../values/paged-object.ts';
 import { isArray } from '../../values/sequence.ts';
+import { StreamedObject } from '../../values/streamed-object.ts';
 import { Tagged } from '../../values/tagged.ts';
 import { isMoment, LocalDateTime, temporalToText, timePartOf } from '../../values/time.ts';
 import type { Value } from '../../values/value.ts';
@@ -19,6 +20,8 @@ export function asLegacyOutput(result: Value, formatId: string | undefined): Val
       return value;
     if (value instanceof Tagged && isMoment(value.value)) return scalarText(value, 'A date');
     if (!(value instanceof DwObject)) return isArray(value) ? mapItems(value, convert) : shortTime(value);
+    if (StreamedObject.isUnread(value))
+      return new StreamedObject(value.parts.map((part) => mapItems(part, convert)));
     if (value.values.every((field) => typeof field !== 'object')) return value;
     const object = new DwObject(value.shape, value.values.map(convert), value.keys);
     return formatId === 'xml' && object.get('') !== undefined ? withoutNameless(object) : object;

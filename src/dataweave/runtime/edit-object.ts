@@ -1,6 +1,7 @@
 // Adds, replaces and removes an object's fields. A record is copied; an accumulator is not.
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
+import { StreamedObject } from '../../values/streamed-object.ts';
 import type { Value } from '../../values/value.ts';
 import { filterFields } from '../library/fields.ts';
 import { GrowingObject } from './growing-object.ts';
@@ -37,6 +38,8 @@ function countedAsEdit(original: DwObject, copy: DwObject): DwObject {
 }
 
 export function concatObjects(left: DwObject, right: DwObject): DwObject {
+  const streamed = StreamedObject.joined(left, right);
+  if (streamed) return streamed;
   if (left.size < right.size && isAccumulator(right)) return GrowingObject.logOf(right).prepend(left);
   if (isAccumulator(left) || hasNewShape(left)) return GrowingObject.logOf(left).append(right);
   const copy = new ObjectBuilder().addAll(left).addAll(right).build();

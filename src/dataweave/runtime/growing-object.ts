@@ -1,6 +1,7 @@
 // The successive values of an accumulator share one log of fields, so that a step does not copy them.
+import { DeferredObject } from '../../values/deferred-object.ts';
 import type { Key } from '../../values/key.ts';
-import { DwObject, EMPTY_OBJECT, ObjectBuilder } from '../../values/object.ts';
+import { type DwObject, ObjectBuilder } from '../../values/object.ts';
 import type { Value } from '../../values/value.ts';
 import { RuntimeError } from './runtime-error.ts';
 
@@ -131,28 +132,15 @@ class FieldLog {
 }
 
 /** One version of a log. Look-ups by name use the log; anything else takes a copy, once. */
-export class GrowingObject extends DwObject {
+export class GrowingObject extends DeferredObject {
   private readonly log: FieldLog;
   private readonly version: number;
   private readonly length: number;
   private readonly frontLength: number;
   private readonly backLength: number;
-  private copy: DwObject | undefined = undefined;
-
-  static {
-    for (const name of ['shape', 'values', 'keys'] as const) {
-      Object.defineProperty(GrowingObject.prototype, name, {
-        get(this: GrowingObject) {
-          this.copy ??= this.copied();
-          return this.copy[name];
-        },
-        set() {},
-      });
-    }
-  }
 
   constructor(log: FieldLog) {
-    super(EMPTY_OBJECT.shape, EMPTY_OBJECT.values);
+    super();
     this.log = log;
     this.version = log.version;
     this.length = log.size;
@@ -190,7 +178,7 @@ export class GrowingObject extends DwObject {
     return typeof key === 'string' ? undefined : key;
   }
 
-  private copied(): DwObject {
+  protected copied(): DwObject {
     const { log, version } = this;
     const builder = new ObjectBuilder();
     const add = (field: Field): void => {

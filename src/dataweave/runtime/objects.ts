@@ -3,10 +3,11 @@ import { Key, Namespace } from '../../values/key.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { isArray } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
+import { StreamedObject } from '../../values/streamed-object.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
 import { filterFields, valueAt } from '../library/fields.ts';
-import { forEachItem } from '../library/streams.ts';
+import { forEachItem, isStream, mapItems } from '../library/streams.ts';
 import { coerce, toText } from './coerce.ts';
 import { concatObjects, isLarge } from './edit-object.ts';
 import { RuntimeError } from './runtime-error.ts';
@@ -46,7 +47,10 @@ export function singleFieldMaker(): (key: string | Key, value: Value) => DwObjec
   };
 }
 
-/** For a literal with `(value)` in it. In `{ (all), (key): value }`, a large `all` is extended, not copied. */
+/**
+ * For a literal with `(value)` in it. In `{ (all), (key): value }`, a large `all` is extended, not copied.
+ * A stream is left unread.
+ */
 export class SpreadingBuilder {
   private earlier: DwObject | undefined = undefined;
   private latest = new ObjectBuilder();
@@ -55,10 +59,12 @@ export class SpreadingBuilder {
     this.latest.add(key, value);
   }
 
-  spread(value: Value): void {
+  /** `objectFor` spreads an item of a stream, later, so it is what names the place of a failure. */
+  spread(value: Value, objectFor: (item: Value) => Value = spreadObject): void {
     const plain = untag(value);
     if (plain instanceof DwObject) this.addAll(plain);
-    else if (isArray(plain)) forEachItem(plain, (item) => this.spread(item));
+    else if (isStream(plain)) this.append(new StreamedObject([mapItems(plain, objectFor)]));
+    else if (isArray(plain)) forEachItem(plain, (item) => this.spread(item, objectFor));
     else if (plain !== null) {
       const message = `Expected an object or an array of objects in the brackets, but got ${typeNameOf(plain)}`;
       throw new RuntimeError(message, 'TypeMismatchException');
@@ -71,18 +77,20 @@ export class SpreadingBuilder {
   }
 
   private addAll(object: DwObject): void {
-    if (this.earlier || !isLarge(object)) {
-      this.latest.addAll(object);
-      return;
-    }
-    const head = this.latest.build();
-    this.earlier = head.size === 0 ? object : concatObjects(head, object);
+    if (StreamedObject.isUnread(object) || (!this.earlier && isLarge(object))) this.append(object);
+    else this.latest.addAll(object);
+  }
+
+  private append(object: DwObject): void {
+    const head = this.build();
+    this.earlier = !this.earlier && head.size === 0 ? object : concatObjects(head, object);
     this.latest = new ObjectBuilder();
   }
 }
 
 /** `{ (value) }` */
 export function spreadObject(value: Value): DwObject {
+  if (value instanceof DwObject) return value;
   const builder = new SpreadingBuilder();
   builder.spread(value);
   return builder.build();

@@ -3,7 +3,8 @@ import { DataError } from '../../values/data-error.ts';
 import { type Key, Namespace } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
 import { cursorOf, isArray } from '../../values/sequence.ts';
-import type { Steps } from '../../values/steps.ts';
+import { finish, type Steps } from '../../values/steps.ts';
+import { StreamedObject } from '../../values/streamed-object.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import { isMoment } from '../../values/time.ts';
 import type { DwArray, Value } from '../../values/value.ts';
@@ -65,6 +66,7 @@ export class XmlWriter {
 
   /** As `element` for each field, with pauses. */
   private *longFields(object: DwObject): Steps {
+    if (StreamedObject.isUnread(object)) return yield* this.streamedFields(object);
     for (let index = 0; index < object.size; index++) {
       const name = object.shape.names[index]!;
       const key = object.keys?.[index];
@@ -83,6 +85,14 @@ export class XmlWriter {
     }
   }
 
+  private *streamedFields(object: StreamedObject): Steps {
+    let count = 0;
+    for (const run of object.runs()) {
+      this.fields(run);
+      if (++count % ITEMS_PER_STEP === 0) yield;
+    }
+  }
+
   /** An array repeats its key. */
   private *repeat(name: string, key: Key | undefined, array: DwArray): Steps {
     const cursor = cursorOf(array);
@@ -96,7 +106,7 @@ export class XmlWriter {
   private element(name: string, key: Key | undefined, value: Value): void {
     const plain = untag(value);
     if (typeof plain === 'object' && isArray(plain)) {
-      for (const _ of this.repeat(name, key, plain));
+      finish(this.repeat(name, key, plain));
     } else if (name === TEXT_KEY && this.open.length > 0) {
       this.text(name, value);
     } else if (plain !== null || !this.style.skipsNullElements || this.hasAttributes(key)) {
@@ -119,7 +129,13 @@ export class XmlWriter {
     this.text(name, binary.bytes().toString('base64'));
   }
 
-  private fields({ shape: { names }, keys, values }: DwObject): void {
+  private fields(object: DwObject): void {
+    if (StreamedObject.isUnread(object)) {
+      finish(this.streamedFields(object));
+      return;
+    }
+    const { shape, keys, values } = object;
+    const { names } = shape;
     for (let index = 0; index < names.length; index++)
       this.element(names[index]!, keys?.[index], values[index]!);
   }
