@@ -11,6 +11,7 @@ import type { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { DataObject } from '../../values/data-object.ts';
+import { ExpansionError, gunzip, gzip } from '../../values/gzip.ts';
 import type { MaybePromise } from '../../values/maybe-promise.ts';
 import { BINARY_TYPE, JSON_TYPE } from '../../values/media-type.ts';
 import { DwObject, ObjectBuilder } from '../../values/object.ts';
@@ -18,7 +19,7 @@ import { SpillFailure } from '../../values/open-file.ts';
 import { isArray } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
-import { type Entry, ExpansionError, gunzip, gzip, unzip, zip } from './archives.ts';
+import { type Entry, unzip, zip } from './archives.ts';
 
 const Errors = defineErrors('COMPRESSION', {
   COULD_NOT_COMPRESS: CoreErrors.ANY,
