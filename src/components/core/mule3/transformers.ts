@@ -1,6 +1,3 @@
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { createGunzip, createGzip } from 'node:zlib';
 import { CoreErrors } from '../../../engine/error-type.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Expression } from '../../../engine/expression.ts';
@@ -18,6 +15,7 @@ import { Binary } from '../../../values/binary.ts';
 import { decodeText } from '../../../values/charset.ts';
 import { Content } from '../../../values/content.ts';
 import { DataError } from '../../../values/data-error.ts';
+import { gunzip, gzip } from '../../../values/gzip.ts';
 import { all, andThen } from '../../../values/maybe-promise.ts';
 import { BINARY_TYPE } from '../../../values/media-type.ts';
 import { isArray, itemsOf } from '../../../values/sequence.ts';
@@ -88,8 +86,8 @@ function decodeEntities(payload: Data): string {
   );
 }
 
-function gzip(direction: 'compress' | 'uncompress'): ElementSpec<Processor> {
-  const newStream = direction === 'compress' ? createGzip : createGunzip;
+function gzipTransformer(direction: 'compress' | 'uncompress'): ElementSpec<Processor> {
+  const convert = direction === 'compress' ? gzip : gunzip;
   return defineTransformer({
     name: `gzip-${direction}-transformer`,
     summary: `${direction === 'compress' ? 'Compresses' : 'Uncompresses'} the payload with gzip.`,
@@ -97,8 +95,7 @@ function gzip(direction: 'compress' | 'uncompress'): ElementSpec<Processor> {
     create:
       ({ encoding, returnClass }) =>
       async ({ payload }) => {
-        const input = Readable.from(toBinary(payload, encoding).chunks());
-        const bytes = await pipeline(input, newStream(), Binary.from).catch((error) => {
+        const bytes = await convert(toBinary(payload, encoding)).catch((error) => {
           throw new DataError(`The payload cannot be ${direction}ed: ${messageOf(error)}`);
         });
         return returnClass === 'java.lang.String' ? asString(bytes, encoding) : bytes;
@@ -198,8 +195,8 @@ export const transformerElements: readonly ElementSpec<unknown>[] = [
       ? itemsOf(payload).flatMap((item) => (isArray(item) ? itemsOf(item) : [item]))
       : [storable(payload)],
   ),
-  gzip('compress'),
-  gzip('uncompress'),
+  gzipTransformer('compress'),
+  gzipTransformer('uncompress'),
   expressionTransformer,
   defineTransformer({
     name: 'auto-transformer',
