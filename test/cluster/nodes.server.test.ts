@@ -224,3 +224,18 @@ it('spreads a batch job over the nodes, and completes it on one', async () => {
   expect(records).toHaveLength(600);
   expect(new Set(records.map(({ payload }) => payload)).size).toBe(600);
 });
+
+it('completes a Mule 3 group whose parts reach different nodes', async () => {
+  const groups = [];
+  const start = cluster(
+    `<flow name="gather"><set-property propertyName="MULE_CORRELATION_ID" value="order"/>
+      <set-property propertyName="MULE_CORRELATION_GROUP_SIZE" value="4"/>
+      <set-property propertyName="MULE_CORRELATION_SEQUENCE" value="#[payload]"/>
+      <collection-aggregator/><probe/></flow>`,
+    (_, { payload }) => void groups.push(payload),
+    { mule: 3 },
+  );
+  const nodes = await Promise.all([start('a'), start('b')]);
+  await Promise.all([1, 2, 3, 4].map((payload) => nodes[payload % 2].app.trigger('gather', { payload })));
+  expect(groups).toEqual([[1, 2, 3, 4]]);
+});

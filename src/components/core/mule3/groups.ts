@@ -4,6 +4,7 @@ import { CORRELATION, getHeader } from '../../../engine/message-properties.ts';
 import { MuleError } from '../../../engine/mule-error.ts';
 import type { Processor } from '../../../engine/processor.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
+import { lockKey } from '../../../engine/stores/cluster-locks.ts';
 import type { Variables } from '../../../engine/variables.ts';
 import { integer } from '../../../mel/runtime/convert.ts';
 import { type Change, entriesOf } from '../../../state/store.ts';
@@ -126,9 +127,30 @@ export class Groups {
 
   private inTurn(id: string, work: (group: StoredGroup) => Promise<void>): Promise<void> {
     const group = this.stored.get(id) ?? this.open(id);
-    const result = group.turn.then(() => (group.ended.signal.aborted ? this.inTurn(id, work) : work(group)));
+    const result = group.turn.then(() =>
+      group.ended.signal.aborted ? this.inTurn(id, work) : this.withOtherNodesOut(id, group, work),
+    );
     group.turn = result.catch(() => {});
     return result;
+  }
+
+  /** Other nodes take in parts of the same group, so what this one has counted is out of date. */
+  private async withOtherNodesOut(
+    id: string,
+    group: StoredGroup,
+    work: (group: StoredGroup) => Promise<void>,
+  ): Promise<void> {
+    const { state } = this.runtime;
+    if (!state.isShared) return work(group);
+    const lock = await lockKey(this.runtime, this.spaceOf(id));
+    try {
+      group.count = await state.count(this.spaceOf(id));
+      await work(group);
+    } finally {
+      // Another node may complete it, so it stays open here only for its time-out.
+      if (this.rules.timeout === 0) this.close(id, group);
+      await lock?.release();
+    }
   }
 
   private open(id: string): StoredGroup {
@@ -144,7 +166,7 @@ export class Groups {
   }
 
   private close(id: string, group: StoredGroup): void {
-    this.stored.delete(id);
+    if (this.stored.get(id) === group) this.stored.delete(id);
     group.ended.abort();
   }
 
