@@ -92,3 +92,12 @@ test.each([
   await app.idle();
   expect(seen(logs, 'result')).toMatchObject([{ successfulRecords: payload.length, failedRecords: 0 }]);
 });
+
+test('error-mapping makes an outage a failure, even after reconnecting', async () => {
+  const dead = await target();
+  dead.stop();
+  const mapped = '><error-mapping targetType="APP:DOWN"/><reconnect count="1" frequency="1"/></http:request>';
+  const { app, logs } = await startTestApp(jobFlow(step('call', CALL.replace('/>', mapped)), UNLIMITED));
+  await app.trigger('main', { payload: [dead.url(1)] });
+  await vi.waitFor(() => expect(seen(logs, 'result')).toMatchObject([{ failedRecords: 1 }]), 10_000);
+});

@@ -100,7 +100,10 @@ function mappingErrors(processor: Processor, { errorMappings }: OperationSetting
   function rethrowMapped(error: unknown): never {
     const failure = toMuleError(error);
     const mapping = errorMappings.find(({ from }) => failure.matches(...from));
-    throw mapping ? new MuleError(mapping.to, failure.message, failure.details) : failure;
+    if (!mapping) throw failure;
+    // With the error that it stood in for, it would still pass for an outage.
+    const { suppressed, ...details } = failure.details;
+    throw new MuleError(mapping.to, failure.message, { cause: suppressed, ...details });
   }
   return (event) => attempt(() => processor(event), rethrowMapped);
 }
