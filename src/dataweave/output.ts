@@ -42,7 +42,8 @@ export function declaredWriter(document: Document, output: FormatDirective, give
 
 /** With no `output`: the one type that was read, if it can hold the result, and otherwise Java. */
 export function inferredWriter(typesRead: readonly MediaType[] | undefined, result: Value): Writer {
-  const types = typesRead?.filter((type) => !UNSTRUCTURED.has(findFormat(type)?.id)) ?? [];
+  if (typesRead === undefined) return plainWriterOf(JAVA_TYPE.essence);
+  const types = typesRead.filter((type) => !UNSTRUCTURED.has(findFormat(type)?.id));
   const formats = new Set(types.map((type) => findFormat(type)!.id));
   const plain = untag(result);
   if (formats.size > 1 && (plain instanceof DwObject || isArray(plain))) {
@@ -53,6 +54,10 @@ export function inferredWriter(typesRead: readonly MediaType[] | undefined, resu
   }
   const [format] = formats;
   const { essence } = formats.size === 1 && canHold(format!, plain) ? types[0]! : JAVA_TYPE;
+  return plainWriterOf(essence);
+}
+
+function plainWriterOf(essence: string): Writer {
   let writer = inferredWriters.get(essence);
   if (writer === undefined) {
     writer = writerFor(new MediaType(essence));

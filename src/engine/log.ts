@@ -1,4 +1,5 @@
 import type { Run } from './run.ts';
+import type { Runtime } from './runtime.ts';
 
 export const LOG_LEVELS = ['TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL', 'OFF'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -31,13 +32,13 @@ export class LogLevels {
 
 export class Logger {
   private readonly category: string;
+  private readonly runtime: Runtime;
   private readonly threshold: number;
-  private readonly output: (entry: Omit<LogEntry, 'time'>) => void;
 
-  constructor(category: string, level: LogLevel, output: (entry: Omit<LogEntry, 'time'>) => void) {
+  constructor(category: string, runtime: Runtime) {
     this.category = category;
-    this.threshold = LOG_LEVELS.indexOf(level);
-    this.output = output;
+    this.runtime = runtime;
+    this.threshold = LOG_LEVELS.indexOf(runtime.logLevels.of(category));
   }
 
   isEnabled(level: LogLevel): boolean {
@@ -47,11 +48,16 @@ export class Logger {
   /** `about` is the run that the line belongs to, or just the name of a flow. */
   write(level: LogLevel, message: string, about?: LogSubject | string): void {
     if (!this.isEnabled(level)) return;
-    const flow = typeof about === 'object' ? about.flow : about;
-    const correlationId = typeof about === 'object' ? about.correlationId : undefined;
-    const variables = typeof about === 'object' ? about.loggingVariables : undefined;
-    const shown = variables ? withVariables(message, variables) : message;
-    this.output({ level, category: this.category, message: shown, flow, correlationId });
+    const { clock, events, secrets } = this.runtime;
+    const run = typeof about === 'object' ? about : undefined;
+    events.emit('log', {
+      time: clock.now(),
+      level,
+      category: this.category,
+      message: secrets.mask(run?.loggingVariables ? withVariables(message, run.loggingVariables) : message),
+      flow: typeof about === 'object' ? about.flow : about,
+      correlationId: run?.correlationId,
+    });
   }
 
   debug(message: string, about?: LogSubject | string): void {

@@ -79,6 +79,11 @@ export class Runtime {
     this.store = store;
   }
 
+  /** It is never shortened, since that would make work repeat that could have finished. */
+  extendGracePeriod(milliseconds: number): void {
+    this.gracePeriod = Math.max(milliseconds, this.gracePeriod);
+  }
+
   beginStopping(): void {
     this.stopController.abort();
   }
@@ -98,26 +103,8 @@ export class Runtime {
   }
 
   logger(category: string): Logger {
-    let logger = this.loggers.get(category);
-    if (!logger) {
-      logger = new Logger(
-        category,
-        this.logLevels.of(category),
-        ({ level, message, flow, correlationId }) => {
-          const time = this.clock.now();
-          this.events.emit('log', {
-            time,
-            level,
-            category,
-            message: this.maskLog(message),
-            flow,
-            correlationId,
-          });
-        },
-      );
-      this.loggers.set(category, logger);
-    }
-    return logger;
+    if (!this.loggers.has(category)) this.loggers.set(category, new Logger(category, this));
+    return this.loggers.get(category)!;
   }
 
   /** Logs the error, unless it has been logged. `about` is its event, or the name of its flow. */

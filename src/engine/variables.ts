@@ -34,7 +34,10 @@ export class Variables {
       return index < 0 ? this : new Variables(this.names.toSpliced(index, 1), this.data.toSpliced(index, 1));
     }
     if (index < 0) return new Variables([...this.names, name], [...this.data, data]);
-    return new Variables(this.names, this.data.with(index, data));
+    // Several times as fast as `Array.with`.
+    const changed = this.data.slice();
+    changed[index] = data;
+    return new Variables(this.names, changed);
   }
 
   toObject(): DataObject {

@@ -65,10 +65,10 @@ export function compileTemplate(
   if (significant.length === 1) return compilePart(significant[0]!);
 
   const pieces = parts.map((part) => (part.kind === 'text' ? literal(part.text) : compilePart(part)));
+  const joined = (results: readonly Data[]): string =>
+    results.reduce<string>((start, data) => start + show(data), '');
   const join = (event: MuleEvent): MaybePromise<string> =>
-    andThen(all(pieces.map((piece) => piece.run(event))), (results) =>
-      results.map((data) => show(data)).join(''),
-    );
+    andThen(all(pieces.map((piece) => piece.run(event))), joined);
   return { run: join, evaluate: join };
 }
 
