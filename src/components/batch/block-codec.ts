@@ -55,7 +55,7 @@ export function encodeBegun(
       number,
       job.steps[step]!.name,
       storeState(state, base),
-      gathered ? (isSame(gathered, state) ? SAME_STATE : storeState(gathered, base)) : null,
+      gathered ? storeGathered(gathered, state, base) : null,
       errors.length > 0 ? JSON.stringify(errors) : null,
     ];
   });
@@ -96,6 +96,10 @@ export function storeState(
   );
   const removed = base.names.filter((name) => vars.get(name) === undefined);
   return [payload, objectUnlessEmpty(changed), removed, objectUnlessEmpty(recordVars)];
+}
+
+function storeGathered(gathered: RecordState, state: RecordState, base: Variables): StoredRecord[3] {
+  return isSame(gathered, state) ? SAME_STATE : storeState(gathered, base);
 }
 
 function restoreState(

@@ -1,4 +1,4 @@
-import { FAILED_SPACE, type FailedItemSummary } from '../../engine/failed/failed-list.ts';
+import { FAILED_SPACE, summaryOf } from '../../engine/failed/failed-list.ts';
 import { type Change, entriesOf, StateConflict, type StateStore } from '../../state/store.ts';
 import type { JobDefinition } from './definition.ts';
 import {
@@ -49,8 +49,8 @@ export async function expireHistory({ runtime, name, historyMs, instanceId }: Jo
 async function instancesWithFailedRecords(state: StateStore, job: string): Promise<Set<string>> {
   const ids = new Set<string>();
   async function readFailedList(): Promise<void> {
-    for await (const { value } of entriesOf(state, FAILED_SPACE)) {
-      const item: FailedItemSummary = JSON.parse(Buffer.from(value).toString());
+    for await (const entry of entriesOf(state, FAILED_SPACE)) {
+      const item = summaryOf(entry);
       if (item.job === job && item.instance) ids.add(item.instance);
     }
   }

@@ -7,6 +7,7 @@ import {
   refusedElement,
 } from '../../engine/spec/element.ts';
 import { inert, optional, required } from '../../engine/spec/fields.ts';
+import { NO_LISTENERS, NO_THREADS, NO_TRACKING } from '../../engine/spec/inert-reasons.ts';
 import { PROPERTY_SOURCE, type PropertySource, propertiesFile } from '../../engine/spec/property-source.ts';
 import { ERROR_HANDLER } from '../../engine/spec/roles.ts';
 import { bareExpression, integerFrom, lateRef, text } from '../../engine/spec/types.ts';
@@ -38,9 +39,7 @@ const configurationProperties: ElementSpec<PropertySource> = defineElement({
   create: ({ file, encoding }) => readPropertiesFile(file.path, file.bytes, encoding),
 });
 
-export const NO_THREADS = 'It tunes threads or buffers, which Hinny manages itself.';
 const REPEATABLE = 'Every stream is repeatable, and spills to disk when it is large.';
-const TRACKING = "Business events go to MuleSoft's cloud, which Hinny does not use.";
 
 const configuration = defineElement({
   name: 'configuration',
@@ -58,8 +57,7 @@ const configuration = defineElement({
   create(settings, { runtime }) {
     runtime.defaultErrorHandler = settings['defaultErrorHandler-ref'] ?? runtime.defaultErrorHandler;
     runtime.correlationIds = settings.correlationIdGeneratorExpression;
-    // A shorter wait would make work repeat that could have finished.
-    runtime.gracePeriod = Math.max(settings.shutdownTimeout ?? 0, runtime.gracePeriod);
+    runtime.extendGracePeriod(settings.shutdownTimeout ?? 0);
   },
 });
 
@@ -68,9 +66,9 @@ export const annotationElements: readonly ElementSpec<unknown>[] = [
   inertElement('description', 'It is for readers.'),
   inertElement('annotations', 'It is for Studio.'),
   inertElement('doc:description', 'It is for readers.'),
-  inertElement('tracking:custom-event', TRACKING),
-  inertElement('tracking:custom-event-template', TRACKING),
-  inertElement('tracking:transaction', TRACKING),
+  inertElement('tracking:custom-event', NO_TRACKING),
+  inertElement('tracking:custom-event-template', NO_TRACKING),
+  inertElement('tracking:transaction', NO_TRACKING),
 ];
 
 export const configurationElements: readonly ElementSpec<unknown>[] = [
@@ -82,7 +80,7 @@ export const configurationElements: readonly ElementSpec<unknown>[] = [
   inertElement('dynamic-config-expiration', 'Idle connections close by themselves.'),
   inertElement('pooling-profile', NO_THREADS),
   inertElement('ee:scheduler-pools', NO_THREADS),
-  inertElement('notifications', 'Notifications go to Java listeners, of which there are none.'),
+  inertElement('notifications', NO_LISTENERS),
   ...[
     'non-repeatable-stream',
     'non-repeatable-iterable',

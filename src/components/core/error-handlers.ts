@@ -12,6 +12,7 @@ import {
   type Role,
 } from '../../engine/spec/element.ts';
 import { children, inert, optional, processors, required, withDefault } from '../../engine/spec/fields.ts';
+import { NO_LISTENERS } from '../../engine/spec/inert-reasons.ts';
 import { ERROR_HANDLER } from '../../engine/spec/roles.ts';
 import { condition, lateRef, mapped, ref, text } from '../../engine/spec/types.ts';
 import type { Transaction } from '../../engine/transaction.ts';
@@ -77,7 +78,7 @@ function onError(name: string, summary: string, propagates: boolean): ElementSpe
       type: optional(errorTypes),
       when: optional(condition),
       logException: withDefault(condition, 'true'),
-      enableNotifications: inert('Notifications go to Java listeners, of which there are none.'),
+      enableNotifications: inert(NO_LISTENERS),
       body: processors(),
     },
     create: ({ type, when, logException, body }) => ({

@@ -5,17 +5,12 @@ import { endsItsFlow } from '../../engine/last-work.ts';
 import type { Processor } from '../../engine/processor.ts';
 import type { BuildContext } from '../../engine/spec/context.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
-import { child, inert, optional, processors, required, withDefault } from '../../engine/spec/fields.ts';
+import { child, optional, processors, required, withDefault } from '../../engine/spec/fields.ts';
+import { TRACKING_FIELDS } from '../../engine/spec/inert-reasons.ts';
 import { ERROR_HANDLER, FLOW, PROCESSOR, SOURCE } from '../../engine/spec/roles.ts';
 import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
 import { integerFrom, oneOf, text, type ValueType } from '../../engine/spec/types.ts';
 import { andThen } from '../../values/maybe-promise.ts';
-
-export const TRACKING_FIELDS = {
-  'tracking:enable-default-events': inert(
-    "Business events go to MuleSoft's cloud, which Hinny does not use.",
-  ),
-};
 
 export function registerFlow(
   definition: Omit<FlowDefinition, 'site'>,

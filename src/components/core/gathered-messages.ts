@@ -10,6 +10,7 @@ import { type Data, type DwArray, Opaque, type Value } from '../../values/value.
 
 /** Larger content is, or may be, in a file already. */
 const LARGEST_COPY = 64 << 10;
+const SCALAR_BYTES = 8;
 const NOT_TO_COPY = Number.POSITIVE_INFINITY;
 
 /** The messages of any number of routes, in the routes' order, in bounded memory. */
@@ -26,9 +27,12 @@ export class GatheredMessages {
     for (let next = early.get(spool.length); next !== undefined; next = early.get(spool.length)) {
       const size = sizeOfCopy(next);
       early.delete(spool.length);
-      if (size === NOT_TO_COPY) this.kept.set(spool.length, next);
-      if (size === NOT_TO_COPY) spool.add(null);
-      else spool.add(next, size);
+      if (size === NOT_TO_COPY) {
+        this.kept.set(spool.length, next);
+        spool.add(null);
+      } else {
+        spool.add(next, size);
+      }
     }
   }
 
@@ -57,6 +61,10 @@ function sizeOfCopy(data: Data): number {
   if (typeof value === 'string') return value.length;
   if (value instanceof Binary) return value.length > LARGEST_COPY ? NOT_TO_COPY : value.length;
   if (typeof value === 'function' || value instanceof Opaque || value instanceof Sequence) return NOT_TO_COPY;
-  const parts = value instanceof DataObject ? value.data : value instanceof DwObject ? value.values : value;
-  return Array.isArray(parts) ? parts.reduce((sum: number, part: Data) => sum + sizeOfCopy(part), 0) : 8;
+  if (value instanceof DwObject) return totalSize(value instanceof DataObject ? value.data : value.values);
+  return Array.isArray(value) ? totalSize(value) : SCALAR_BYTES;
+}
+
+function totalSize(parts: readonly Data[]): number {
+  return parts.reduce((sum: number, part) => sum + sizeOfCopy(part), 0);
 }

@@ -2,6 +2,7 @@ import type { MuleEvent } from '../../engine/event.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, children, optional, processors, withDefault } from '../../engine/spec/fields.ts';
+import { TRACKING_FIELDS } from '../../engine/spec/inert-reasons.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { TARGET_FIELDS, withTarget } from '../../engine/spec/target.ts';
 import { bareExpression, integerFrom } from '../../engine/spec/types.ts';
@@ -11,7 +12,6 @@ import { DwObject } from '../../values/object.ts';
 import { itemsOf } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 import { type Collection, collectionOf } from './collection.ts';
-import { TRACKING_FIELDS } from './flow.ts';
 import { forkJoin, type Route } from './fork-join.ts';
 import { route, someRoutes } from './routers.ts';
 

@@ -4,10 +4,10 @@ import { toMuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { ConfigError, defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { child, children, processors, required } from '../../engine/spec/fields.ts';
+import { TRACKING_FIELDS } from '../../engine/spec/inert-reasons.ts';
 import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { condition } from '../../engine/spec/types.ts';
 import { andThen, attempt, type MaybePromise } from '../../values/maybe-promise.ts';
-import { TRACKING_FIELDS } from './flow.ts';
 
 export interface Branch {
   readonly expression: Dynamic<boolean>;

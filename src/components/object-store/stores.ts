@@ -1,5 +1,11 @@
 import type { BuildContext } from '../../engine/spec/context.ts';
-import { defineElement, defineRole, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
+import {
+  defineElement,
+  defineRole,
+  type ElementSpec,
+  inertElement,
+  type Settings,
+} from '../../engine/spec/element.ts';
 import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { flag, integer, integerFrom, ref, text, timeUnit } from '../../engine/spec/types.ts';
@@ -16,13 +22,7 @@ const connection = defineElement({
   create: () => undefined,
 });
 
-const expirationPolicy: ElementSpec<undefined> = {
-  name: 'expiration-policy',
-  summary: 'When an idle configuration is closed.',
-  inert: 'An object store holds no connection.',
-  fields: {},
-  create: () => undefined,
-};
+const expirationPolicy = inertElement('expiration-policy', 'An object store holds no connection.');
 
 export const config: ElementSpec<undefined> = defineElement({
   name: 'os:config',

@@ -38,12 +38,7 @@ export class AppBindings implements Bindings {
           workDir: project.localPath('.'),
         });
       case 'mule':
-        return objectOf({
-          home: project.property('mule.home') ?? null,
-          version: MULE_4_VERSION,
-          clusterId: '',
-          nodeId: 0,
-        });
+        return muleValue(project, MULE_4_VERSION);
       case 'server':
         return serverValue();
       case 'dataType': {
@@ -63,6 +58,10 @@ export class AppBindings implements Bindings {
 /** The event behind the bindings that a flow gave to a script. */
 export function eventOf(bindings: Bindings): MuleEvent {
   return bindings instanceof AppBindings ? bindings.event : (bindings as MuleEvent);
+}
+
+export function muleValue(project: ProjectFiles, version: string): Value {
+  return objectOf({ home: project.property('mule.home') ?? null, version, clusterId: '', nodeId: 0 });
 }
 
 function serverValue(): Value {

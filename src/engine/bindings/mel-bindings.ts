@@ -22,7 +22,7 @@ import type { MuleError } from '../mule-error.ts';
 import type { Processor } from '../processor.ts';
 import type { Runtime } from '../runtime.ts';
 import type { BuildContext, ProjectFiles } from '../spec/context.ts';
-import { AppBindings } from './app-bindings.ts';
+import { AppBindings, muleValue } from './app-bindings.ts';
 import { exceptionValue } from './error-value.ts';
 import { javaExceptionOf } from './java-exception.ts';
 
@@ -99,12 +99,7 @@ function contextOf({ error, run, calledFlow }: MuleEvent, name: ContextName, pro
     case 'flow':
       return objectOf({ name: calledFlow ?? run.flow });
     case 'mule':
-      return objectOf({
-        home: project.property('mule.home') ?? null,
-        version: MULE_VERSION,
-        clusterId: '',
-        nodeId: 0,
-      });
+      return muleValue(project, MULE_VERSION);
     case 'app': {
       const workDir = project.localPath('.');
       return objectOf({ name: project.name, encoding: 'UTF-8', standalone: true, workDir, workdir: workDir });

@@ -11,6 +11,7 @@ import type { BuildContext } from './context.ts';
 import { ConfigError, defineElement, type Settings } from './element.ts';
 import { idempotentRedeliveryPolicy, redelivering } from './endpoint-redelivery.ts';
 import { child, children, inert, optional, required, steps, withDefault } from './fields.ts';
+import { NO_TRACKING } from './inert-reasons.ts';
 import { relabel } from './output-type.ts';
 import { PROCESSOR } from './roles.ts';
 import { expression, integerFrom, mediaType, oneOf, text, type ValueType } from './types.ts';
@@ -41,9 +42,7 @@ export const ENDPOINT_FIELDS = {
   encoding: optional(text),
   mimeType: optional(mediaType),
   disableTransportTransformer: inert('Transports have no transformers of their own.'),
-  'tracking:enable-default-events': inert(
-    "Business events go to MuleSoft's cloud, which Hinny does not use.",
-  ),
+  'tracking:enable-default-events': inert(NO_TRACKING),
   'transformer-refs': optional(processorRefs),
   'responseTransformer-refs': optional(processorRefs),
   endpointProperties: children(property),

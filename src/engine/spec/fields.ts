@@ -18,8 +18,7 @@ export function required<T>(type: ValueType<T>, placement: Placement = {}): Fiel
     read(reader, key) {
       const raw = rawValue(reader, key, placement);
       if (raw) return parseValue(reader, raw, type);
-      const missing =
-        placement.in === '#text' ? 'some text' : placement.in ? `<${placement.in}>` : `"${key}"`;
+      const missing = describePlace(key, placement);
       throw new ConfigError(`<${reader.context.site.element}> needs ${missing}`, { code: 'missing-value' });
     },
   };
@@ -136,6 +135,11 @@ export function describeAccepted(accepts: Accepted<unknown>): string {
     .flat()
     .map((spec) => `<${spec.name}>`)
     .join(' or ');
+}
+
+function describePlace(key: string, placement: Placement): string {
+  if (placement.in === undefined) return `"${key}"`;
+  return placement.in === '#text' ? 'some text' : `<${placement.in}>`;
 }
 
 function rawValue(reader: ElementReader, key: string, placement: Placement): RawText | undefined {

@@ -15,6 +15,7 @@ import {
   required,
   withDefault,
 } from '../../../engine/spec/fields.ts';
+import { NO_LISTENERS, NO_THREADS } from '../../../engine/spec/inert-reasons.ts';
 import { ERROR_HANDLER } from '../../../engine/spec/roles.ts';
 import {
   flag,
@@ -28,7 +29,7 @@ import {
 import { compileGlobalCall, declareGlobals } from '../../../mel/compile.ts';
 import { NO_JVM } from '../../../mel/emit/names.ts';
 import { simpleName } from '../../../mel/runtime/java-object.ts';
-import { annotationElements, globalProperty, NO_THREADS } from '../configuration.ts';
+import { annotationElements, globalProperty } from '../configuration.ts';
 
 /** Every function is compiled once here, so that a fault in it is found even if nothing calls it. */
 function declareFunctions(source: string, context: TextContext, file?: string): void {
@@ -109,8 +110,7 @@ const configuration = defineElement({
   create(settings, { runtime }) {
     const strategy = settings['defaultExceptionStrategy-ref'];
     if (strategy) runtime.defaultErrorHandler = () => strategy;
-    // A shorter wait would make work repeat that could have finished.
-    runtime.gracePeriod = Math.max(settings.shutdownTimeout ?? 0, runtime.gracePeriod);
+    runtime.extendGracePeriod(settings.shutdownTimeout ?? 0);
   },
 });
 
@@ -129,7 +129,7 @@ export const configurationElements: readonly ElementSpec<unknown>[] = [
   configuration,
   globalProperty,
   ...annotationElements,
-  inertElement('notifications', 'Notifications go to Java listeners, of which there are none.'),
+  inertElement('notifications', NO_LISTENERS),
   ...NEED_JAVA.split(/\s+/).map((name) => refusedElement(name, `${NO_JVM}.`)),
   ...['xa-transaction', 'ee:xa-transactional', 'ee:multi-transactional', 'ee:multi-transaction'].map((name) =>
     refusedElement(name, NO_XA),

@@ -16,6 +16,7 @@ import {
   steps,
   withDefault,
 } from '../../../engine/spec/fields.ts';
+import { NO_LISTENERS } from '../../../engine/spec/inert-reasons.ts';
 import { redeliveryGuard } from '../../../engine/spec/redelivery.ts';
 import { ERROR_HANDLER } from '../../../engine/spec/roles.ts';
 import { condition, integerFrom, ref, text } from '../../../engine/spec/types.ts';
@@ -33,7 +34,7 @@ function strategyOf(clauses: readonly OnError[], runtime: Runtime, maxRedeliveri
 
 const COMMON_FIELDS = {
   name: optional(text),
-  enableNotifications: inert('Notifications go to Java listeners, of which there are none.'),
+  enableNotifications: inert(NO_LISTENERS),
   logException: withDefault(condition, 'true'),
 };
 const CLAUSE_FIELDS = { ...COMMON_FIELDS, when: optional(condition), body: processors() };

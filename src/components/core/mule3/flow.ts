@@ -2,9 +2,10 @@ import { onOwnCopy } from '../../../engine/bindings/mel-bindings.ts';
 import type { Source } from '../../../engine/source.ts';
 import { defineElement, type ElementSpec } from '../../../engine/spec/element.ts';
 import { child, children, optional, processors, required, withDefault } from '../../../engine/spec/fields.ts';
+import { TRACKING_FIELDS } from '../../../engine/spec/inert-reasons.ts';
 import { ERROR_HANDLER, FLOW, SOURCE } from '../../../engine/spec/roles.ts';
 import { oneOf, text } from '../../../engine/spec/types.ts';
-import { registerFlow, TRACKING_FIELDS } from '../flow.ts';
+import { registerFlow } from '../flow.ts';
 import { withRedelivery } from './exception-strategies.ts';
 import { processingStrategy } from './threading.ts';
 

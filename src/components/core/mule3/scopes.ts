@@ -13,13 +13,13 @@ import {
   required,
   withDefault,
 } from '../../../engine/spec/fields.ts';
+import { TRACKING_FIELDS } from '../../../engine/spec/inert-reasons.ts';
 import { ERROR_HANDLER, PROCESSOR } from '../../../engine/spec/roles.ts';
 import { bareExpression, integerFrom, oneOf, text } from '../../../engine/spec/types.ts';
 import { editable } from '../../../mel/runtime/edit.ts';
 import { always, andThen, type MaybePromise } from '../../../values/maybe-promise.ts';
 import { isArray, itemsOf, Sequence } from '../../../values/sequence.ts';
 import { inBackground } from '../async.ts';
-import { TRACKING_FIELDS } from '../flow.ts';
 import { type Loop, runLoop } from '../foreach.ts';
 import { guardedScope } from '../try.ts';
 import { partsOf } from './parts.ts';

@@ -7,8 +7,8 @@ import {
   type Role,
 } from '../../../engine/spec/element.ts';
 import { child, eachOf, inert, optional } from '../../../engine/spec/fields.ts';
+import { NO_THREADS } from '../../../engine/spec/inert-reasons.ts';
 import { integerFrom, text, type ValueType } from '../../../engine/spec/types.ts';
-import { NO_THREADS } from '../configuration.ts';
 
 /** Of all that a processing strategy says, only its limit on concurrency matters here. */
 export interface Threading {
