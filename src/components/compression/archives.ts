@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
 import yazl from 'yazl';
-import { Binary } from '../../values/binary.ts';
+import { Binary, BinaryBuilder } from '../../values/binary.ts';
 import { checkExpansion, streamOf } from '../../values/gzip.ts';
 
 export type Entry = readonly [name: string, bytes: Binary];
