@@ -66,7 +66,9 @@ export class Flow {
     this.runtime.events.emit('flow-start', event);
     let result: MaybePromise<void>;
     try {
-      result = event.run.scheduled ? this.executeWithBranches(event) : this.execute(event, transaction);
+      result = event.run.scheduled
+        ? event.run.withBranches(() => this.execute(event, transaction))
+        : this.execute(event, transaction);
     } catch (error) {
       throw this.failed(event, error);
     }
@@ -78,14 +80,6 @@ export class Flow {
   execute(event: MuleEvent, transaction?: Transaction): MaybePromise<void> {
     if (this.limit) return this.limit.runEagerly(() => this.runBody(event, transaction));
     return this.runBody(event, transaction);
-  }
-
-  private async executeWithBranches(event: MuleEvent): Promise<void> {
-    try {
-      await this.execute(event);
-    } finally {
-      await event.run.awaitBranches();
-    }
   }
 
   private runBody(event: MuleEvent, transaction: Transaction | undefined): MaybePromise<void> {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Change, StateStore } from '../state/store.ts';
+import type { MaybePromise } from '../values/maybe-promise.ts';
 import { Work } from './concurrency/work.ts';
 import type { Site } from './location.ts';
 
@@ -31,6 +32,7 @@ class Branches extends Work {
 }
 
 const NO_CHANGES: readonly Change[] = [];
+const NO_SCOPES: readonly object[] = [];
 
 /** One execution of a flow, from its source to its end. Every copy of the event shares it. */
 export class Run {
@@ -61,6 +63,8 @@ export class Run {
   branches: Branches | undefined = undefined;
   /** For the run of such a scope: the run that began it. */
   parent: Run | undefined = undefined;
+  /** The `async` scopes through which it came about. */
+  asyncScopes: readonly object[] = NO_SCOPES;
   /** Whether it is scheduled and has read a key, which may be a mark. */
   readsMarks = false;
   /** Hears of each processor that has waited and then succeeded, as one that connects does. */
@@ -127,9 +131,13 @@ export class Run {
     }
   }
 
-  /** Waits for its `async` scopes, if its marks have to. */
-  async awaitBranches(): Promise<void> {
-    if (this.readsMarks) await this.branches?.idle();
+  /** Does its work and then, if its marks have to, waits for its `async` scopes. */
+  async withBranches(work: () => MaybePromise<void>): Promise<void> {
+    try {
+      await work();
+    } finally {
+      if (this.readsMarks) await this.branches?.idle();
+    }
   }
 
   /** Makes what another run has deferred this run's to commit. */

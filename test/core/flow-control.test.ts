@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { runProcessors as run } from '../support/app.ts';
+import { runProcessors as run, startTestApp } from '../support/app.ts';
 
 const set = (expression) => `<set-payload value="#[${expression}]"/>`;
 const setVar = (name, expression) => `<set-variable variableName="${name}" value="#[${expression}]"/>`;
@@ -220,7 +220,12 @@ describe('validators', () => {
     ['is-url url="#[payload]"', 'https://example.org/a', 'example', 'INVALID_URL'],
     ['is-number value="#[payload]" numberType="INTEGER" maxValue="9"', '9', '10', 'INVALID_NUMBER'],
     ['is-number value="#[payload]" numberType="SHORT"', '-32768', '32768', 'INVALID_NUMBER'],
-    ['is-number value="#[payload]" numberType="DOUBLE" locale="de" minValue="1,5"', '1,6', '1,4', 'INVALID_NUMBER'],
+    [
+      'is-number value="#[payload]" numberType="DOUBLE" locale="de" minValue="1,5"',
+      '1,6',
+      '1,4',
+      'INVALID_NUMBER',
+    ],
     ['is-time time="#[payload]" pattern="yyyy-MM-dd"', '2024-02-29', '2024-13-01', 'INVALID_TIME'],
     ['matches-regex value="#[payload]" regex="[a-c]+" caseSensitive="false"', 'aBc', 'abcd', 'MISMATCH'],
     ['validate-size value="#[payload]" min="1" max="2"', 'ab', 'abc', 'INVALID_SIZE'],
@@ -262,4 +267,15 @@ test('flows call each other up to the limit, through any number of scopes', asyn
   const again = '<choice><when expression="#[payload != 249]"><flow-ref name="down"/></when></choice>';
   const globals = `<flow name="down">${set('payload + 1')}${'<try>'.repeat(20)}${again}${'</try>'.repeat(20)}</flow>`;
   expect((await run('<flow-ref name="down"/>', { payload: 0 }, { globals })).payload).toBe(249);
+});
+
+test('an async scope that begins itself more often than may be in flight does not wait for itself', async () => {
+  const { app, logs } = await startTestApp(`<flow name="tree"><async><choice>
+    <when expression="#[payload == 0]"><foreach collection="#[[1, 1]]"><flow-ref name="tree"/></foreach></when>
+    <otherwise><logger message="leaf"/></otherwise></choice></async></flow>
+    <flow name="forest"><parallel-foreach collection="#[(1 to 10001) map 0]" maxConcurrency="20000">
+      <flow-ref name="tree"/></parallel-foreach></flow>`);
+  await app.trigger('forest');
+  await app.idle();
+  expect(logs).toHaveLength(20_002);
 });

@@ -17,21 +17,12 @@ export function inBackground(body: Processor, runtime: Runtime, maxConcurrency?:
   const backlog = new Semaphore(MAX_BACKLOG);
   const running = new Semaphore(maxConcurrency ?? MAX_BACKLOG);
 
-  async function runBody(event: MuleEvent): Promise<void> {
-    try {
-      await running.run(() => body(event));
-    } finally {
-      backlog.release();
-      await event.run.awaitBranches();
-    }
-  }
-
-  async function runApart(event: MuleEvent): Promise<void> {
+  async function runApart(event: MuleEvent, work: Processor): Promise<void> {
     const { run } = event;
     let hasFailed = false;
     try {
       await setImmediate();
-      await runBody(event);
+      await run.withBranches(() => work(event));
       if (run.hasHandovers) await run.handOver(runtime.state);
     } catch (error) {
       hasFailed = true;
@@ -41,9 +32,16 @@ export function inBackground(body: Processor, runtime: Runtime, maxConcurrency?:
     run.endBranch(hasFailed || run.failedLoad !== undefined);
   }
 
+  const inTurn: Processor = (event) => running.run(() => body(event)).finally(() => backlog.release());
+
   return (event) => {
     const copy = event.fork(event.run.beginBranch(event.correlationId));
-    return andThen(backlog.acquire(), () => void runtime.work.track(() => runApart(copy)));
+    const scopes = event.run.asyncScopes;
+    const isRecursive = scopes.includes(body);
+    copy.run.asyncScopes = isRecursive ? scopes : [...scopes, body];
+    // Runs of the scope that waited for room in it would wait for each other, so they do the work themselves.
+    if (isRecursive && backlog.isFull) return runApart(copy, body);
+    return andThen(backlog.acquire(), () => void runtime.work.track(() => runApart(copy, inTurn)));
   };
 }
 
