@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import PostalMime from 'postal-mime';
 import { SMTPServer } from 'smtp-server';
@@ -9,6 +11,7 @@ async function mailServer() {
   const server = new SMTPServer({
     disabledCommands: ['STARTTLS'],
     allowInsecureAuth: true,
+    authOptional: true,
     onAuth: ({ username, password }, _, done) =>
       password === 'p@ssword' ? done(null, { user: username }) : done(new Error('No')),
     onRcptTo: ({ address }, _, done) => done(address.startsWith('nobody') ? new Error('Unknown') : undefined),
@@ -87,4 +90,43 @@ test("Mule 3's endpoint sends the payload and the attachments", async () => {
       headers: expect.arrayContaining([expect.objectContaining({ key: 'x-job', value: '7' })]),
     },
   ]);
+});
+
+test.each([
+  [
+    4,
+    (
+      port,
+    ) => `<email:smtp-config name="mail" from="a@example.org"><email:smtp-connection host="127.0.0.1" port="${port}">
+      <reconnection><reconnect frequency="1"/></reconnection></email:smtp-connection></email:smtp-config>`,
+    () => `<email:send config-ref="mail" toAddresses="#[['b@example.org']]"/>`,
+  ],
+  [
+    3,
+    () => '<smtp:connector name="mail"><reconnect frequency="1"/></smtp:connector>',
+    (port) =>
+      `<smtp:outbound-endpoint host="127.0.0.1" port="${port}" from="a@example.org" to="b@example.org"/>`,
+  ],
+])('Mule %i reconnects as its configuration says', async (mule, globals, processors) => {
+  const { port, received } = await mailServer();
+  let connections = 0;
+  const flaky = createServer((socket) => {
+    if (++connections === 1) socket.resetAndDestroy();
+    else socket.pipe(connect(port, '127.0.0.1')).pipe(socket);
+  });
+  await once(flaky.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void flaky.close());
+  const front = flaky.address().port;
+  await runProcessors(processors(front), { payload: 'Done' }, { mule, globals: globals(front) });
+  expect([connections, received.length]).toEqual([2, 1]);
+});
+
+test('STARTTLS is compulsory however its "true" is spelt', async () => {
+  const { port, received } = await mailServer();
+  const properties =
+    '<email:properties><email:property key="mail.smtp.starttls.enable" value="TRUE"/></email:properties>';
+  await expect(send(port, { to: 'ops@example.org', subject: 'Done' }, { properties })).rejects.toThrow(
+    'STARTTLS',
+  );
+  expect(received).toEqual([]);
 });

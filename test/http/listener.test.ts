@@ -172,3 +172,13 @@ test('CORS answers only the listed origins', async () => {
     null,
   ]);
 });
+
+test('headers that share a name are all sent, beside those of CORS', async () => {
+  const config = `<http:listener-config name="in" basePath="api"><http:listener-connection host="127.0.0.1" port="0"/>
+    <http:listener-interceptors><http:cors-interceptor><http:origins><http:public-resource/></http:origins>
+    </http:cors-interceptor></http:listener-interceptors></http:listener-config>`;
+  const response = `<http:response><http:headers>#[{'Set-Cookie': ['a=1', 'b=2']}]</http:headers></http:response>`;
+  const { url } = await serve(flow('path="/a"', '', response), { config });
+  const { headers } = await fetch(`${url}/a`, { headers: { origin: 'http://shop.test' } });
+  expect([headers.get('access-control-allow-origin'), headers.getSetCookie()]).toEqual(['*', ['a=1', 'b=2']]);
+});

@@ -62,3 +62,22 @@ test('the older endpoints work as a proxy', async () => {
     'none',
   ]);
 });
+
+test('a response builder sets each of its cookies', async () => {
+  const { origin } = await serve(
+    `<flow name="a"><http:inbound-endpoint host="127.0.0.1" port="0"/><http:response-builder>
+      <http:set-cookie name="a" value="1"/><http:set-cookie name="b" value="2" path="/"/></http:response-builder></flow>`,
+    { mule: 3, config: '' },
+  );
+  expect((await fetch(origin)).headers.getSetCookie()).toEqual(['a=1', 'b=2; Path=/']);
+});
+
+test('no attachment is lost, whatever the names of the parts', async () => {
+  const { url } = await serve(
+    `<flow name="a"><http:listener config-ref="in" path="/"/><set-payload value="#[message.inboundAttachments.size()]"/></flow>`,
+    { mule: 3 },
+  );
+  const body = new FormData();
+  for (const name of ['file', 'file', 'file-2']) body.append(name, 'text');
+  expect(await (await fetch(url, { method: 'POST', body })).text()).toBe('3');
+});

@@ -108,3 +108,48 @@ test('a proxy gets the whole URL and its own credentials', async () => {
     { url: `${target.url}/v1/a`, headers: { 'proxy-authorization': 'Basic dTpwYXNz' } },
   ]);
 });
+
+test('a login in the URL is sent as basic authentication', async () => {
+  const { port, requests } = await peer();
+  await run(`<http:request url="http://u:p%40ss@127.0.0.1:${port}/a"/>`);
+  expect(requests[0].headers.authorization).toBe(`Basic ${btoa('u:p@ss')}`);
+});
+
+test('headers that share a name all pass a proxy', async () => {
+  const proxy = await peer();
+  const inner = `<http:proxy-config><http:proxy host="127.0.0.1" port="${proxy.port}"/></http:proxy-config>`;
+  const request = `<http:request config-ref="out" path="a"><http:headers>#[{Tag: [1, 2]}]</http:headers></http:request>`;
+  await run(request, {}, { globals: config(proxy.port, inner) });
+  expect(proxy.requests[0].headers.tag).toBe('1, 2');
+});
+
+test('a cookie for each record pushes out the oldest, and not one that is in use', async () => {
+  const { port, requests } = await peer(({ url }, response) =>
+    response.setHeader('Set-Cookie', url === '/v1/login' ? 'session=1; Path=/' : 'seen=1').end(),
+  );
+  const get = (path) => `<http:request config-ref="out" path="${path}"/>`;
+  const each = `<foreach collection="#[1 to 600]">${get("#['$(payload)/a']")}</foreach>`;
+  await run(get('login') + each + get('1/a') + get('590/a'), {}, { globals: config(port) });
+  expect(requests.slice(-2).map(({ headers }) => headers.cookie)).toEqual(['session=1', 'seen=1; session=1']);
+});
+
+test('a response past the limit is refused by its length, and is no outage', async () => {
+  const { url } = await peer((_, response) =>
+    response.writeHead(200, { 'Content-Length': 2 ** 34 + 1 }).flushHeaders(),
+  );
+  await expect(run(`<http:request url="${url}"/>`)).rejects.toMatchObject({
+    isConnectivity: false,
+    message: expect.stringContaining('limit of 16 GiB'),
+  });
+  expect((await run(`<http:request url="${url}" method="HEAD"/>`)).attributes.statusCode).toBe(200);
+});
+
+test('a method that cannot be sent is no outage', async () => {
+  const { url } = await peer();
+  await expect(
+    run(`<http:request url="${url}" method="#[payload]"/>`, { payload: 'a b' }),
+  ).rejects.toMatchObject({
+    isConnectivity: false,
+    message: expect.stringContaining('"A B" cannot be an HTTP method'),
+  });
+});

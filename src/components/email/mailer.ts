@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
-import { CoreErrors, defineErrors } from '../../engine/error-type.ts';
+import { CoreErrors, defineErrors, type ErrorType } from '../../engine/error-type.ts';
 import { MuleError, messageOf } from '../../engine/mule-error.ts';
 import type { TlsContext } from '../../engine/settings/tls.ts';
+import type { ReconnectStrategy } from '../../engine/spec/reconnection.ts';
 import { mediaTypeOf, toBinary } from '../../formats/index.ts';
 import { Content } from '../../values/content.ts';
 import { onDemand } from '../../values/on-demand.ts';
@@ -25,6 +26,7 @@ export interface SmtpServer {
   readonly encryption: 'if-offered' | 'required' | 'from-the-start';
   readonly tls?: TlsContext | undefined;
   readonly timeout: number;
+  readonly reconnect: ReconnectStrategy | undefined;
 }
 
 export interface Mail {
@@ -71,14 +73,16 @@ export async function sendMail(server: SmtpServer, mail: Mail): Promise<void> {
         contentType: data instanceof Content ? mediaTypeOf(data).essence : undefined,
       })),
     })
-    .catch((error: NodeJS.ErrnoException) => {
-      const unreached = CONNECTION_CODES.includes(error.code ?? '')
-        ? EmailErrors.CONNECTIVITY
-        : EmailErrors.SEND;
-      const type = error.code === 'EAUTH' ? EmailErrors.INVALID_CREDENTIALS : unreached;
-      throw new MuleError(type, `The mail could not be sent through ${host}:${port}: ${messageOf(error)}`);
+    .catch((error) => {
+      const description = `The mail could not be sent through ${host}:${port}: ${messageOf(error)}`;
+      throw new MuleError(errorTypeOf(error), description);
     });
   if (rejected.length > 0) {
     throw new MuleError(EmailErrors.SEND, `${host} took the mail, but not for ${rejected.join(', ')}`);
   }
+}
+
+function errorTypeOf({ code = '' }: NodeJS.ErrnoException): ErrorType {
+  if (code === 'EAUTH') return EmailErrors.INVALID_CREDENTIALS;
+  return CONNECTION_CODES.includes(code) ? EmailErrors.CONNECTIVITY : EmailErrors.SEND;
 }

@@ -12,10 +12,10 @@ import {
 import { defineTransport } from '../../engine/spec/endpoint.ts';
 import { child, children, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { pairElement } from '../../engine/spec/parts.ts';
-import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
+import { RECONNECT_STRATEGIES, reconnecting } from '../../engine/spec/reconnection.ts';
 import { dynamic, integerFrom, ref, secret, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
-import { type SmtpServer, sendMail } from './mailer.ts';
+import { type Mail, type SmtpServer, sendMail } from './mailer.ts';
 
 const HEADERS = ['smtp', 'smtps'].map((prefix) =>
   pairElement(`${prefix}:header`, text, 'A header of every mail.'),
@@ -49,15 +49,45 @@ function connector(name: string, encryption: SmtpServer['encryption']): ElementS
   });
 }
 
+const address = optional(dynamic(text));
+const MAIL_FIELDS = {
+  to: address,
+  from: address,
+  cc: address,
+  bcc: address,
+  replyTo: address,
+  subject: optional(dynamic(text)),
+};
+
 /** An outbound property wins over the endpoint, which wins over the connector. */
-async function header(
+async function mailOf(
   event: MuleEvent,
-  property: string,
-  own: Dynamic<string> | undefined,
-  shared?: string,
-): Promise<string | undefined> {
-  const set = getProperty(event, 'outbound', property);
-  return set ? toText(set) : ((await own?.(event)) ?? shared);
+  endpoint: Settings<typeof MAIL_FIELDS>,
+  shared: Connector,
+  contentType: string | undefined,
+): Promise<Mail> {
+  async function header(
+    property: string,
+    own?: Dynamic<string>,
+    usual?: string,
+  ): Promise<string | undefined> {
+    const set = getProperty(event, 'outbound', property);
+    return set ? toText(set) : ((await own?.(event)) ?? usual);
+  }
+  const listOf = (addresses: string | undefined): string[] => (addresses ? [addresses] : []);
+  const { names, data } = event.properties.outboundAttachments;
+  return {
+    from: await header('fromAddress', endpoint.from, shared.fromAddress),
+    to: listOf(await header('toAddresses', endpoint.to)),
+    cc: listOf(await header('ccAddresses', endpoint.cc, shared.ccAddresses)),
+    bcc: listOf(await header('bccAddresses', endpoint.bcc, shared.bccAddresses)),
+    replyTo: listOf(await header('replyToAddresses', endpoint.replyTo, shared.replyToAddresses)),
+    subject: (await header('subject', endpoint.subject, shared.subject)) ?? '[No Subject]',
+    body: toText(event.payload ?? ''),
+    isHtml: /html/i.test((await header('contentType', undefined, contentType)) ?? ''),
+    headers: Object.fromEntries(shared.headers ?? []),
+    attachments: names.map((name, index) => [name, data[index]!]),
+  };
 }
 
 /** The user and password are part of a URL in Mule 3, so apps write `@` as `%40`. */
@@ -70,7 +100,6 @@ function transport(
   standardPort: string,
   standardEncryption: SmtpServer['encryption'],
 ): ElementSpec<unknown>[] {
-  const address = optional(dynamic(text));
   return defineTransport({
     prefix,
     outbound: {
@@ -81,15 +110,10 @@ function transport(
         user: optional(text),
         password: optional(secret),
         'connector-ref': optional(ref(CONNECTOR)),
-        to: address,
-        from: address,
-        cc: address,
-        bcc: address,
-        replyTo: address,
-        subject: optional(dynamic(text)),
+        ...MAIL_FIELDS,
       },
       create(settings, context) {
-        const shared = settings['connector-ref'] ??
+        const shared: Connector = settings['connector-ref'] ??
           context.globals(CONNECTOR)[0] ?? { encryption: standardEncryption };
         const server: SmtpServer = {
           ...settings,
@@ -97,31 +121,13 @@ function transport(
           password: unescaped(settings.password),
           encryption: prefix === 'smtps' || settings.port === 465 ? 'from-the-start' : shared.encryption,
           timeout: Math.max(settings.responseTimeout, 0),
+          reconnect: shared.reconnect,
         };
+        const contentType = settings.mimeType?.essence ?? shared.contentType;
         return async (event) => {
-          const list = async (
-            ...sources: [string, Dynamic<string> | undefined, string?]
-          ): Promise<string[]> => [(await header(event, ...sources)) || []].flat();
-          const { names, data } = event.properties.outboundAttachments;
-          await sendMail(server, {
-            from: await header(event, 'fromAddress', settings.from, shared.fromAddress),
-            to: await list('toAddresses', settings.to),
-            cc: await list('ccAddresses', settings.cc, shared.ccAddresses),
-            bcc: await list('bccAddresses', settings.bcc, shared.bccAddresses),
-            replyTo: await list('replyToAddresses', settings.replyTo, shared.replyToAddresses),
-            subject: (await header(event, 'subject', settings.subject, shared.subject)) ?? '[No Subject]',
-            body: toText(event.payload ?? ''),
-            isHtml: /html/i.test(
-              (await header(
-                event,
-                'contentType',
-                undefined,
-                settings.mimeType?.essence ?? shared.contentType,
-              )) ?? '',
-            ),
-            headers: Object.fromEntries(shared.headers ?? []),
-            attachments: names.map((name, index) => [name, data[index]!]),
-          });
+          const mail = await mailOf(event, settings, shared, contentType);
+          const send = (): Promise<void> => sendMail(server, mail);
+          await (server.reconnect ? reconnecting(server.reconnect, context.runtime, send) : send());
           return undefined;
         };
       },

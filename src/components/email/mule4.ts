@@ -1,27 +1,10 @@
 import type { MuleEvent } from '../../engine/event.ts';
-import type { Dynamic, Expression } from '../../engine/expression.ts';
-import { TLS_CONTEXT } from '../../engine/settings/tls.ts';
-import {
-  ConfigError,
-  defineElement,
-  defineRole,
-  type ElementSpec,
-  refusedElement,
-} from '../../engine/spec/element.ts';
-import { child, inert, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
-import { defineOperation } from '../../engine/spec/operation.ts';
-import { listElement, pairElement } from '../../engine/spec/parts.ts';
-import { RECONNECTION } from '../../engine/spec/reconnection.ts';
-import {
-  bareExpression,
-  dynamic,
-  expression,
-  integerFrom,
-  ref,
-  secret,
-  text,
-  timeUnit,
-} from '../../engine/spec/types.ts';
+import type { Expression } from '../../engine/expression.ts';
+import { defineElement, type ElementSpec, refusedElement } from '../../engine/spec/element.ts';
+import { child, optional, required, withDefault } from '../../engine/spec/fields.ts';
+import { defineOperation, using } from '../../engine/spec/operation.ts';
+import { listElement } from '../../engine/spec/parts.ts';
+import { bareExpression, dynamic, expression, ref, text } from '../../engine/spec/types.ts';
 import { Variables } from '../../engine/variables.ts';
 import { findFormat, mediaTypeForFile, toText, writeNow, writerFor } from '../../formats/index.ts';
 import { DataError } from '../../values/data-error.ts';
@@ -30,92 +13,8 @@ import { DwObject } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data } from '../../values/value.ts';
-import { EmailErrors, type SmtpServer, sendMail } from './mailer.ts';
-
-const UTF_8 = inert('Mail is always sent in UTF-8, in the transfer encoding that suits its text.');
-/** JavaMail properties that ask for what Hinny does in any case. */
-const IMPLIED_PROPERTY =
-  /^mail\.(debug|transport\.protocol|smtps?\.(auth|host|port|\w*timeout|ssl\.protocols|socketFactory\..*))$/i;
-
-const SMTP_CONFIG = defineRole<{ server: SmtpServer; from: string | undefined }>('SMTP configuration');
-
-function entries(name: string, item: string): ElementSpec<(readonly [string, Dynamic<string>])[]> {
-  const entry = pairElement(item, dynamic(text), 'A name and its value.');
-  return listElement(name, entry, 'Names and values.');
-}
-
-function connection(
-  name: string,
-  summary: string,
-  standardPort: string,
-  encryption: SmtpServer['encryption'],
-): ElementSpec<SmtpServer> {
-  return defineElement({
-    name,
-    summary,
-    fields: {
-      host: required(text),
-      port: withDefault(integerFrom(1), standardPort),
-      user: optional(text),
-      password: optional(secret),
-      connectionTimeout: withDefault(integerFrom(0), '5'),
-      timeoutUnit: withDefault(timeUnit, 'SECONDS'),
-      readTimeout: inert('A server may be silent for ten minutes, as the SMTP standard asks.'),
-      writeTimeout: inert('A server may be silent for ten minutes, as the SMTP standard asks.'),
-      tlsContext: optional(ref(TLS_CONTEXT)),
-      ownTlsContext: child(TLS_CONTEXT),
-      reconnection: child(RECONNECTION),
-      properties: child(entries('email:properties', 'email:property')),
-    },
-    create(settings): SmtpServer {
-      const chosen = (settings.properties ?? []).flatMap(
-        ([key, value]) => encryptionOf(key, value.constant) ?? [],
-      );
-      // Port 587 begins in plain text, whichever kind of connection names it.
-      const standard = settings.port === 587 && encryption === 'from-the-start' ? 'required' : encryption;
-      return {
-        ...settings,
-        encryption: settings.port === 465 ? 'from-the-start' : (chosen[0] ?? standard),
-        tls: settings.ownTlsContext ?? settings.tlsContext,
-        timeout: settings.connectionTimeout * settings.timeoutUnit,
-      };
-    },
-  });
-}
-
-function encryptionOf(property: string, value: string | undefined): SmtpServer['encryption'] | undefined {
-  if (/^mail\.smtps?\.starttls\.(enable|required)$/.test(property)) {
-    return value === 'true' ? 'required' : undefined;
-  }
-  if (/^mail\.smtps?\.ssl\.enable$/.test(property)) return value === 'true' ? 'from-the-start' : undefined;
-  if (IMPLIED_PROPERTY.test(property)) return undefined;
-  throw new ConfigError(
-    `The JavaMail property "${property}" is not supported. For certificates, use a tls:context`,
-    { code: 'unsupported' },
-  );
-}
-
-const config = defineElement({
-  name: 'email:smtp-config',
-  summary: 'A server to send mail through.',
-  role: SMTP_CONFIG,
-  global: true,
-  fields: {
-    from: optional(text),
-    defaultEncoding: UTF_8,
-    defaultContentTransferEncoding: UTF_8,
-    server: requiredChild([
-      connection(
-        'email:smtp-connection',
-        'An SMTP server. STARTTLS is used if it is offered.',
-        '25',
-        'if-offered',
-      ),
-      connection('email:smtps-connection', 'An SMTP server over TLS.', '465', 'from-the-start'),
-    ]),
-  },
-  create: (settings) => settings,
-});
+import { EmailErrors, sendMail } from './mailer.ts';
+import { config, entries, SMTP_CONFIG, UTF_8 } from './mule4-config.ts';
 
 function addressList(kind: string): ElementSpec<Expression[]> {
   const address = defineElement({
@@ -152,10 +51,8 @@ async function attachmentsOf(given: Expression | undefined, event: MuleEvent): P
 function asAttachment(name: string, data: Data): Data {
   if (!(data instanceof DwObject || isArray(data))) return data;
   const type = mediaTypeForFile(name);
-  return writeNow(
-    writerFor(type && findFormat(type) && !/plain|octet/.test(type.essence) ? type : JSON_TYPE),
-    data,
-  );
+  const holdsStructure = type && findFormat(type) && !/plain|octet/.test(type.essence);
+  return writeNow(writerFor(holdsStructure ? type : JSON_TYPE), data);
 }
 
 const body = defineElement({
@@ -191,9 +88,8 @@ const send = defineOperation({
     body: child(body),
     attachments: optional(bareExpression, { in: 'email:attachments' }),
   },
-  create:
-    ({ 'config-ref': config, ...mail }) =>
-    async (event) => {
+  create: ({ 'config-ref': config, ...mail }) =>
+    using(config.server, async (event) => {
       const headers = await Promise.all(
         (mail.headers ?? []).map(async ([name, value]) => [name, await value(event)]),
       );
@@ -210,7 +106,7 @@ const send = defineOperation({
         attachments: await attachmentsOf(mail.attachments, event),
       });
       return undefined;
-    },
+    }),
 });
 
 const READING = [

@@ -38,7 +38,11 @@ export function outgoingBody(
   };
 }
 
-/** Whether a form could hold it. */
+/** A fallback such as a form can hold only a flat object. */
+function undeclaredType(value: Value, fallback: MediaType): MediaType {
+  return fallback !== JSON_TYPE && isFlat(value) ? fallback : JSON_TYPE;
+}
+
 function isFlat(value: Value): boolean {
   const isField = (field: Value): boolean =>
     isArray(field) ? itemsOf(field).every(isField) : !(untag(field) instanceof DwObject);
@@ -81,9 +85,4 @@ function incomingType(text: string): MediaType {
 
 function onlyWireParameters({ essence, parameters }: MediaType): MediaType {
   return new MediaType(essence, new Map([...parameters].filter(([name]) => WIRE_PARAMETERS.includes(name))));
-}
-
-/** A fallback such as a form can hold only a flat object. */
-function undeclaredType(value: Value, fallback: MediaType): MediaType {
-  return fallback !== JSON_TYPE && isFlat(value) ? fallback : JSON_TYPE;
 }

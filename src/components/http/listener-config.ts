@@ -13,10 +13,12 @@ import {
   type ValueType,
 } from '../../engine/spec/types.ts';
 import type { Cors } from './cors.ts';
+import { joinPaths } from './router.ts';
 import { type HttpServer, HttpServers } from './server.ts';
 
 export interface ListenerConfig {
   readonly server: HttpServer;
+  /** Empty, or with a slash in front and none behind. */
   readonly basePath: string;
   /** Mule 3 only: whether a form in a request becomes a map. */
   readonly parseRequest?: boolean;
@@ -34,6 +36,8 @@ export const methodList: ValueType<string[] | undefined> = mapped(
   text,
   (list) => list.toUpperCase().match(/[^\s,]+/g) ?? undefined,
 );
+
+export const pathPrefix: ValueType<string> = mapped(text, (path) => joinPaths(path).replace(/\/$/, ''));
 
 export const SERVER_FIELDS = {
   host: required(text),

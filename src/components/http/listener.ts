@@ -15,13 +15,14 @@ import type { MediaType } from '../../values/media-type.ts';
 import type { Data } from '../../values/value.ts';
 import { type OutgoingBody, outgoingBody } from './body.ts';
 import type { Cors } from './cors.ts';
-import { findHeader, type Pairs, wireHeaders, wireText } from './pairs.ts';
+import { findHeader, type Pairs, wireHeaders, wireText, withoutHeader } from './pairs.ts';
 import { refuse } from './refusals.ts';
 import type { Endpoint, Exchange, HttpServer } from './server.ts';
 
 /** How many requests may wait for a flow that is at its `maxConcurrency`. More get a 503. */
 const MAX_WAITING_REQUESTS = 1000;
 const SHORT_BODY_BYTES = 4096;
+const STALLED_CLIENT_MS = 60_000;
 
 export interface Reply {
   readonly status: number;
@@ -33,7 +34,7 @@ export interface Reply {
 }
 
 /** What differs between the versions of Mule. */
-export interface ListenerBehaviour {
+interface ListenerBehaviour {
   readonly path: string;
   readonly methods: readonly string[] | undefined;
   readonly cors?: Cors | undefined;
@@ -110,10 +111,8 @@ export class Listener implements Source, Endpoint {
       (error) => {
         event.error = toMuleError(error);
         this.runtime.logError(event.error, event);
-        return andThen(
-          behaviour.errorReply(event, this.runtime.secrets.mask(descriptionOf(event.error))),
-          send,
-        );
+        const description = this.runtime.secrets.mask(descriptionOf(event.error));
+        return andThen(behaviour.errorReply(event, description), send);
       },
     );
   }
@@ -136,12 +135,12 @@ function write(
   reply: Reply,
   { bytes, contentType }: OutgoingBody,
 ): MaybePromise<void> {
-  const headers = wireHeaders(reply.headers.filter(([name]) => name.toLowerCase() !== 'content-type'));
+  const headers = wireHeaders(withoutHeader(reply.headers, 'content-type'));
   const hasBody = reply.status !== 204 && reply.status !== 304;
   if (hasBody) headers.push('Content-Length', String(bytes.length));
   if (hasBody && contentType) headers.push('Content-Type', wireText(contentType));
   if (reply.reason) response.statusMessage = wireText(reply.reason);
-  response.writeHead(reply.status, headers);
+  writeHead(response, reply.status, headers);
   if (bytes.length <= IN_MEMORY_BYTES) {
     // Node joins text to the head, and so makes one write of the two. Latin-1 is one character for each byte.
     if (bytes.length <= SHORT_BODY_BYTES) response.end(bytes.bytes().toString('latin1'), 'latin1');
@@ -149,8 +148,20 @@ function write(
     return undefined;
   }
   // A client that stops reading, or goes away, is no fault of the flow's.
-  response.setTimeout(60_000, () => response.destroy());
+  response.setTimeout(STALLED_CLIENT_MS, () => response.destroy());
   return pipeline(Readable.from(bytes.chunks()), response).catch(() => {});
+}
+
+/** Once a header has been set, as CORS does, Node keeps only the last of those in a list that share a name. */
+function writeHead(response: ServerResponse, status: number, headers: string[]): void {
+  if (response.getHeaderNames().length === 0) {
+    response.writeHead(status, headers);
+    return;
+  }
+  for (let index = 0; index < headers.length; index += 2) response.removeHeader(headers[index]!);
+  for (let index = 0; index < headers.length; index += 2)
+    response.appendHeader(headers[index]!, headers[index + 1]!);
+  response.writeHead(status);
 }
 
 export function statusOf(given: Data | undefined, fallback: number): number {

@@ -24,47 +24,45 @@ const MULTIPART_FORM = new MediaType('multipart/form-data');
 function headerText(header: Value): Value {
   if (!(header instanceof DwObject)) return header;
   const parameters = header.entries().filter(([name]) => name !== 'subtype');
-  return [header.get('subtype'), ...parameters.map(([name, value]) => `${name}="${toText(value)}"`)].join(
-    '; ',
-  );
+  const texts = parameters.map(([name, value]) => `${name}="${toText(value)}"`);
+  return [header.get('subtype'), ...texts].join('; ');
 }
 
 function attachmentOf(name: string, part: DataObject): Attachment {
   const headers = part.get('headers') as DwObject;
   const content = part.dataOf('content') as Content;
-  const fileName = (headers.get('Content-Disposition') as DwObject | undefined)?.get('filename') as
-    | string
-    | undefined;
-  return new Attachment(
-    toBinary(content),
-    headers.get('Content-Type') ? content.mediaType : new MediaType('text/plain'),
-    {
-      name,
-      fileName: fileName ?? null,
-      headers: new DwObject(headers.shape, headers.values.map(headerText)),
-    },
-  );
+  const disposition = headers.get('Content-Disposition') as DwObject | undefined;
+  const type = headers.get('Content-Type') ? content.mediaType : new MediaType('text/plain');
+  return new Attachment(toBinary(content), type, {
+    name,
+    fileName: (disposition?.get('filename') as string | undefined) ?? null,
+    headers: new DwObject(headers.shape, headers.values.map(headerText)),
+  });
+}
+
+/** Several files may be sent under one name. So that none is lost, later ones are `name-2` and so on. */
+function attachmentsIn(multipart: Content): Variables {
+  const parts = (readContent(multipart) as DwObject).get('parts') as DwObject;
+  const attachments = new Map<string, Attachment>();
+  const counts = new Map<string, number>();
+  for (const [name, part] of parts.entries()) {
+    let key = name;
+    let count = counts.get(name) ?? 1;
+    while (attachments.has(key)) key = `${name}-${++count}`;
+    counts.set(name, count);
+    attachments.set(key, attachmentOf(name, part as DataObject));
+  }
+  return new Variables([...attachments.keys()], [...attachments.values()]);
 }
 
 /** Takes in a request or response. Unless `parses` is off, a multipart body leaves the payload null. */
 export function receiveParts(event: MuleEvent, message: Message, parses: boolean): void {
   receiveMessage(event, message);
   const { payload } = message;
-  let attachments = Variables.NONE;
-  if (parses && payload instanceof Content && payload.mediaType.essence.startsWith('multipart/')) {
-    const parts = (readContent(payload) as DwObject).get('parts') as DwObject;
-    const counts = new Map<string, number>();
-    for (const [name, part] of parts.entries()) {
-      // Several files may be sent under one name, and none of them is to be lost.
-      const earlier = counts.get(name) ?? 0;
-      counts.set(name, earlier + 1);
-      attachments = attachments.with(
-        earlier ? `${name}-${earlier + 1}` : name,
-        attachmentOf(name, part as DataObject),
-      );
-    }
-    event.payload = null;
-  }
+  const isMultipart =
+    parses && payload instanceof Content && payload.mediaType.essence.startsWith('multipart/');
+  const attachments = isMultipart ? attachmentsIn(payload) : Variables.NONE;
+  if (isMultipart) event.payload = null;
   const { inboundAttachments, outboundAttachments } = event.properties;
   if (attachments !== inboundAttachments || outboundAttachments !== Variables.NONE) {
     event.properties = {
@@ -83,8 +81,8 @@ export function attachmentsOr(payload: Data, { properties }: MuleEvent): MaybePr
   for (const [index, name] of names.entries()) {
     const attachment = data[index]!;
     const type = attachment instanceof Content ? mediaTypeOf(attachment).toString() : 'text/plain';
-    const filename =
-      attachment instanceof Attachment ? attachment.fileName : type.startsWith('text/') ? null : name;
+    const usualFileName = type.startsWith('text/') ? null : name;
+    const filename = attachment instanceof Attachment ? attachment.fileName : usualFileName;
     const headers = objectOf({ 'Content-Disposition': objectOf({ name, filename }), 'Content-Type': type });
     parts.add(name, objectOf({ headers, content: toBinary(attachment) }));
   }

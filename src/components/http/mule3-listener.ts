@@ -10,11 +10,11 @@ import { all, andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { Data } from '../../values/value.ts';
 import { FORM_TYPE } from './body.ts';
 import { Listener, type Reply, statusOf } from './listener.ts';
-import { LISTENER_CONFIG, methodList, SERVER_FIELDS, serverFor } from './listener-config.ts';
+import { LISTENER_CONFIG, methodList, pathPrefix, SERVER_FIELDS, serverFor } from './listener-config.ts';
 import { attachmentsOr, receiveParts } from './mule3-attachments.ts';
 import { outboundHeaders, requestMessage } from './mule3-message.ts';
-import { withDefaults } from './pairs.ts';
-import { joinedPairs, pairElement, pairsElement } from './request-config.ts';
+import { HEADER_ELEMENTS, joinedPairs } from './pair-elements.ts';
+import { withDefaults, withoutHeader } from './pairs.ts';
 import { joinPaths } from './router.ts';
 
 const listenerConfig = defineElement({
@@ -26,7 +26,7 @@ const listenerConfig = defineElement({
     ...SERVER_FIELDS,
     host: withDefault(text, '0.0.0.0'),
     'tlsContext-ref': optional(ref(TLS_CONTEXT)),
-    basePath: withDefault(text, '/'),
+    basePath: withDefault(pathPrefix, '/'),
     parseRequest: withDefault(flag, 'true'),
   },
   create: (settings, context) => ({
@@ -34,8 +34,6 @@ const listenerConfig = defineElement({
     server: serverFor({ ...settings, tlsContext: settings['tlsContext-ref'] }, context),
   }),
 });
-
-export const HEADER_ELEMENTS = [pairElement('http:header', 'headerName'), pairsElement('http:headers')];
 
 const BUILDER_FIELDS = {
   statusCode: optional(expression),
@@ -79,7 +77,7 @@ export function errorReplyOf(
     ...reply,
     // A status that the flow set before it failed would pass the failure off as a success.
     status: reply.status < 400 && !builder?.statusCode ? 500 : reply.status,
-    headers: reply.headers.filter(([name]) => name.toLowerCase() !== 'content-type'),
+    headers: withoutHeader(reply.headers, 'content-type'),
   }));
 }
 
@@ -97,7 +95,7 @@ const listener = defineElement({
     errorResponse: child(builderElement('http:error-response-builder', 'The answer when the flow fails.')),
   },
   create({ 'config-ref': config, ...settings }, { runtime }) {
-    const basePath = joinPaths(config.basePath).replace(/\/$/, '');
+    const { basePath } = config;
     const path = joinPaths(basePath, settings.path);
     const parses = settings.parseRequest ?? config.parseRequest ?? true;
     return new Listener(

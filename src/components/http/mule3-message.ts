@@ -1,23 +1,21 @@
 // In Mule 3, headers and the status travel as message properties.
 import type { MuleEvent } from '../../engine/event.ts';
 import type { Message } from '../../engine/message.ts';
-import { readData, toText } from '../../formats/index.ts';
+import { readData } from '../../formats/index.ts';
 import type { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
 import { type DwObject, ObjectBuilder } from '../../values/object.ts';
 import type { Data, Value } from '../../values/value.ts';
 import { FORM_TYPE, incomingPayload } from './body.ts';
 import type { HttpResponse } from './client.ts';
-import { findHeader, headersValue, type Pairs, queryValue } from './pairs.ts';
+import { headersValue, type Pairs, pairsNamed, queryValue } from './pairs.ts';
 import type { Exchange } from './server.ts';
 
 const NOT_A_HEADER = /^(http\.|MULE_|host$)/i;
 
 export function outboundHeaders({ properties }: MuleEvent): Pairs {
   const { names, data } = properties.outbound;
-  return names.flatMap((name, index) =>
-    NOT_A_HEADER.test(name) || data[index] === null ? [] : [[name, toText(data[index]!)] as const],
-  );
+  return names.flatMap((name, index) => (NOT_A_HEADER.test(name) ? [] : pairsNamed(name, data[index]!)));
 }
 
 /** A form becomes a map, unless `parses` is off. */
@@ -73,9 +71,10 @@ export function transportMessage(exchange: Exchange, listenerPath: string): Mess
   return { payload: payload ?? exchange.request.url!, attributes: properties.build() };
 }
 
-export function responseMessage({ status, reason, headers, body }: HttpResponse, parses: boolean): Message {
+export function responseMessage(response: HttpResponse, parses: boolean): Message {
+  const { status, reason, headers, contentType, body } = response;
   return {
-    payload: payloadOf(body, findHeader(headers, 'content-type'), parses),
-    attributes: propertiesOf(headersValue(headers.flat()), { 'http.status': status, 'http.reason': reason }),
+    payload: payloadOf(body, contentType, parses),
+    attributes: propertiesOf(headers, { 'http.status': status, 'http.reason': reason }),
   };
 }

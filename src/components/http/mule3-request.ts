@@ -24,26 +24,18 @@ import {
   type ValueType,
 } from '../../engine/spec/types.ts';
 import { andThen } from '../../values/maybe-promise.ts';
-import { type Authentication, basicAuthentication, ClientCredentials } from './authentication.ts';
+import { type Authentication, basicAuthentication } from './authentication.ts';
 import { FORM_TYPE } from './body.ts';
+import { ClientCredentials } from './client-credentials.ts';
 import { port } from './listener-config.ts';
 import { attachmentsOr, receiveParts } from './mule3-attachments.ts';
-import { HEADER_ELEMENTS } from './mule3-listener.ts';
 import { outboundHeaders, responseMessage } from './mule3-message.ts';
+import { HEADER_ELEMENTS, joinedPairs, pairElement, pairsElement } from './pair-elements.ts';
 import { type Pairs, withDefaults } from './pairs.ts';
-import {
-  CLIENT_FIELDS,
-  clientFor,
-  joinedPairs,
-  PROXY,
-  pairElement,
-  pairsElement,
-  proxy,
-  REQUEST_CONFIG,
-  REQUEST_OPTION_FIELDS,
-  STATUS_VALIDATORS,
-} from './request-config.ts';
-import { performRequest, type RequestPlan } from './requester.ts';
+import { PROXY, proxy } from './proxy.ts';
+import { CLIENT_FIELDS, clientFor, REQUEST_CONFIG, REQUEST_OPTION_FIELDS } from './request-config.ts';
+import { requester } from './requester.ts';
+import { STATUS_VALIDATORS } from './status-validators.ts';
 
 const tokenResponse = defineElement({
   name: 'oauth2:token-response',
@@ -166,7 +158,7 @@ const request: ElementSpec<Processor> = defineElement({
     const parses = settings.parseResponse ?? config.parseResponse ?? true;
     const headers: Dynamic<Pairs> = (event) =>
       andThen(builder?.headers(event) ?? [], (given) => withDefaults(outboundHeaders(event), given));
-    const plan: RequestPlan = {
+    const send = requester({
       ...settings,
       config,
       headers,
@@ -175,10 +167,10 @@ const request: ElementSpec<Processor> = defineElement({
       objectType: FORM_TYPE,
       body: (event) => andThen(source.run(event), (payload) => attachmentsOr(payload, event)),
       messageOf: (response) => responseMessage(response, parses),
-    };
+    });
     return async (event) => {
       const { payload } = event;
-      receiveParts(event, await performRequest(plan, event), parses);
+      receiveParts(event, await send(event), parses);
       if (!target) return;
       const body = event.payload;
       event.payload = payload;

@@ -1,5 +1,6 @@
 // The `http:` endpoints of Mule 3.5 and earlier.
 import { constant, type Dynamic } from '../../engine/expression.ts';
+import { basicAuthorization } from '../../engine/http-pool.ts';
 import { getProperty, setProperty } from '../../engine/message-properties.ts';
 import type { Processor } from '../../engine/processor.ts';
 import { ConfigError, defineElement, type ElementSpec, inertElement } from '../../engine/spec/element.ts';
@@ -10,16 +11,17 @@ import { PROCESSOR } from '../../engine/spec/roles.ts';
 import { dynamic, expression, flag, oneOf, secret, text } from '../../engine/spec/types.ts';
 import { toText } from '../../formats/index.ts';
 import { FORM_TYPE } from './body.ts';
-import { basicAuthorization, httpUrl } from './client.ts';
 import { Listener } from './listener.ts';
 import { port } from './listener-config.ts';
 import { errorReplyOf, replyOf } from './mule3-listener.ts';
 import { outboundHeaders, responseMessage, transportMessage } from './mule3-message.ts';
+import { joinedPairs, pairElement } from './pair-elements.ts';
 import { type Pairs, withDefaults } from './pairs.ts';
-import { DefaultConfig, joinedPairs, pairElement } from './request-config.ts';
-import { performRequest } from './requester.ts';
+import { DefaultConfig } from './request-config.ts';
+import { requester } from './requester.ts';
 import { joinPaths } from './router.ts';
 import { HttpServers } from './server.ts';
+import { httpUrl } from './urls.ts';
 
 const KEEP_ALIVE = inert('Connections are always kept alive.');
 const SHARED_FIELDS = {
@@ -96,24 +98,20 @@ const endpoints = defineTransport({
         ...(contentType ? [['Content-Type', contentType] as const] : []),
       ];
       const headers: Dynamic<Pairs> = (event) => withDefaults(defaults, outboundHeaders(event));
-      return (event) =>
-        performRequest(
-          {
-            ...settings,
-            config: runtime.service(DefaultConfig).config,
-            url: address,
-            headers,
-            uriParams: undefined,
-            queryParams: undefined,
-            responseTimeout: constant(responseTimeout),
-            // This transport hands an error status to the flow, unless there is no flow left to see it.
-            validator: settings['exchange-pattern'] === 'one-way' ? undefined : constant(() => true),
-            objectType: FORM_TYPE,
-            body: ({ payload }) => payload,
-            messageOf: (response) => responseMessage(response, false),
-          },
-          event,
-        );
+      return requester({
+        ...settings,
+        config: runtime.service(DefaultConfig).config,
+        url: address,
+        headers,
+        uriParams: undefined,
+        queryParams: undefined,
+        responseTimeout: constant(responseTimeout),
+        // This transport hands an error status to the flow, unless there is no flow left to see it.
+        validator: settings['exchange-pattern'] === 'one-way' ? undefined : constant(() => true),
+        objectType: FORM_TYPE,
+        body: ({ payload }) => payload,
+        messageOf: (response) => responseMessage(response, false),
+      });
     },
   },
 });
@@ -132,20 +130,14 @@ const cookie = defineElement({
   create:
     ({ name, value, path, domain, maxAge, secure }): Dynamic<Pairs> =>
     async (event) => {
-      const flags = [
+      const parts = [
+        `${name}=${encodeURIComponent(toText(await value.run(event)))}`,
         path && `Path=${path}`,
         domain && `Domain=${domain}`,
         maxAge && `Max-Age=${maxAge}`,
         secure && 'Secure',
       ];
-      return [
-        [
-          'Set-Cookie',
-          [`${name}=${encodeURIComponent(toText(await value.run(event)))}`, ...flags]
-            .filter(Boolean)
-            .join('; '),
-        ],
-      ];
+      return [['Set-Cookie', parts.filter(Boolean).join('; ')]];
     },
 });
 
@@ -163,8 +155,10 @@ const responseBuilder: ElementSpec<Processor> = defineElement({
     async (event) => {
       if (status) setProperty(event, 'outbound', 'http.status', await status.run(event));
       if (contentType) setProperty(event, 'outbound', 'Content-Type', await contentType.run(event));
-      for (const [name, value] of await joinedPairs(headers)(event)) {
-        setProperty(event, 'outbound', name, value);
+      const pairs = await joinedPairs(headers)(event);
+      for (const name of new Set(pairs.map(([name]) => name))) {
+        const values = pairs.filter(([other]) => other === name).map(([, value]) => value);
+        setProperty(event, 'outbound', name, values.length === 1 ? values[0]! : values);
       }
     },
 });

@@ -1,10 +1,10 @@
 import type { TLSSocket } from 'node:tls';
 import type { MuleEvent } from '../../engine/event.ts';
 import { runForText } from '../../engine/expression.ts';
-import { defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
+import { defineElement, type ElementSpec, inertElement, type Settings } from '../../engine/spec/element.ts';
 import { child, inert, optional, required, requiredChild, withDefault } from '../../engine/spec/fields.ts';
 import { relabel } from '../../engine/spec/output-type.ts';
-import { RECONNECT_STRATEGIES, RECONNECTION } from '../../engine/spec/reconnection.ts';
+import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import { expression, mediaType, ref, text } from '../../engine/spec/types.ts';
 import { all, andThen, type MaybePromise } from '../../values/maybe-promise.ts';
@@ -14,7 +14,7 @@ import type { Data, Value } from '../../values/value.ts';
 import { incomingPayload } from './body.ts';
 import { listenerInterceptors } from './cors.ts';
 import { Listener, type Reply, statusOf } from './listener.ts';
-import { LISTENER_CONFIG, methodList, SERVER_FIELDS, serverFor } from './listener-config.ts';
+import { LISTENER_CONFIG, methodList, pathPrefix, SERVER_FIELDS, serverFor } from './listener-config.ts';
 import { headersValue, pairsExpression, queryValue } from './pairs.ts';
 import { joinPaths } from './router.ts';
 import type { Exchange } from './server.ts';
@@ -42,7 +42,10 @@ const ATTRIBUTES = Shape.of([
 const connection = defineElement({
   name: 'http:listener-connection',
   summary: 'The address to listen on.',
-  fields: { ...SERVER_FIELDS, reconnection: child(RECONNECTION) },
+  fields: {
+    ...SERVER_FIELDS,
+    reconnection: child(inertElement('reconnection', 'A port that cannot be opened stops the app.')),
+  },
   create: (settings, context) => serverFor(settings, context),
 });
 
@@ -52,7 +55,7 @@ const listenerConfig = defineElement({
   role: LISTENER_CONFIG,
   global: true,
   fields: {
-    basePath: withDefault(text, '/'),
+    basePath: withDefault(pathPrefix, '/'),
     rejectInvalidTransferEncoding: inert('Such requests are always rejected.'),
     server: requiredChild(connection),
     cors: child(listenerInterceptors),
@@ -151,7 +154,7 @@ const listener = defineElement({
     errorResponse: child(responseElement('http:error-response', 'The answer when the flow fails.')),
   },
   create({ 'config-ref': config, outputMimeType, outputEncoding, ...settings }, { runtime }) {
-    const basePath = joinPaths(config.basePath).replace(/\/$/, '');
+    const { basePath } = config;
     const path = joinPaths(basePath, settings.path);
     return new Listener(
       config.server,

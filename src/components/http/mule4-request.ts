@@ -18,30 +18,28 @@ import {
   withDefault,
 } from '../../engine/spec/fields.ts';
 import { defineOperation } from '../../engine/spec/operation.ts';
-import { RECONNECTION } from '../../engine/spec/reconnection.ts';
 import { condition, dynamic, expression, flag, oneOf, ref, secret, text } from '../../engine/spec/types.ts';
 import { all, andThen } from '../../values/maybe-promise.ts';
 import { objectOf } from '../../values/object.ts';
-import { type Authentication, basicAuthentication, ClientCredentials } from './authentication.ts';
+import { type Authentication, basicAuthentication } from './authentication.ts';
 import { incomingPayload } from './body.ts';
 import type { HttpResponse } from './client.ts';
+import { ClientCredentials } from './client-credentials.ts';
 import { HttpErrors } from './errors.ts';
-import { findHeader, headersValue, type Pairs, pairsExpression, withDefaults } from './pairs.ts';
+import { joinedPairs, pairElement } from './pair-elements.ts';
+import { type Pairs, pairsExpression, withDefaults } from './pairs.ts';
+import { PROXY, proxy } from './proxy.ts';
 import {
   CLIENT_FIELDS,
   clientFor,
   DefaultConfig,
-  joinedPairs,
   MODES,
-  PROXY,
-  pairElement,
-  proxy,
   REQUEST_CONFIG,
   REQUEST_OPTION_FIELDS,
   type RequestConfig,
-  STATUS_VALIDATORS,
 } from './request-config.ts';
-import { performRequest, type RequestPlan } from './requester.ts';
+import { requester } from './requester.ts';
+import { STATUS_VALIDATORS } from './status-validators.ts';
 
 function wrapper<T>(name: string, summary: string, accepts: Accepted<T>): ElementSpec<T> {
   return defineElement({
@@ -104,7 +102,12 @@ const connection = defineElement({
         clientCredentials,
       ]),
     ),
-    reconnection: child(RECONNECTION),
+    reconnection: child(
+      inertElement(
+        'reconnection',
+        'Each request connects for itself. To send one again, use until-successful.',
+      ),
+    ),
   },
   create: (settings) => settings,
 });
@@ -135,10 +138,10 @@ const requestConfig = defineElement({
   },
 });
 
-function messageOf({ status, reason, headers, body }: HttpResponse): Message {
+function messageOf({ status, reason, headers, contentType, body }: HttpResponse): Message {
   return {
-    payload: incomingPayload(body, findHeader(headers, 'content-type')),
-    attributes: objectOf({ statusCode: status, reasonPhrase: reason, headers: headersValue(headers.flat()) }),
+    payload: incomingPayload(body, contentType),
+    attributes: objectOf({ statusCode: status, reasonPhrase: reason, headers }),
   };
 }
 
@@ -176,14 +179,7 @@ const request = defineOperation({
       andThen(all([settings.headers?.(event), settings.correlationId?.(event)]), ([given = [], id]) =>
         sendsId ? withDefaults([['X-Correlation-ID', id ?? event.correlationId]], given) : given,
       );
-    const plan: RequestPlan = {
-      ...settings,
-      config,
-      headers,
-      body: (event) => settings.body.run(event),
-      messageOf,
-    };
-    return (event) => performRequest(plan, event);
+    return requester({ ...settings, config, headers, body: (event) => settings.body.run(event), messageOf });
   },
 });
 

@@ -8,12 +8,12 @@ import { DwObject, EMPTY_OBJECT } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { Shape } from '../../values/shape.ts';
 import { untag } from '../../values/tagged.ts';
-import type { Value } from '../../values/value.ts';
+import type { Data, Value } from '../../values/value.ts';
 
 /** A name may occur more than once. */
 export type Pairs = readonly (readonly [name: string, value: string])[];
 
-/** An expression that gives an object. A null value is left out, and an array repeats its name. */
+/** An expression that gives an object. */
 export const pairsExpression: ValueType<Dynamic<Pairs>> = mapped(
   bareExpression,
   (compiled) => (event) => andThen(compiled.evaluate(event), pairsOf),
@@ -23,19 +23,27 @@ function pairsOf(given: Value): Pairs {
   const object = untag(given);
   if (object === null) return [];
   if (!(object instanceof DwObject)) throw new DataError('Headers and parameters must be given as an object');
-  return object.entries().flatMap(([name, value]) => {
-    const items = isArray(value) ? itemsOf(value) : [value];
-    return items.filter((item) => item !== null).map((item) => [name, toText(item)] as const);
-  });
+  return object.entries().flatMap(([name, value]) => pairsNamed(name, value));
+}
+
+/** None for null, and one for each item of an array. */
+export function pairsNamed(name: string, value: Data): Pairs {
+  const items: readonly Data[] = isArray(value) ? itemsOf(value) : [value];
+  return items.filter((item) => item !== null).map((item) => [name, toText(item)] as const);
 }
 
 export function findHeader(headers: Pairs, lowerCaseName: string): string | undefined {
   return headers.findLast(([name]) => name.toLowerCase() === lowerCaseName)?.[1];
 }
 
+export function withoutHeader(headers: Pairs, lowerCaseName: string): Pairs[number][] {
+  return headers.filter(([name]) => name.toLowerCase() !== lowerCaseName);
+}
+
 /** The defaults that the others do not replace, then the others. */
 export function withDefaults(defaults: Pairs, headers: Pairs): Pairs {
   if (defaults.length === 0) return headers;
+  if (headers.length === 0) return defaults;
   return [...defaults.filter(([name]) => findHeader(headers, name.toLowerCase()) === undefined), ...headers];
 }
 
@@ -54,12 +62,14 @@ export function wireHeaders(headers: Pairs): string[] {
   const flat: string[] = [];
   for (const [name, value] of headers) {
     if (HOP_HEADERS.has(name.toLowerCase())) continue;
-    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) {
-      throw new DataError(`${JSON.stringify(name)} cannot be the name of a header`);
-    }
-    flat.push(name, wireText(value));
+    flat.push(wireToken(name, 'the name of a header'), wireText(value));
   }
   return flat;
+}
+
+export function wireToken(text: string, role: string): string {
+  if (/^[\w!#$%&'*+.^`|~-]+$/.test(text)) return text;
+  throw new DataError(`${JSON.stringify(text)} cannot be ${role}`);
 }
 
 export function wireText(text: string): string {

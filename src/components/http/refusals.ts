@@ -10,7 +10,7 @@ export function refuse(response: ServerResponse, status: number, text: string = 
   response.end(text);
 }
 
-export function refuseAndClose(response: ServerResponse, status: number): void {
+export function refuseAndClose(response: ServerResponse, status: number, text?: string): void {
   response.shouldKeepAlive = false;
-  refuse(response, status);
+  refuse(response, status, text);
 }

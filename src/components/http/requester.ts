@@ -3,15 +3,17 @@ import type { Dynamic } from '../../engine/expression.ts';
 import { KnownAddresses } from '../../engine/known-addresses.ts';
 import type { Message } from '../../engine/message.ts';
 import { MuleError } from '../../engine/mule-error.ts';
-import { DataError } from '../../values/data-error.ts';
-import type { MaybePromise } from '../../values/maybe-promise.ts';
+import { type Evaluated, evaluating } from '../../engine/spec/evaluating.ts';
+import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { MediaType } from '../../values/media-type.ts';
 import type { Data } from '../../values/value.ts';
+import type { Authentication } from './authentication.ts';
 import { outgoingBody } from './body.ts';
-import { describe, type HttpRequest, type HttpResponse, httpUrl } from './client.ts';
+import { describe, type HttpRequest, type HttpResponse } from './client.ts';
 import { errorTypeOfStatus, HttpErrors } from './errors.ts';
-import { findHeader, type Pairs, withDefaults } from './pairs.ts';
+import { findHeader, type Pairs, wireToken, withDefaults } from './pairs.ts';
 import type { RequestConfig, RequestOptions } from './request-config.ts';
+import { type AddressParts, addressOf, loginIn, notAnAddress, urlWith } from './urls.ts';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 const METHODS_WITHOUT_BODY = ['GET', 'HEAD', 'OPTIONS'];
@@ -35,31 +37,60 @@ export interface RequestPlan extends RequestOptions {
   messageOf(response: HttpResponse): Message;
 }
 
-const addressesOf = new WeakMap<RequestPlan, KnownAddresses>();
+/** The plan's settings over its configuration's. */
+function settingsOf(plan: RequestPlan) {
+  const { config, url } = plan;
+  const address = {
+    host: plan.host ?? config.host,
+    port: plan.port ?? config.port,
+    basePath: config.basePath,
+    path: plan.path,
+  };
+  return {
+    method: plan.method,
+    url: url ?? addressFrom(config.protocol, evaluating(address)),
+    uriParams: plan.uriParams,
+    defaultQuery: config.defaultQuery,
+    queryParams: plan.queryParams,
+    defaultHeaders: config.defaultHeaders,
+    headers: plan.headers,
+    sendBodyMode: plan.sendBodyMode ?? config.sendBodyMode,
+    responseTimeout: plan.responseTimeout ?? config.responseTimeout,
+    followRedirects: plan.followRedirects ?? config.followRedirects,
+  };
+}
 
-export async function performRequest(plan: RequestPlan, event: MuleEvent): Promise<Message> {
-  const request = await requestOf(plan, event);
-  if (!addressesOf.has(plan)) addressesOf.set(plan, new KnownAddresses());
-  const addresses = addressesOf.get(plan)!;
-  const response = await addresses.reach(request.url.origin, () => sendAuthenticated(plan, request, event));
-  const message = plan.messageOf(response);
-  const isSuccess = (await plan.validator?.(event))?.(response.status) ?? response.status < 400;
-  if (isSuccess) return message;
+type Settings = Evaluated<ReturnType<typeof settingsOf>>;
 
-  const description = `${describe(request)} failed: ${response.reason.toLowerCase()} (${response.status}).`;
-  throw new MuleError(errorTypeOfStatus(response.status), description, {
-    errorMessage: message,
-    javaClass: 'org.mule.module.http.internal.request.ResponseValidatorException',
-  });
+export function requester(plan: RequestPlan): (event: MuleEvent) => Promise<Message> {
+  const settings = evaluating(settingsOf(plan));
+  const { client, authentication } = plan.config;
+  const addresses = new KnownAddresses();
+  return async (event) => {
+    const request = await andThen(settings(event), (given) => requestOf(plan, given, event));
+    const response = await addresses.reach(request.url.origin, () =>
+      authentication ? sendAuthenticated(plan, authentication, request, event) : client.send(request),
+    );
+    const message = plan.messageOf(response);
+    const { status, reason } = response;
+    const isSuccess = plan.validator ? (await plan.validator(event))(status) : status < 400;
+    if (isSuccess) return message;
+
+    const description = `${describe(request)} failed: ${reason.toLowerCase()} (${status}).`;
+    throw new MuleError(errorTypeOfStatus(status), description, {
+      errorMessage: message,
+      javaClass: 'org.mule.module.http.internal.request.ResponseValidatorException',
+    });
+  };
 }
 
 async function sendAuthenticated(
   plan: RequestPlan,
+  authentication: Authentication,
   request: HttpRequest,
   event: MuleEvent,
 ): Promise<HttpResponse> {
-  const { client, authentication } = plan.config;
-  if (!authentication) return client.send(request);
+  const { client } = plan.config;
   const send = (authorization: string): Promise<HttpResponse> =>
     client.send({ ...request, headers: withDefaults([['Authorization', authorization]], request.headers) });
 
@@ -71,65 +102,27 @@ async function sendAuthenticated(
   return renews ? send(await authentication.authorization(event)) : response;
 }
 
-async function requestOf(plan: RequestPlan, event: MuleEvent): Promise<HttpRequest> {
-  const { config } = plan;
-  const method = (await plan.method(event)).toUpperCase();
-  const headers = withDefaults(
-    (await config.defaultHeaders?.(event)) ?? [],
-    (await plan.headers?.(event)) ?? [],
-  );
-  const mode = (await (plan.sendBodyMode ?? config.sendBodyMode)?.(event)) ?? 'AUTO';
-  const sendsBody = mode === 'AUTO' ? !METHODS_WITHOUT_BODY.includes(method) : mode === 'ALWAYS';
-  return {
-    method,
-    url: await urlOf(plan, event),
-    headers,
-    body: sendsBody
-      ? await outgoingBody(await plan.body(event), findHeader(headers, 'content-type'), plan.objectType)
-      : undefined,
-    timeout: (await (plan.responseTimeout ?? config.responseTimeout)?.(event)) ?? DEFAULT_TIMEOUT_MS,
-    followRedirects: (await (plan.followRedirects ?? config.followRedirects)?.(event)) ?? true,
-  };
-}
-
-async function urlOf(plan: RequestPlan, event: MuleEvent): Promise<URL> {
-  const written = plan.url ? await plan.url(event) : await addressOf(plan, event);
+function requestOf(plan: RequestPlan, settings: Settings, event: MuleEvent): MaybePromise<HttpRequest> {
   // Every message would fail alike, so this is an outage and not one message's fault.
-  if (plan.url?.constant !== undefined && !/^\s*https?:\/\//i.test(written)) {
-    throw new MuleError(
-      HttpErrors.CONNECTIVITY,
-      `"${written.split('?')[0]}" is not an http:// or https:// address`,
-    );
+  if (plan.url?.constant !== undefined && !/^\s*https?:\/\//i.test(settings.url)) {
+    throw new MuleError(HttpErrors.CONNECTIVITY, notAnAddress(settings.url));
   }
-  const url = httpUrl(withUriParams(written.trim(), (await plan.uriParams?.(event)) ?? []));
-  const query = [
-    ...((await plan.config.defaultQuery?.(event)) ?? []),
-    ...((await plan.queryParams?.(event)) ?? []),
-  ];
-  const encoded = query.map((pair) => pair.map((part) => encodeURIComponent(part.toWellFormed())).join('='));
-  if (encoded.length > 0) url.search = [url.search.slice(1), ...encoded].filter(Boolean).join('&');
-  return url;
+  const { defaultHeaders = [], defaultQuery = [], queryParams = [], uriParams = [] } = settings;
+  const {
+    sendBodyMode = 'AUTO',
+    responseTimeout: timeout = DEFAULT_TIMEOUT_MS,
+    followRedirects = true,
+  } = settings;
+  const method = wireToken(settings.method.trim().toUpperCase(), 'an HTTP method');
+  const url = urlWith(settings.url, uriParams, [...defaultQuery, ...queryParams]);
+  const headers = withDefaults(loginIn(url), withDefaults(defaultHeaders, settings.headers ?? []));
+  const sendsBody =
+    sendBodyMode === 'AUTO' ? !METHODS_WITHOUT_BODY.includes(method) : sendBodyMode === 'ALWAYS';
+  const write = (data: Data) => outgoingBody(data, findHeader(headers, 'content-type'), plan.objectType);
+  const writing = sendsBody ? andThen(plan.body(event), write) : undefined;
+  return andThen(writing, (body) => ({ method, url, headers, body, timeout, followRedirects }));
 }
 
-async function addressOf({ config, ...plan }: RequestPlan, event: MuleEvent): Promise<string> {
-  const host = (await (plan.host ?? config.host)?.(event))?.trim();
-  if (!host || /[/?#@\\]/.test(host)) {
-    throw new DataError(`"${host ?? ''}" is not a host name. Give a name alone, with no scheme or path`);
-  }
-  const port = await (plan.port ?? config.port)?.(event);
-  const basePath = (await config.basePath(event)).replace(/^\/|\/$/g, '');
-  const path = ((await plan.path?.(event)) ?? '').replace(/^\//, '');
-  return `${config.protocol.toLowerCase()}://${host}${port ? `:${port}` : ''}/${[basePath, path].filter(Boolean).join('/')}`;
-}
-
-/** A value stays one segment, whatever it holds. */
-function withUriParams(address: string, parameters: Pairs): string {
-  return address.replace(/\{([\w.-]+)\}/g, (_, name: string) => {
-    const value = parameters.find(([given]) => given === name)?.[1];
-    if (value === undefined) throw new DataError(`The URI parameter {${name}} has no value`);
-    if (value === '.' || value === '..') {
-      throw new DataError(`The URI parameter {${name}} cannot be "${value}"`);
-    }
-    return encodeURIComponent(value.toWellFormed());
-  });
+function addressFrom(protocol: string, parts: Dynamic<AddressParts>): Dynamic<string> {
+  return (event) => andThen(parts(event), (given) => addressOf(protocol, given));
 }

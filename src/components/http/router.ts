@@ -10,7 +10,7 @@ interface Route<Target> {
   readonly target: Target;
 }
 
-export interface Match<Target> {
+interface Match<Target> {
   readonly target: Target;
   readonly uriParams: DwObject;
 }

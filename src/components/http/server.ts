@@ -15,7 +15,7 @@ const MAX_HEADER_BYTES = 32 << 10;
 const HEADERS_TIMEOUT_MS = 30_000;
 const REQUEST_TIMEOUT_MS = 600_000;
 
-export interface ServerSettings {
+interface ServerSettings {
   readonly host: string;
   readonly port: number;
   readonly tls: TlsContext | undefined;
@@ -128,18 +128,19 @@ export class HttpServer {
   }
 }
 
-/** An app's servers. Configurations that name the same address share one. */
+/** An app's servers. Configurations share one if they name the same address, unless their TLS differs. */
 export class HttpServers {
   private readonly runtime: Runtime;
-  private readonly byAddress = new Map<string, HttpServer>();
+  private readonly servers: HttpServer[] = [];
 
   constructor(runtime: Runtime) {
     this.runtime = runtime;
   }
 
   at(settings: ServerSettings): HttpServer {
-    const address = `${settings.host}:${settings.port}:${settings.tls !== undefined}`;
-    if (!this.byAddress.has(address)) this.byAddress.set(address, new HttpServer(settings, this.runtime));
-    return this.byAddress.get(address)!;
+    const isSame = ({ settings: { host, port, tls } }: HttpServer): boolean =>
+      host === settings.host && port === settings.port && tls === settings.tls;
+    if (!this.servers.some(isSame)) this.servers.push(new HttpServer(settings, this.runtime));
+    return this.servers.find(isSame)!;
   }
 }

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { unescape as percentDecoded } from 'node:querystring';
 import { getProperty, setProperty } from '../../engine/message-properties.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Processor } from '../../engine/processor.ts';
+import { percentDecoded } from '../../engine/settings/percent-decoding.ts';
 import type { ProjectFiles } from '../../engine/spec/context.ts';
 import { defineElement, type ElementSpec } from '../../engine/spec/element.ts';
 import { required, withDefault } from '../../engine/spec/fields.ts';
@@ -33,7 +33,7 @@ function withinApp(folder: string, project: ProjectFiles): string {
   return home ? folder.slice(home.length).replace(/^(\/classes)?(\/|$)/, '') : folder;
 }
 
-/** The file for the part of the request's path that the listener's `*` stands for. It never lies outside `folder`. */
+/** The file for the part of the request's decoded path that the listener's `*` stands for. It never lies outside `folder`. */
 function resourceFor(
   project: ProjectFiles,
   folder: string,
@@ -42,7 +42,7 @@ function resourceFor(
   requestPath: string,
 ): Content {
   const fixedSteps = listenerPath.split('/').filter((step) => step !== '' && step !== '*').length;
-  const steps = percentDecoded(requestPath).split(/[\\/]/).filter(Boolean).slice(fixedSteps);
+  const steps = requestPath.split(/[\\/]/).filter(Boolean).slice(fixedSteps);
   const isPlain = steps.every((step) => step !== '..' && !/[:\0]/.test(step) && step === step.trim());
   const path = posix.join(withinApp(folder, project), ...steps);
   for (const file of isPlain ? [path, posix.join(path, defaultFile)] : []) {
@@ -95,7 +95,13 @@ export const staticResourceHandler: ElementSpec<Processor> = defineElement({
       const path = (name: string): string => toText(getProperty(event, 'inbound', `http.${name}.path`) ?? '');
       // It stands if the file is missing.
       setProperty(event, 'outbound', 'http.status', 404);
-      event.payload = resourceFor(project, resourceBase, defaultFile, path('listener'), path('request'));
+      event.payload = resourceFor(
+        project,
+        resourceBase,
+        defaultFile,
+        path('listener'),
+        percentDecoded(path('request')),
+      );
       setProperty(event, 'outbound', 'http.status', 200);
     },
 });

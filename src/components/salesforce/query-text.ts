@@ -1,14 +1,15 @@
 // Puts values into SOQL and SOSL, which have no bound parameters, so that each stays a value.
+import type { MuleError } from '../../engine/mule-error.ts';
 import { scalarText } from '../../formats/index.ts';
 import type { DwObject } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
-import { instantText, timeIn } from './api/records.ts';
+import { instantText, lengthOf, timeIn } from './api/records.ts';
 import { invalidInput } from './errors.ts';
 
 /** `clause` is where an app adds a piece of query that it has built, such as a condition. */
-export type Place = 'string' | 'search term' | 'value' | 'clause';
+type Place = 'string' | 'search term' | 'value' | 'clause';
 
 const PARAMETER = /:([A-Za-z_]\w*)/g;
 const MAX_QUERY_LENGTH = 100_000;
@@ -60,17 +61,17 @@ export class QueryText {
   /** `name` is for the error message, which leaves the value out. */
   insert(value: Value, name: string): void {
     if (this.afterBackslash) throw invalidInput(`${name} follows a backslash, which would undo its escaping`);
+    // A huge value is refused before any pattern has to go through it.
+    if (leastLength(untag(value)) > MAX_QUERY_LENGTH) throw tooLongWith(name);
     const spelling = this.spell(value, name);
-    if (this.text.length + spelling.length > MAX_QUERY_LENGTH) {
-      throw invalidInput(
-        `With ${name}, the query is longer than Salesforce's ${MAX_QUERY_LENGTH} characters`,
-      );
-    }
+    if (this.text.length + spelling.length > MAX_QUERY_LENGTH) throw tooLongWith(name);
     this.append(spelling);
   }
 
   toString(): string {
-    return this.text.trim().replace(/^dsql:\s*/i, '');
+    const query = this.text.trim().replace(/^dsql:\s*/i, '');
+    if (query.length <= MAX_QUERY_LENGTH) return query;
+    throw invalidInput(`The query is longer than Salesforce's ${MAX_QUERY_LENGTH} characters`);
   }
 
   private spell(value: Value, name: string): string {
@@ -116,6 +117,15 @@ export class QueryText {
       else if (character === this.closer) this.closer = undefined;
     }
   }
+}
+
+function leastLength(value: Value): number {
+  if (isArray(value)) return lengthOf(value);
+  return typeof value === 'string' ? value.length : 0;
+}
+
+function tooLongWith(name: string): MuleError {
+  return invalidInput(`With ${name}, the query is longer than Salesforce's ${MAX_QUERY_LENGTH} characters`);
 }
 
 function listText(items: readonly Value[], name: string, inList: boolean): string {

@@ -37,9 +37,11 @@ export class Rejections {
   /** `position` is among the items that were sent, if it is known. */
   add(position: number | undefined, reason: string): void {
     this.count++;
-    if (this.group && position !== undefined)
+    if (this.group && position !== undefined) {
       this.byPosition.set(position, invalidInput(`Salesforce rejected the record. ${reason}`));
-    else this.untraced ??= reason;
+    } else {
+      this.untraced ??= reason;
+    }
   }
 
   addResults(results: readonly SaveResult[], firstPosition = 0): void {

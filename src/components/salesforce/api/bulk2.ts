@@ -73,10 +73,8 @@ export class IngestApi {
   }
 
   private call(parts: string[], call: Call): Promise<Response> {
-    return this.org.call([this.org.rest, 'jobs/ingest', ...parts.map(apiName)].join('/'), {
-      ...this.options,
-      ...call,
-    });
+    const path = [this.org.rest, 'jobs/ingest', ...parts.map(apiName)].join('/');
+    return this.org.call(path, { ...this.options, ...call });
   }
 }
 
@@ -109,9 +107,8 @@ export async function csvOf(org: Org, request: IngestRequest, items: DwArray): P
   const csv = new BinaryBuilder();
   csv.append(Buffer.from(line(columns)));
   for await (const chunk of records()) {
-    csv.append(
-      Buffer.from(chunk.map((cells) => line(columns.map((name) => cells.get(name) ?? ''))).join('')),
-    );
+    const lines = chunk.map((cells) => line(columns.map((name) => cells.get(name) ?? '')));
+    csv.append(Buffer.from(lines.join('')));
   }
   return csv.build();
 }

@@ -24,15 +24,18 @@ const SOAP_HEADERS: Readonly<Record<string, (header: Header) => CallOptions>> = 
   QueryOptions: ({ batchSize }) => pageSize(Number(batchSize)),
 };
 
-export function optionsOfHeader(name: string): (header: Header) => CallOptions {
-  if (Object.hasOwn(SOAP_HEADERS, name)) return SOAP_HEADERS[name]!;
+export function supportedHeader(name: string): string {
+  if (Object.hasOwn(SOAP_HEADERS, name)) return name;
   throw invalidInput(
     `The header "${name}" is not supported. These are: ${Object.keys(SOAP_HEADERS).join(', ')}`,
   );
 }
 
 export function optionsOfHeaders(headers: DwObject): CallOptions[] {
-  return headers.entries().map(([name, header]) => optionsOfHeader(name)((toJs(header) ?? {}) as Header));
+  return headers.entries().map(([name, header]) => {
+    const toOptions = SOAP_HEADERS[supportedHeader(name)]!;
+    return toOptions((toJs(header) ?? {}) as Header);
+  });
 }
 
 /** Salesforce's pages hold from 200 to 2,000 rows. */

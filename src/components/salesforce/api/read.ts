@@ -8,7 +8,7 @@ import { type CallOptions, merged, pageSize } from './call-options.ts';
 import type { Org } from './org.ts';
 import { chunksOf, idOf } from './records.ts';
 import { errorFor, exactJson, refusalOf } from './responses.ts';
-import { pagesFrom, recordsIn, rowsOf } from './rows.ts';
+import { pagesFrom, recordsIn, rowGroups } from './rows.ts';
 
 /** Salesforce takes 16,384 bytes of URI and headers together. */
 const LONGEST_PATH = 12_000;
@@ -41,7 +41,7 @@ class CountedRows extends Sequence {
   }
 }
 
-/** A page is fetched when the one before it has been taken. */
+/** The rows, up to a page at a time. A page is fetched when the one before it has been taken. */
 export async function* queryPages(
   org: Org,
   kind: QueryKind,
@@ -50,7 +50,7 @@ export async function* queryPages(
 ): AsyncGenerator<DwObject[], void> {
   const first = await firstPage(org, kind, soql, options);
   for await (const page of pagesFrom(first, (path) => get(org, path, options))) {
-    yield await rowsOf(org, recordsIn(page));
+    yield* rowGroups(org, recordsIn(page));
   }
 }
 
@@ -59,9 +59,19 @@ export async function query(org: Org, kind: QueryKind, soql: string, options: Ca
   if (COUNT_QUERY.test(soql)) {
     return new CountedRows(Number((await firstPage(org, kind, soql, options)).get('totalSize')));
   }
+  return spooled(queryPages(org, kind, soql, options));
+}
+
+async function spooled(groups: AsyncIterable<DwObject[]>): Promise<DwArray> {
   const rows = new SpoolBuilder();
-  for await (const page of queryPages(org, kind, soql, options)) for (const row of page) rows.add(row);
+  for await (const group of groups) for (const row of group) rows.add(row, textLength(row));
   return rows.build();
+}
+
+function textLength({ values }: DwObject): number {
+  let length = 0;
+  for (const value of values) if (typeof value === 'string') length += value.length;
+  return length;
 }
 
 export async function queryFirst(org: Org, soql: string, options: CallOptions): Promise<Value> {
@@ -69,29 +79,31 @@ export async function queryFirst(org: Org, soql: string, options: CallOptions): 
   return null;
 }
 
-export async function search(org: Org, sosl: string, options: CallOptions): Promise<DwObject[]> {
+export async function search(org: Org, sosl: string, options: CallOptions): Promise<readonly Value[]> {
   const found = await get(org, `${org.rest}/search?q=${encodeURIComponent(sosl)}`, options);
-  return rowsOf(org, itemsOf(found.get('searchRecords') as DwArray) as DwObject[]);
+  const records = itemsOf(found.get('searchRecords') as DwArray) as DwObject[];
+  return itemsOf(await spooled(rowGroups(org, records)));
 }
 
 /** An id that names no record gives no row. */
-export async function retrieve(
+export function retrieve(
   org: Org,
   { type, ids, fields }: { readonly type: string; readonly ids: DwArray; readonly fields: DwArray },
   options: CallOptions,
 ): Promise<DwArray> {
-  const rows = new SpoolBuilder();
-  for (const chunk of chunksOf(ids, IDS_PER_RETRIEVAL)) {
-    const json = fromJs({ ids: chunk.map(idOf), fields });
-    const response = await org.call(`${org.rest}/composite/sobjects/${type}`, {
-      ...options,
-      method: 'POST',
-      json,
-    });
-    const records = itemsOf(exactJson(response) as DwArray).filter((record) => record !== null);
-    for (const row of await rowsOf(org, records as DwObject[])) rows.add(row);
+  async function* groups(): AsyncGenerator<DwObject[], void> {
+    for (const chunk of chunksOf(ids, IDS_PER_RETRIEVAL)) {
+      const json = fromJs({ ids: chunk.map(idOf), fields });
+      const response = await org.call(`${org.rest}/composite/sobjects/${type}`, {
+        ...options,
+        method: 'POST',
+        json,
+      });
+      const records = itemsOf(exactJson(response) as DwArray).filter((record) => record !== null);
+      yield* rowGroups(org, records as DwObject[]);
+    }
   }
-  return rows.build();
+  return spooled(groups());
 }
 
 /** A path that is too long for a request line travels in the body of a composite request. */

@@ -3,7 +3,7 @@ import { readData, scalarText } from '../../../formats/index.ts';
 import { kindOf } from '../../../formats/scalar-text.ts';
 import { Binary } from '../../../values/binary.ts';
 import { isNumber } from '../../../values/decimal.ts';
-import { DwObject, ObjectBuilder, objectOf } from '../../../values/object.ts';
+import { DwObject, EMPTY_OBJECT, ObjectBuilder, objectOf } from '../../../values/object.ts';
 import { cursorOf, isArray, itemsOf, Sequence } from '../../../values/sequence.ts';
 import { untag } from '../../../values/tagged.ts';
 import { LocalDateTime, LocalTime, ZonedDateTime } from '../../../values/time.ts';
@@ -19,10 +19,17 @@ export function listOf(data: Data, what: string): DwArray {
   return isArray(value) ? value : [value];
 }
 
+export function mapIn(data: Data, what: string): DwObject {
+  const value = untag(readData(data)) ?? EMPTY_OBJECT;
+  if (value instanceof DwObject) return value;
+  throw invalidInput(`The ${what} must be an Object, not ${kindOf(value)}`);
+}
+
 export function lengthOf(items: DwArray): number {
   if (!(items instanceof Sequence)) return items.length;
-  let length = items.knownLength ?? 0;
-  if (items.knownLength === undefined) for (const chunk of chunksOf(items, 1000)) length += chunk.length;
+  if (items.knownLength !== undefined) return items.knownLength;
+  let length = 0;
+  for (const cursor = cursorOf(items); cursor.next() !== undefined; ) length++;
   return length;
 }
 
@@ -40,9 +47,8 @@ export function* chunksOf(items: DwArray, size: number): Generator<Value[], void
 /** Field names are not case-sensitive in Salesforce. */
 export function fieldOf(record: DwObject, name: string): Value {
   const wanted = name.toLowerCase();
-  return untag(
-    record.values[record.shape.names.findIndex((field) => field.toLowerCase() === wanted)] ?? null,
-  );
+  const position = record.shape.names.findIndex((field) => field.toLowerCase() === wanted);
+  return untag(record.values[position] ?? null);
 }
 
 /** An id, or a record that has one. */

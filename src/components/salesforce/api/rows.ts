@@ -18,12 +18,20 @@ interface Layout {
 
 const LAYOUTS = new WeakMap<Shape, Layout>();
 
-export async function rowsOf(org: Org, records: readonly DwObject[]): Promise<DwObject[]> {
-  const whole: DwObject[] = [];
+/** A record that needs further calls, such as one with a file, ends its group, so that few are held at once. */
+export async function* rowGroups(org: Org, records: readonly DwObject[]): AsyncGenerator<DwObject[], void> {
+  const rowsOf = (whole: DwObject[]): Promise<DwObject[]> =>
+    org.schema.converting((typeOf) => whole.map((record) => rowOf(record, typeOf)));
+  let group: DwObject[] = [];
   for (const record of records) {
-    whole.push(record.values.some(isPartial) ? await completed(org, record) : record);
+    if (record.values.some(isPartial)) {
+      yield await rowsOf([...group, await completed(org, record)]);
+      group = [];
+    } else {
+      group.push(record);
+    }
   }
-  return org.schema.converting((typeOf) => whole.map((record) => rowOf(record, typeOf)));
+  if (group.length > 0) yield await rowsOf(group);
 }
 
 export function recordsIn(page: DwObject): readonly DwObject[] {

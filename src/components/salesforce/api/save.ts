@@ -15,7 +15,7 @@ const TRIES_PART_WAY = 8;
 /** The REST API runs assignment rules unless told not to; the SOAP API, which Mule uses, only if told to. */
 const NO_ASSIGNMENT: CallOptions = { headers: { 'sforce-auto-assign': 'FALSE' } };
 
-export interface SaveError {
+interface SaveError {
   readonly statusCode: string;
   readonly message: string;
   readonly fields?: readonly string[] | null;
@@ -78,12 +78,8 @@ async function saveChunk(
   const allOrNone = options.allOrNone ?? false;
   if (change.action === 'delete') {
     const ids = items.map((item) => encodeURIComponent(idOf(item)));
-    return results(
-      org,
-      `?ids=${ids.join(',')}&allOrNone=${allOrNone}`,
-      { ...options, method: 'DELETE' },
-      ids.length,
-    );
+    const query = `?ids=${ids.join(',')}&allOrNone=${allOrNone}`;
+    return results(org, query, { ...options, method: 'DELETE' }, ids.length);
   }
   const { type } = change;
   const records = await org.schema.converting((typeOf) => items.map((item) => recordOf(item, type, typeOf)));
@@ -104,14 +100,10 @@ async function upsertById(records: DwObject[], send: SendRecords, allOrNone: boo
       'An upsert on Id cannot save all or none of both new and old records. Use an external id.',
     );
   }
-  const updated = await send(
-    'PATCH',
-    records.filter((_, index) => !isNew[index]),
-  );
-  const inserted = await send(
-    'POST',
-    records.filter((_, index) => isNew[index]),
-  );
+  const oldRecords = records.filter((_, index) => !isNew[index]);
+  const newRecords = records.filter((_, index) => isNew[index]);
+  const updated = await send('PATCH', oldRecords);
+  const inserted = await send('POST', newRecords);
   return isNew.map((fresh) => {
     const result = (fresh ? inserted : updated).shift()!;
     return { ...result, created: fresh && result.success };

@@ -1,40 +1,24 @@
-import { pipeline, Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import type { Dispatcher } from 'undici';
+import { HttpPool, type HttpPoolSettings, isTimeout, ResponseTooLarge } from '../../../engine/http-pool.ts';
 import { MuleError, messageOf } from '../../../engine/mule-error.ts';
 import type { Runtime } from '../../../engine/runtime.ts';
-import type { TlsContext } from '../../../engine/settings/tls.ts';
-import { Binary, IN_MEMORY_BYTES } from '../../../values/binary.ts';
-import { onDemand } from '../../../values/on-demand.ts';
+import { Binary, BinaryBuilder } from '../../../values/binary.ts';
 import { connectionFailed, SalesforceErrors } from '../errors.ts';
-
-const undici = onDemand<typeof import('undici')>('undici');
 
 /** Salesforce itself gives up on a call after ten minutes. */
 const LONGEST_SILENCE_MS = 660_000;
 const MAX_RESPONSE_BYTES = 4 * 2 ** 30;
 /** Salesforce allows an org only 25 slow calls at once. */
 const MAX_CONNECTIONS = 16;
-const TIMEOUT_CODES = ['UND_ERR_HEADERS_TIMEOUT', 'UND_ERR_BODY_TIMEOUT'];
 
-export interface ProxySettings {
-  readonly host: string;
-  readonly port: number;
-  readonly username: string | undefined;
-  readonly password: string | undefined;
-}
-
-/** Times are in milliseconds, and 0 means the default. */
-export interface TransportSettings {
-  readonly tls?: TlsContext | undefined;
-  readonly proxy: ProxySettings | undefined;
-  readonly connectTimeout: number;
-}
+export type TransportSettings = Pick<HttpPoolSettings, 'tls' | 'proxy' | 'connectTimeout'>;
 
 export interface Request {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   readonly headers?: Readonly<Record<string, string>> | undefined;
   readonly body?: Binary | string | undefined;
+  /** In milliseconds. Zero is the default. */
   readonly timeout?: number | undefined;
 }
 
@@ -45,60 +29,58 @@ export interface Response {
   readonly time: number | undefined;
 }
 
-/** A pool of connections. It fails only if no response arrives, and follows no redirect. */
+/** The way to Salesforce's servers. It fails only if no response arrives. */
 export class Transport {
-  private readonly settings: TransportSettings;
-  private dispatcher: Dispatcher | undefined = undefined;
+  private readonly pool: HttpPool;
 
-  constructor(settings: TransportSettings, runtime: Runtime) {
-    this.settings = settings;
-    runtime.onStop(() => this.dispatcher?.destroy());
+  constructor({ tls, proxy, connectTimeout }: TransportSettings, runtime: Runtime) {
+    const limits = { connections: MAX_CONNECTIONS, maxResponseBytes: MAX_RESPONSE_BYTES };
+    this.pool = new HttpPool({ tls, proxy, connectTimeout, ...limits });
+    runtime.onStop(() => this.pool.close());
   }
 
-  async send(url: URL, { method, headers = {}, body, timeout }: Request): Promise<Response> {
-    this.dispatcher ??= this.newDispatcher();
-    const silence = Math.ceil(timeout || LONGEST_SILENCE_MS);
+  async send(url: URL, request: Request): Promise<Response> {
+    const timeout = Math.ceil(request.timeout || LONGEST_SILENCE_MS);
     try {
-      const response = await this.dispatcher.request({
-        origin: url.origin,
-        path: url.pathname + url.search,
-        method,
-        headers: {
-          ...headers,
-          'accept-encoding': 'gzip',
-          ...(body instanceof Binary && { 'content-length': `${body.length}` }),
-        },
-        body: body instanceof Binary ? sendable(body) : body,
-        headersTimeout: silence,
-        bodyTimeout: silence,
+      const { status, headers, body } = await this.pool.send({
+        url,
+        timeout,
+        method: request.method,
+        headers: Object.entries({ ...request.headers, 'accept-encoding': 'gzip' }).flat(),
+        body: typeof request.body === 'string' ? Binary.of(Buffer.from(request.body)) : request.body,
       });
-      const time = Date.parse(`${response.headers.date}`) || undefined;
-      return { status: response.statusCode, time, body: await Binary.from(decoded(response)) };
-    } catch (cause) {
-      if (!TIMEOUT_CODES.includes((cause as NodeJS.ErrnoException).code ?? '')) {
-        throw connectionFailed(`Salesforce cannot be reached at ${url.origin}: ${messageOf(cause)}`, cause);
-      }
-      const description = `Salesforce at ${url.origin} did not answer within ${silence} ms`;
-      throw new MuleError(SalesforceErrors.TIMEOUT, description, { cause });
+      const isPacked = headers['content-encoding'] === 'gzip' && body.length > 0;
+      return {
+        status,
+        time: Date.parse(`${headers.date}`) || undefined,
+        body: isPacked ? await unpacked(body) : body,
+      };
+    } catch (error) {
+      throw failureOf(error, url, timeout);
     }
   }
+}
 
-  private newDispatcher(): Dispatcher {
-    const { tls, proxy, connectTimeout } = this.settings;
-    const pool = { connections: MAX_CONNECTIONS, maxResponseSize: MAX_RESPONSE_BYTES };
-    const connect = { ...tls?.options(), ...(connectTimeout > 0 && { timeout: connectTimeout }) };
-    if (!proxy) return new (undici().Agent)({ ...pool, connect });
-    const { host, port, username, password = '' } = proxy;
-    const token = username ? `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` : undefined;
-    return new (undici().ProxyAgent)({ ...pool, uri: `http://${host}:${port}`, token, requestTls: connect });
+async function unpacked(packed: Binary): Promise<Binary> {
+  const body = new BinaryBuilder();
+  await pipeline(packed.chunks(), createGunzip(), async (chunks) => {
+    for await (const chunk of chunks) {
+      if (body.length + chunk.length > MAX_RESPONSE_BYTES) throw new ResponseTooLarge(MAX_RESPONSE_BYTES);
+      body.append(chunk);
+    }
+  });
+  return body.build();
+}
+
+function failureOf(cause: unknown, { origin }: URL, timeout: number): MuleError {
+  if (isTimeout(cause)) {
+    const description = `Salesforce at ${origin} did not answer within ${timeout} ms`;
+    return new MuleError(SalesforceErrors.TIMEOUT, description, { cause });
   }
-}
-
-function decoded({ headers, body }: Dispatcher.ResponseData): Readable {
-  // A failure of either stream reaches whoever reads the last.
-  return headers['content-encoding'] === 'gzip' ? pipeline(body, createGunzip(), () => {}) : body;
-}
-
-function sendable(body: Binary): Readable | Buffer {
-  return body.length > IN_MEMORY_BYTES ? Readable.from(body.chunks()) : body.bytes();
+  if (cause instanceof ResponseTooLarge) {
+    return new MuleError(SalesforceErrors.INVALID_RESPONSE, `Salesforce answered, but ${cause.message}`, {
+      cause,
+    });
+  }
+  return connectionFailed(`Salesforce cannot be reached at ${origin}: ${messageOf(cause)}`, cause);
 }

@@ -20,7 +20,7 @@ const CLOCK_TOLERANCE_MS = 2000;
 
 export type Happening = 'new' | 'modified' | 'deleted';
 
-export interface ListenerSettings {
+interface ListenerSettings {
   readonly happening: Happening;
   readonly object: string;
   /** In milliseconds since the epoch. Without it, the listener starts when the app first does. */
@@ -71,11 +71,8 @@ export class ObjectSource implements PollSource {
       const due = stamps.filter(([id, stamp]) => mayBeNews(parseSeen(ledger.get(id)), stamp));
       for (let start = 0; start < due.length; start += RECORDS_PER_PAGE) {
         const some = due.slice(start, start + RECORDS_PER_PAGE);
-        const { items, delivered } = await this.fetchNews(
-          org,
-          some.map(([id]) => id),
-          ledger,
-        );
+        const ids = some.map(([id]) => id);
+        const { items, delivered } = await this.fetchNews(org, ids, ledger);
         yield page(items, delivered, some.at(-1)![1]);
       }
     }

@@ -2,9 +2,8 @@
 import { toJs, toText } from '../../../formats/index.ts';
 import type { Data } from '../../../values/value.ts';
 import type { BatchRef, BulkApi, JobInfo } from '../api/bulk.ts';
-import { fieldOf } from '../api/records.ts';
+import { fieldOf, mapIn } from '../api/records.ts';
 import { invalidInput } from '../errors.ts';
-import { mapIn } from './shared.ts';
 
 /** For each `*-bulk` element, the operation of its job. */
 export const BULK_FORMS = {

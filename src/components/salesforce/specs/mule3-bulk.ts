@@ -9,7 +9,7 @@ import { batchResultBean } from '../results.ts';
 import { addBatch, runBulk } from '../writing.ts';
 import { BULK_FORMS, batchIn, JOB_ACTIONS, jobIn } from './bulk-inputs.ts';
 import { argument, item, OBJECTS, operation } from './mule3-operation.ts';
-import { name } from './shared.ts';
+import { name } from './names.ts';
 
 const createJob = operation(
   'create-job',

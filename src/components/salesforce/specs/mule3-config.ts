@@ -1,3 +1,4 @@
+import { proxyAddress } from '../../../engine/http-pool.ts';
 import {
   defineElement,
   type ElementSpec,
@@ -9,18 +10,14 @@ import {
 import { child, optional, required, withDefault } from '../../../engine/spec/fields.ts';
 import { RECONNECT_STRATEGIES } from '../../../engine/spec/reconnection.ts';
 import { integerFrom, secret, text, type ValueType } from '../../../engine/spec/types.ts';
+import { apiVersion, connect, OLDER_FIELDS, SALESFORCE, type SalesforceConfig } from './connection.ts';
 import {
-  apiVersion,
-  connect,
   JWT_LOGIN,
   type LoginKind,
   OAUTH_PASSWORD_LOGIN,
-  OLDER_FIELDS,
   OTHER_LOGIN_ADVICE,
   PASSWORD_LOGIN,
-  SALESFORCE,
-  type SalesforceConfig,
-} from './connection.ts';
+} from './logins.ts';
 
 /** An app that may run without a proxy leaves its properties blank. */
 const proxyPort: ValueType<number> = {
@@ -55,11 +52,11 @@ function config<F extends Fields>(
     fields: { ...CONFIG_FIELDS, ...login.fields },
     create(all, context) {
       const settings = all as Settings<typeof CONFIG_FIELDS>;
-      const { proxyHost: host, proxyPort: port, proxyUsername: username, proxyPassword: password } = settings;
+      const { proxyHost, proxyPort, proxyUsername, proxyPassword } = settings;
       const connection = {
         ...settings,
         identify: login.identify(all as Settings<F>, context),
-        proxy: host ? { host, port, username, password } : undefined,
+        proxy: proxyHost ? proxyAddress(proxyHost, proxyPort, proxyUsername, proxyPassword) : undefined,
         connectTimeout: settings.connectionTimeout,
         loginTimeout: settings.readTimeout,
       };

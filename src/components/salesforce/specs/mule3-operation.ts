@@ -18,10 +18,11 @@ import { readData } from '../../../formats/index.ts';
 import { ObjectBuilder } from '../../../values/object.ts';
 import type { Value } from '../../../values/value.ts';
 import { merged, optionsOfHeaders } from '../api/call-options.ts';
+import { mapIn } from '../api/records.ts';
 import { ALL_SALESFORCE_ERRORS } from '../errors.ts';
 import type { Invocation } from '../writing.ts';
-import { OTHER_LOGIN_ADVICE, SALESFORCE, type SalesforceConfig } from './connection.ts';
-import { mapIn } from './shared.ts';
+import { SALESFORCE, type SalesforceConfig } from './connection.ts';
+import { OTHER_LOGIN_ADVICE } from './logins.ts';
 
 export type Argument = (event: MuleEvent) => Promise<Value>;
 

@@ -10,7 +10,8 @@ import type { Change } from '../api/save.ts';
 import { RESULT_LIST, SINGLE_RESULT, WRAPPED_LIST } from '../results.ts';
 import { type Invocation, saveAll } from '../writing.ts';
 import { type Argument, argument, item, list, OBJECT, OBJECTS, operation } from './mule3-operation.ts';
-import { name, queryText } from './shared.ts';
+import { name } from './names.ts';
+import { queryText } from './query-field.ts';
 
 const QUERY_FIELDS = { query: required(queryText) };
 const IDS = list('sfdc:ids', item('sfdc:id'));

@@ -5,16 +5,17 @@ import { optional, required, withDefault } from '../../../engine/spec/fields.ts'
 import { dynamic, expression, oneOf } from '../../../engine/spec/types.ts';
 import { fromJs, toText } from '../../../formats/index.ts';
 import { type DwObject, ObjectBuilder, objectOf } from '../../../values/object.ts';
+import { cursorOf } from '../../../values/sequence.ts';
 import { SpoolBuilder } from '../../../values/spool.ts';
 import type { Value } from '../../../values/value.ts';
 import { BULK_OPERATIONS, BulkApi } from '../api/bulk.ts';
 import { DELIMITERS, IngestApi } from '../api/bulk2.ts';
-import { chunksOf, fieldOf } from '../api/records.ts';
+import { fieldOf, mapIn } from '../api/records.ts';
 import { batchResultBean, RESULT_LIST, resultsIn } from '../results.ts';
 import { addBatch, ingest, runBulk } from '../writing.ts';
 import { BULK_FORMS, batchIn, JOB_ACTIONS, jobIn } from './bulk-inputs.ts';
 import { input, noteVersion9, operation, resultForm } from './mule4-operation.ts';
-import { mapIn, name } from './shared.ts';
+import { name } from './names.ts';
 
 const jobOperation = required(dynamic(oneOf(BULK_OPERATIONS)));
 
@@ -157,9 +158,9 @@ async function ingestResults(
   which: 'successfulResults' | 'failedResults',
 ): Promise<Value> {
   const results = new SpoolBuilder();
-  for (const [row] of chunksOf(await api.results(await api.job(id), which), 1)) {
+  const rows = cursorOf(await api.results(await api.job(id), which));
+  for (let row = rows.next(); row !== undefined; row = rows.next())
     results.add(ingestResult(row as DwObject));
-  }
   return results.build();
 }
 

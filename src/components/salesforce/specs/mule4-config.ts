@@ -1,3 +1,4 @@
+import { proxyAddress } from '../../../engine/http-pool.ts';
 import { TLS_CONTEXT } from '../../../engine/settings/tls.ts';
 import {
   defineElement,
@@ -10,19 +11,15 @@ import {
 import { child, inert, optional, required, requiredChild, withDefault } from '../../../engine/spec/fields.ts';
 import { RECONNECTION } from '../../../engine/spec/reconnection.ts';
 import { integerFrom, ref, secret, text, timeUnit } from '../../../engine/spec/types.ts';
+import { apiVersion, type ConnectionSettings, connect, OLDER_FIELDS, SALESFORCE } from './connection.ts';
 import {
-  apiVersion,
   CLIENT_LOGIN,
-  type ConnectionSettings,
-  connect,
   JWT_LOGIN,
   type LoginKind,
   OAUTH_PASSWORD_LOGIN,
-  OLDER_FIELDS,
   OTHER_LOGIN_ADVICE,
   PASSWORD_LOGIN,
-  SALESFORCE,
-} from './connection.ts';
+} from './logins.ts';
 
 const ONE_SESSION = 'All calls share one session, over a few connections.';
 const FOR_STUDIO = 'It tells Studio which metadata to fetch.';
@@ -36,7 +33,7 @@ const proxy = defineElement({
     username: optional(text),
     password: optional(secret),
   },
-  create: (settings) => settings,
+  create: ({ host, port, username, password }) => proxyAddress(host, port, username, password),
 });
 
 const CONNECTION_FIELDS = {

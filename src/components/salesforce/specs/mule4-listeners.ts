@@ -10,7 +10,7 @@ import { SCHEDULING_STRATEGY } from '../../../polling/scheduling-strategy.ts';
 import { type Happening, ObjectSource, parseInstant } from '../listener/object-source.ts';
 import { SALESFORCE } from './connection.ts';
 import { TIMEOUT_FIELDS, timeoutOf } from './mule4-operation.ts';
-import { fixedName } from './shared.ts';
+import { fixedName } from './names.ts';
 
 const time = mapped({ ...text, label: 'time, as YYYY-MM-DD hh:mm:ss in UTC', standIn: '' }, (value) =>
   value.trim() === '' ? undefined : parseInstant(value),

@@ -12,18 +12,18 @@ import {
   type Settings,
 } from '../../../engine/spec/element.ts';
 import { child, children, optional, required, withDefault } from '../../../engine/spec/fields.ts';
-import { defineOperation } from '../../../engine/spec/operation.ts';
+import { defineOperation, using } from '../../../engine/spec/operation.ts';
 import { expression, integerFrom, mapped, ref, text, timeUnit } from '../../../engine/spec/types.ts';
 import { objectOf } from '../../../values/object.ts';
 import type { Value } from '../../../values/value.ts';
-import { type CallOptions, merged, optionsOfHeader, optionsOfHeaders } from '../api/call-options.ts';
+import { type CallOptions, merged, optionsOfHeaders, supportedHeader } from '../api/call-options.ts';
+import { mapIn } from '../api/records.ts';
 import { ALL_SALESFORCE_ERRORS } from '../errors.ts';
 import { BULK_OPERATION_RESULT, RESULT_LIST, type ResultForm } from '../results.ts';
 import type { Invocation } from '../writing.ts';
 import { SALESFORCE } from './connection.ts';
-import { mapIn } from './shared.ts';
 
-const headerName = mapped({ ...text, standIn: 'CallOptions' }, (name) => optionsOfHeader(name) && name);
+const headerName = mapped({ ...text, standIn: 'CallOptions' }, supportedHeader);
 
 const header = defineElement({
   name: 'salesforce:header',
@@ -81,7 +81,7 @@ export function operation<F extends Fields>(
         }
         return { payload: await perform({ event, org: await config.org(event), options }), attributes: null };
       }
-      return Object.assign(run, { reconnect: config.reconnect });
+      return using(config, run);
     },
   });
 }

@@ -6,11 +6,12 @@ import { optional, required } from '../../../engine/spec/fields.ts';
 import { expression } from '../../../engine/spec/types.ts';
 import { EMPTY_OBJECT, objectOf } from '../../../values/object.ts';
 import { get, type QueryKind, query, queryFirst, retrieve, search } from '../api/read.ts';
-import { fieldOf, listOf } from '../api/records.ts';
+import { fieldOf, listOf, mapIn } from '../api/records.ts';
 import { SINGLE_RESULT } from '../results.ts';
 import { saveAll } from '../writing.ts';
 import { input, noteVersion9, operation, resultForm } from './mule4-operation.ts';
-import { mapIn, name, type Query, queryText } from './shared.ts';
+import { name } from './names.ts';
+import { type Query, queryText } from './query-field.ts';
 
 const parameters = optional(expression, { in: 'salesforce:parameters' });
 
@@ -63,10 +64,8 @@ const retrieveElement = operation(
   ({ type, retrieveRequest }) =>
     async ({ event, org, options }) => {
       const request = mapIn(await retrieveRequest.run(event), 'request');
-      const [ids, fields] = [
-        listOf(fieldOf(request, 'Ids'), 'Ids'),
-        listOf(fieldOf(request, 'Fields'), 'Fields'),
-      ];
+      const ids = listOf(fieldOf(request, 'Ids'), 'Ids');
+      const fields = listOf(fieldOf(request, 'Fields'), 'Fields');
       return retrieve(org, { type: await type(event), ids, fields }, options);
     },
 );

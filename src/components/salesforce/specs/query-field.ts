@@ -1,25 +1,11 @@
-// The parts of operations that both Mule versions have.
 import { splitTemplate, type TemplatePart } from '../../../dataweave/template.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
-import { type Dynamic, type Expression, runForText } from '../../../engine/expression.ts';
+import { type Expression, runForText } from '../../../engine/expression.ts';
 import type { BuildContext } from '../../../engine/spec/context.ts';
-import { dynamic, mapped, text, type ValueType } from '../../../engine/spec/types.ts';
-import { readData } from '../../../formats/index.ts';
-import { kindOf } from '../../../formats/scalar-text.ts';
+import type { ValueType } from '../../../engine/spec/types.ts';
 import { topOf } from '../../../polling/clock-marks.ts';
-import { DwObject, EMPTY_OBJECT } from '../../../values/object.ts';
-import { untag } from '../../../values/tagged.ts';
-import type { Data } from '../../../values/value.ts';
-import { apiName } from '../api/schema.ts';
-import { invalidInput } from '../errors.ts';
+import type { DwObject } from '../../../values/object.ts';
 import { QueryText } from '../query-text.ts';
-
-/** Of an object or a field. */
-export const fixedName: ValueType<string> = mapped(
-  { ...text, label: 'API name', standIn: 'Account' },
-  apiName,
-);
-export const name: ValueType<Dynamic<string>> = dynamic(fixedName);
 
 export type Query = (event: MuleEvent, parameters?: DwObject) => Promise<string>;
 
@@ -66,10 +52,4 @@ function escapesItsValues({ site }: BuildContext): boolean {
     .written()
     .flatMap(({ attributes, text }) => [text, ...Object.values(attributes)])
     .some((written) => /replace.*["']\\{2,}'["']/i.test(written));
-}
-
-export function mapIn(data: Data, what: string): DwObject {
-  const value = untag(readData(data)) ?? EMPTY_OBJECT;
-  if (value instanceof DwObject) return value;
-  throw invalidInput(`The ${what} must be an Object, not ${kindOf(value)}`);
 }
