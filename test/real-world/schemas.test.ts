@@ -17,6 +17,7 @@ describe('XML', () => {
     'types.xsd': xsd('<xs:simpleType name="count"><xs:restriction base="xs:int"/></xs:simpleType>'),
     'a.xsd': xsd('<xs:element name="a" type="xs:int"/>', 'targetNamespace="urn:x"'),
     'b.xsd': xsd('<xs:element name="b" type="xs:int"/>', 'targetNamespace="urn:x"'),
+    'any.xsd': xsd('<xs:element name="a"/>'),
     'bad.xsd': xsd('<xs:element name="b" type="none"/>'),
     'r.rng': '<element name="r" xmlns="http://relaxng.org/ns/structure/1.0"><empty/></element>',
   };
@@ -51,6 +52,20 @@ describe('XML', () => {
     ],
   ])('%s on %j', async (attributes, payload, expected) => {
     expect(await validate(attributes, payload)).toEqual(expected);
+  });
+
+  test('takes a text of over 10 MB, and still limits what entities expand to', async () => {
+    const attributes = 'schemas="any.xsd" expandEntities="INTERNAL"';
+    expect(await validate(attributes, `<a>${'x'.repeat(11e6)}</a>`)).toBe('valid');
+    const expanding = `<!DOCTYPE a [<!ENTITY e "${'x'.repeat(50_000)}">]><a>${'&e;'.repeat(50_000)}</a>`;
+    expect(await validate(attributes, expanding)).toEqual(['INVALID_INPUT_XML', null]);
+  });
+
+  test('XPath refuses a document that is nested too deeply', async () => {
+    const deep = xml('<a>'.repeat(1001) + '</a>'.repeat(1001));
+    await expect(runProcessors('<xml-module:xpath-extract xpath="/a"/>', deep)).rejects.toThrow(
+      'more than 1000 levels',
+    );
   });
 
   test('a faulty schema is found by check', async () => {

@@ -10,7 +10,7 @@ import { JSON_TYPE } from '../../values/media-type.ts';
 import { DwObject } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import type { Data, Value } from '../../values/value.ts';
-import { type JsonCheck, JsonErrors } from './schema.ts';
+import { type JsonCheck, JsonErrors, type Violation } from './schema.ts';
 
 const JAVA_CLASS = 'org.mule.module.json.validation.JsonSchemaValidationException';
 
@@ -51,14 +51,28 @@ function instanceOf(data: Data, allowsRepeatedKeys: boolean): unknown {
     if (!allowsRepeatedKeys) refuseRepeatedKeys(readContent(new Content(json, JSON_TYPE)));
     return JSON.parse(json);
   } catch (error) {
-    throw new MuleError(JsonErrors.INVALID_INPUT_JSON, `The JSON cannot be read: ${messageOf(error)}`, {
-      javaClass: JAVA_CLASS,
-    });
+    throw invalidInput(`The JSON cannot be read: ${messageOf(error)}`);
   }
 }
 
+/** The validator calls itself for each level. */
+function violationsOf(instance: unknown, check: JsonCheck): Violation[] {
+  try {
+    return check(instance);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw invalidInput(
+      'The JSON is nested too deeply to be checked, or the schema refers to itself without end',
+    );
+  }
+}
+
+function invalidInput(message: string): MuleError {
+  return new MuleError(JsonErrors.INVALID_INPUT_JSON, message, { javaClass: JAVA_CLASS });
+}
+
 export function requireValid(data: Data, check: JsonCheck, allowsRepeatedKeys = true): void {
-  const violations = check(instanceOf(data, allowsRepeatedKeys));
+  const violations = violationsOf(instanceOf(data, allowsRepeatedKeys), check);
   if (violations.length === 0) return;
   const reasons = violations.map(({ instance, message }) => `${instance.pointer || '/'}: ${message}`);
   throw new MuleError(

@@ -26,7 +26,12 @@ export type XmlCheck = (xml: string) => Violation[];
 
 const ROOT = 'app:/';
 const LEVEL_ERROR = 2;
-const PARSING = ParseOption.XML_PARSE_NOENT | ParseOption.XML_PARSE_NO_XXE | ParseOption.XML_PARSE_BIG_LINES;
+/** Without `HUGE`, a text of 10 MB is refused, such as an attachment. Entity expansion stays limited. */
+const PARSING =
+  ParseOption.XML_PARSE_HUGE |
+  ParseOption.XML_PARSE_NOENT |
+  ParseOption.XML_PARSE_NO_XXE |
+  ParseOption.XML_PARSE_BIG_LINES;
 
 let findWhileCompiling: FindSchema | undefined;
 

@@ -9,6 +9,7 @@ import { onDemand } from '../../values/on-demand.ts';
 import type { Data } from '../../values/value.ts';
 import { markedCharset } from '../io/input.ts';
 import { toText } from '../java.ts';
+import { MAX_DEPTH, TOO_DEEP } from '../limits.ts';
 import { declaredCharset } from './reader.ts';
 
 export const slimdom: () => typeof Slimdom = onDemand('slimdom');
@@ -27,12 +28,27 @@ export function xmlTextOf(data: Data): string {
 
 /** No external entity or DTD is ever fetched, and the expansion of internal ones is limited. */
 export function parseDocument(xml: string): Slimdom.Document {
+  const document = parsed(xml);
+  checkDepth(document);
+  return document;
+}
+
+function parsed(xml: string): Slimdom.Document {
   try {
     return slimdom().parseXmlDocument(xml);
   } catch (error) {
     const reason = (error as Error).message.split('\n').slice(0, 2).join(' ');
     throw new DataError(`The XML cannot be read: ${reason}`);
   }
+}
+
+function checkDepth(document: Slimdom.Document): void {
+  const visit = (element: Slimdom.Element, depth: number): void => {
+    if (depth > MAX_DEPTH) throw new DataError(`The XML cannot be read: ${TOO_DEEP}`);
+    for (let child = element.firstElementChild; child; child = child.nextElementSibling)
+      visit(child, depth + 1);
+  };
+  visit(document.documentElement!, 1);
 }
 
 /** An element or document as XML, and any other node as its text. */
