@@ -7,6 +7,9 @@ export const TOO_DEEP: string = `data is nested more than ${MAX_DEPTH} levels de
 /** The longest CSV row, NDJSON line or JSON string. */
 export const MAX_RECORD_BYTES: number = 256 << 20;
 
+/** Far above a spreadsheet's 16,384 columns. */
+export const MAX_CSV_FIELDS = 1_000_000;
+
 /** Input up to this size is parsed at once. In larger input, arrays are read on demand. */
 export const EAGER_BYTES: number = 1 << 20;
 

@@ -2,7 +2,7 @@ import { DwObject, EMPTY_OBJECT } from './object.ts';
 
 /** An object whose fields are those of its `copied()`, which is called once, when they are first needed. */
 export abstract class DeferredObject extends DwObject {
-  protected copy: DwObject | undefined = undefined;
+  private copy: DwObject | undefined = undefined;
 
   static {
     for (const name of ['shape', 'values', 'keys'] as const) {
@@ -18,6 +18,10 @@ export abstract class DeferredObject extends DwObject {
 
   constructor() {
     super(EMPTY_OBJECT.shape, EMPTY_OBJECT.values);
+  }
+
+  get isHeld(): boolean {
+    return this.copy !== undefined;
   }
 
   protected abstract copied(): DwObject;

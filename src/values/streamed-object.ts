@@ -31,10 +31,6 @@ export class StreamedObject extends DeferredObject {
     return parts.length <= MAX_PARTS ? new StreamedObject(parts) : undefined;
   }
 
-  get isHeld(): boolean {
-    return this.copy !== undefined;
-  }
-
   /** One pass over the objects whose fields it has. */
   *runs(): Generator<DwObject, void> {
     for (const part of this.parts) {

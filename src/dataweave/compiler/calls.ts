@@ -1,10 +1,11 @@
 import { attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
+import { FINAL_GROUP_BY, GROUPING } from '../library/core/grouping.ts';
 import { READ_SETTING } from '../library/core/io.ts';
 import { callValue, type Signature, skippedParameters, takes } from '../runtime/calls.ts';
 import { rethrowFromHost } from '../runtime/failure.ts';
-import type { Overload } from '../runtime/native.ts';
+import type { NativeFunction, Overload } from '../runtime/native.ts';
 import { TailCall } from '../runtime/recursion.ts';
 import type { DwType } from '../runtime/types.ts';
 import { callWaiting } from '../runtime/waiting.ts';
@@ -29,8 +30,7 @@ export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code
   const { program } = scope;
   const binding = node.callee.kind === 'name' ? resolve(scope, node.callee) : undefined;
   if (binding?.kind === 'native') {
-    const native = readsOwnSetting(scope, node, binding) ? READ_SETTING : binding.native;
-    return emitNativeCall(scope, node, { ...binding, native });
+    return emitNativeCall(scope, node, { ...binding, native: variantFor(scope, node, binding) });
   }
   if (binding?.kind === 'host') {
     const { minArguments, maxArguments } = binding.host;
@@ -64,6 +64,13 @@ export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code
     binding.waits(),
     (callee, ...values) => js`${callee!}(${values})`,
   );
+}
+
+/** Some functions have another form for a particular place. */
+function variantFor(scope: Scope, node: Call, binding: NativeBinding): NativeFunction {
+  if (readsOwnSetting(scope, node, binding)) return READ_SETTING;
+  const isFinal = node === scope.program.result && !scope.program.isWaiting;
+  return isFinal && binding.native === GROUPING.groupBy ? FINAL_GROUP_BY : binding.native;
 }
 
 /** `read(p("name"))`. No input has a say in that text, so it may be an expression. */

@@ -32,6 +32,7 @@ export function compileEntry(
   context: CallContext,
 ): Entry {
   const compileAs = (program: Program): { program: Program; code: Code; isBareInput: boolean } => {
+    program.result = body;
     const scope = rootScope({ program, source, version: document.version }).child();
     for (const name of new Set([...names, ...document.inputs.keys()])) {
       scope.values.set(name, inputBinding(scope, name, document.inputs.get(name)));

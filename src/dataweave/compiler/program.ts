@@ -2,6 +2,7 @@ import { located } from '../runtime/failure.ts';
 import type { CallContext } from '../runtime/native.ts';
 import type { ScriptHost } from '../script.ts';
 import type { Source } from '../syntax/source.ts';
+import type { Expression } from '../syntax/tree.ts';
 import { arrow, awaited, type Code, js, lines } from './code.ts';
 import type { Dependencies } from './invariants.ts';
 import type { Module } from './scope.ts';
@@ -21,6 +22,8 @@ export class Program {
   /** Counts calls to the likes of `uuid` and `log`, so that a rise shows that a piece of code has one. */
   effectCount = 0;
   scopeCount = 0;
+  /** The expression whose value is the script's. */
+  result: Expression | undefined = undefined;
   isInLookUp = false;
   /** Of the expression that is being watched, if any. */
   dependencies: Dependencies | undefined = undefined;

@@ -1,8 +1,11 @@
+import type { DataError } from '../../values/data-error.ts';
 import { cached } from '../../values/patterns/cache.ts';
 import type { Input } from '../io/input.ts';
 import { put } from '../io/put.ts';
+import { TextBuilder } from '../io/text-builder.ts';
 import { Window } from '../io/window.ts';
 import { bytesBeforeMark, firstStop, repeated } from '../io/words.ts';
+import { MAX_CSV_FIELDS } from '../limits.ts';
 import type { Dialect } from './dialect.ts';
 
 const LF = 10;
@@ -45,6 +48,7 @@ export class RowScanner extends Window {
   private width = 0;
   private sawQuote = false;
   private sawEscape = false;
+  private endedInQuotes = false;
   private readonly followsCrLf: boolean;
 
   constructor(input: Input, offset: number, dialect: Dialect) {
@@ -77,8 +81,12 @@ export class RowScanner extends Window {
       }
       if (row !== undefined) return row;
       this.extendFrom(start);
-      this.position = 0;
     }
+  }
+
+  protected override leastRecordLength(): number {
+    const toLineEnd = this.distanceTo(LF, CR);
+    return this.endedInQuotes ? Math.max(toLineEnd, this.distanceTo(this.quote.charCodeAt(0))) : toLineEnd;
   }
 
   /** In `C:\,next` the backslash is text, if the row has the header's width only when read that way. */
@@ -99,10 +107,13 @@ export class RowScanner extends Window {
     const { bytes, view, separatorByte, separators, quotes, escapes } = this;
     const fields = new Array<string>(this.width);
     let count = 0;
-    let { position } = this;
+    const rowStart = this.position;
+    let position = rowStart;
     this.sawQuote = false;
     this.sawEscape = false;
+    this.endedInQuotes = false;
     for (;;) {
+      if (count === MAX_CSV_FIELDS) throw this.tooManyFields(rowStart);
       const start = position;
       let stop = 0;
       for (position -= 4; stop === 0; ) {
@@ -138,6 +149,11 @@ export class RowScanner extends Window {
     return fields;
   }
 
+  private tooManyFields(rowStart: number): DataError {
+    const problem = `this row has more than ${MAX_CSV_FIELDS} fields. Are its line ends missing?`;
+    return this.input.errorAt(this.offset + rowStart, problem);
+  }
+
   /**
    * A field with quotes, escapes or more than ASCII. Leaves `position` at what ends it. An escape character
    * that escapes nothing shows that the field was written without escapes, as `C:\data\` is.
@@ -171,7 +187,7 @@ export class RowScanner extends Window {
 
   private bare(start: number, escaper: string): Attempt {
     const { bytes, stops } = this;
-    let text = '';
+    const text = new TextBuilder();
     let from = start;
     let position = start;
     for (; ; position++) {
@@ -182,17 +198,19 @@ export class RowScanner extends Window {
       const escaped = this.escapedLength(this.position);
       if (escaped === 0) return undefined;
       this.sawEscape = true;
-      text += this.decode(from, position);
+      text.add(this.decode(from, position));
       from = this.position;
       position = from + escaped - 1;
     }
     this.position = position;
-    return this.isCutOff() ? undefined : text + this.decode(from, position);
+    if (this.isCutOff()) return undefined;
+    text.add(this.decode(from, position));
+    return text.build();
   }
 
   private quoted(start: number, escaper: string): Attempt {
     const { bytes, stops, quote } = this;
-    let text = '';
+    const text = new TextBuilder();
     let from = start;
     let isAscii = true;
     for (let position = start; position < this.end; position++) {
@@ -200,28 +218,29 @@ export class RowScanner extends Window {
       if (bytes[position]! >= 0x80) isAscii = false;
       const isQuote = this.has(quote, position);
       if (!isQuote && !this.has(escaper, position)) continue;
-      text += isAscii ? this.latin1.slice(from, position) : this.decode(from, position);
+      text.add(isAscii ? this.latin1.slice(from, position) : this.decode(from, position));
       from = position + (isQuote ? quote : escaper).length;
       this.position = from;
       if (isQuote && !this.has(quote, from)) {
         while (bytes[this.position] === SPACE && this.separatorByte !== SPACE) this.position++;
-        return this.endsField(this.position) ? text : undefined;
+        return this.endsField(this.position) ? text.build() : undefined;
       }
       const escaped = this.escapedLength(from);
       if (escaped === 0) return undefined;
       position = from + escaped - 1;
     }
     this.position = this.end;
+    this.endedInQuotes = true;
     return undefined;
   }
 
   /** The length of what an escape character before this position escapes; 0 for nothing. */
   private escapedLength(position: number): number {
     if (this.followsCrLf && this.has('\r\n', position)) return 0;
-    return (
-      [this.separator, this.quote, this.escape, '\n', '\r'].find((token) => this.has(token, position))
-        ?.length ?? 0
-    );
+    if (this.has(this.quote, position)) return this.quote.length;
+    if (this.has(this.separator, position)) return this.separator.length;
+    if (this.has(this.escape, position)) return this.escape.length;
+    return this.has('\n', position) || this.has('\r', position) ? 1 : 0;
   }
 
   private endsField(position: number): boolean {

@@ -80,7 +80,9 @@ export class Input {
     let column = 1;
     let previous = 0;
     for (let start = this.start; start < offset; start += PIECE_BYTES) {
-      for (const byte of this.bytes.bytes(start, Math.min(start + PIECE_BYTES, offset))) {
+      const piece = this.bytes.bytes(start, Math.min(start + PIECE_BYTES, offset));
+      for (let index = 0; index < piece.length; index++) {
+        const byte = piece[index]!;
         if (byte === CR || (byte === LF && previous !== CR)) line++;
         if (byte === CR || byte === LF) column = 1;
         else if (!isContinuation(byte)) column++;

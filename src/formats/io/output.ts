@@ -89,6 +89,12 @@ export class Output {
     this.position = position;
   }
 
+  /** Bytes that are already UTF-8. */
+  append(bytes: Uint8Array): void {
+    this.flush();
+    this.sink.append(bytes);
+  }
+
   flush(): void {
     if (this.position > 0) this.sink.append(this.bytes.subarray(0, this.position));
     this.position = 0;

@@ -56,17 +56,40 @@ export class Window {
   }
 
   /** Moves to a record that was cut off at the window's end, and grows if that record filled the window. */
-  extendFrom(position: number): void {
-    if (position === 0) {
-      if (this.end >= MAX_RECORD_BYTES) {
-        const problem = `a record is longer than ${MAX_RECORD_BYTES >> 20} MiB. Is a closing quote missing?`;
-        throw this.input.errorAt(this.offset, problem);
-      }
-      const rest = this.input.bytes.length - this.offset;
-      this.bytes = Buffer.allocUnsafe(Math.min(Math.max(this.end, 1) * 4, rest) + PADDING_BYTES);
-      this.view = viewOf(this.bytes);
+  extendFrom(start: number): void {
+    if (start === 0) this.grow();
+    this.moveTo(this.offset + start);
+    this.position = 0;
+  }
+
+  /** How long the record that fills the window is at least. It spares reading one that will be refused. */
+  protected leastRecordLength(): number {
+    return this.end;
+  }
+
+  /** From the window's start to the first of these bytes that is near its end or after it. */
+  protected distanceTo(...wanted: number[]): number {
+    const { bytes } = this.input;
+    const limit = Math.min(MAX_RECORD_BYTES, bytes.length - this.offset);
+    const piece = Buffer.allocUnsafe(WINDOW_BYTES);
+    for (let distance = Math.max(this.end - MARGIN_BYTES, 0); distance < limit; distance += piece.length) {
+      const filled = piece.subarray(0, bytes.copyInto(piece, this.offset + distance));
+      const found = wanted.map((byte) => filled.indexOf(byte)).filter((index) => index >= 0);
+      if (found.length > 0) return distance + Math.min(...found);
     }
-    this.moveTo(this.offset + position);
+    return limit;
+  }
+
+  private grow(): void {
+    const least = Math.max(this.leastRecordLength(), this.end);
+    if (least >= MAX_RECORD_BYTES) {
+      const problem = `a record is longer than ${MAX_RECORD_BYTES >> 20} MiB. Is a closing quote missing?`;
+      throw this.input.errorAt(this.offset, problem);
+    }
+    const wanted = Math.max(this.end * 4, least + WINDOW_BYTES);
+    const size = Math.min(wanted, MAX_RECORD_BYTES, this.input.bytes.length - this.offset);
+    this.bytes = Buffer.allocUnsafe(size + PADDING_BYTES);
+    this.view = viewOf(this.bytes);
   }
 
   /** Moves past the phrase, if it comes next. It must hold no zero. */

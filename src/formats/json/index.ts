@@ -1,10 +1,15 @@
-import { JSON_TYPE } from '../../values/media-type.ts';
+import { PendingGroups } from '../../values/groups.ts';
+import { JSON_TYPE, type MediaType } from '../../values/media-type.ts';
+import type { Steps } from '../../values/steps.ts';
+import type { Value } from '../../values/value.ts';
 import type { Format, Writer } from '../format.ts';
 import { Input } from '../io/input.ts';
+import type { Output } from '../io/output.ts';
 import { Options } from '../options.ts';
 import { nullSkipping } from '../reshape.ts';
 import { unicodeEscape } from '../scalar-text.ts';
 import { textWriter } from '../text-writer.ts';
+import { writeGroups } from './groups.ts';
 import { readJson } from './reader.ts';
 import { type JsonStyle, JsonWriter } from './writer.ts';
 
@@ -25,25 +30,19 @@ export const json: Format = {
   readerOptions: [],
   writerOptions: ['indent', 'skipNullOn', 'duplicateKeyAsArray', 'writeAttributes', 'inlineCloseOn'],
   read: (content) => readJson(new Input(content, 'JSON')),
-  writer(mediaType, options) {
-    const style = jsonStyle(options);
-    return textWriter(
-      mediaType,
-      options,
-      (value, output) => new JsonWriter(output, style).steps(value, 0),
-      unicodeEscape,
-    );
-  },
+  writer: (mediaType, options) => jsonWriter(mediaType, options, jsonStyle(options)),
 };
 
 /** JSON with no spaces at all, as Mule 3's transformers write it. */
 export function tightJsonWriter(): Writer {
   const options = new Options(JSON_TYPE);
-  const style = { ...jsonStyle(options), indent: false, tight: true };
-  return textWriter(
-    JSON_TYPE,
-    options,
-    (value, output) => new JsonWriter(output, style).steps(value, 0),
-    unicodeEscape,
-  );
+  return jsonWriter(JSON_TYPE, options, { ...jsonStyle(options), indent: false, tight: true });
+}
+
+function jsonWriter(mediaType: MediaType, options: Options, style: JsonStyle): Writer {
+  const write = (value: Value, output: Output): Steps =>
+    value instanceof PendingGroups && !value.isHeld
+      ? writeGroups(value, output, style)
+      : new JsonWriter(output, style).steps(value, 0);
+  return textWriter(mediaType, options, write, unicodeEscape);
 }

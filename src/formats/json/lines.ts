@@ -41,7 +41,6 @@ class LineReader extends JsonParser implements Cursor {
         if (value !== undefined) return value;
       } else {
         this.extendFrom(this.position);
-        this.position = 0;
       }
     }
     return undefined;
@@ -49,6 +48,10 @@ class LineReader extends JsonParser implements Cursor {
 
   override errorAt(position: number, problem: string): DataError {
     return this.skipsInvalid ? SKIPPED : super.errorAt(position, problem);
+  }
+
+  protected override leastRecordLength(): number {
+    return this.distanceTo(LF);
   }
 
   /** Parses as if the input ended with the line. */

@@ -8,7 +8,7 @@ import { EAGER_BYTES } from '../limits.ts';
 import { endOfArray } from './array-end.ts';
 import { KeyNode } from './key-tree.ts';
 import { JsonParser } from './parser.ts';
-import { CLOSE_ARRAY, CLOSE_OBJECT, CUT_OFF, OPEN_ARRAY, OPEN_OBJECT } from './scanner.ts';
+import { CLOSE_ARRAY, CLOSE_OBJECT, CUT_OFF, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './scanner.ts';
 
 /** A long value deeper than this is held in memory: each lazy level costs a pass over it. */
 const MAX_LAZY_DEPTH = 8;
@@ -38,7 +38,7 @@ class JsonReader extends JsonParser {
       } catch (error) {
         if (error !== CUT_OFF) throw error;
       }
-      this.position = 0;
+      this.position = start;
       if (start === 0 && this.end >= wholeBytes && depth < MAX_LAZY_DEPTH) {
         if (first === OPEN_ARRAY) return this.longArray(depth + 1);
         if (first === OPEN_OBJECT) return this.longObject(depth + 1);
@@ -75,13 +75,16 @@ class JsonReader extends JsonParser {
         if (error !== CUT_OFF) throw error;
       }
       this.extendFrom(start);
-      this.position = 0;
     }
   }
 
   continues(closing: number): boolean {
     const isClear = this.peek() !== 0 && this.position + 1 < this.end;
     return isClear ? this.hasMore(closing) : this.whole(() => this.hasMore(closing));
+  }
+
+  protected override leastRecordLength(): number {
+    return this.bytes[0] === QUOTE ? this.distanceTo(QUOTE) : this.end;
   }
 
   private longObject(depth: number): Value {

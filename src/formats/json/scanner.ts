@@ -66,7 +66,7 @@ export class JsonScanner extends Window {
     return isNeeded ? this.ascii(start, position) : '';
   }
 
-  /** From `plainEnd` on, it has escapes or more than ASCII. Line breaks and tabs are allowed, as in Mule. */
+  /** From `plainEnd` on, it has escapes or more than ASCII. */
   private unusualString(start: number, plainEnd: number): string {
     const { bytes, end } = this;
     let position = plainEnd;
@@ -79,8 +79,18 @@ export class JsonScanner extends Window {
       throw this.isLast ? this.errorAt(start - 1, 'this string has no closing quote') : CUT_OFF;
     }
     this.position = position + 1;
-    const text = seen < 0x80 ? this.latin1.slice(start, position) : this.decode(start, position);
-    if (!text.includes('\\')) return text;
+    const quoted =
+      seen < 0x80 ? this.latin1.slice(start - 1, position + 1) : this.decode(start - 1, position + 1);
+    if (!quoted.includes('\\')) return quoted.slice(1, -1);
+    try {
+      return JSON.parse(quoted);
+    } catch {
+      return this.leniently(quoted.slice(1, -1), start);
+    }
+  }
+
+  /** Mule also allows `\'`, and line breaks and tabs that are not escaped. */
+  private leniently(text: string, start: number): string {
     return text.replace(ESCAPE, (sequence, code?: string, letter = '') => {
       const character = code ? String.fromCharCode(Number.parseInt(code, 16)) : ESCAPED[letter];
       if (character !== undefined) return character;

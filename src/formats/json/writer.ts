@@ -152,11 +152,23 @@ export class JsonWriter {
       this.output.phrase((this.isEmpty ? leads.first : leads.following)[index]!);
       this.isEmpty = false;
     } else {
-      this.separate(depth);
-      this.string(object.shape.names[index]!);
-      this.output.text(this.style.tight ? ':' : ': ');
+      this.key(object.shape.names[index]!, depth);
     }
     return true;
+  }
+
+  /** Starts a field of the object that is open. */
+  key(name: string, depth: number): void {
+    this.separate(depth);
+    this.string(name);
+    this.output.text(this.style.tight ? ':' : ': ');
+  }
+
+  /** Adds to the array that is open. */
+  item(item: Value, depth: number): void {
+    if (this.style.skipNull.inArrays && untag(item) === null) return;
+    this.separate(depth);
+    this.value(item, depth + 1);
   }
 
   private array(array: DwArray, depth: number): void {
@@ -171,14 +183,12 @@ export class JsonWriter {
     for (let count = 0; count < ITEMS_PER_STEP; count++) {
       const item = cursor.next();
       if (item === undefined) return false;
-      if (this.style.skipNull.inArrays && untag(item) === null) continue;
-      this.separate(depth);
-      this.value(item, depth + 1);
+      this.item(item, depth);
     }
     return true;
   }
 
-  private open(bracket: number, depth: number): void {
+  open(bracket: number, depth: number): void {
     checkWriteDepth(depth);
     this.output.byte(bracket);
     this.isEmpty = true;
@@ -191,7 +201,7 @@ export class JsonWriter {
   }
 
   /** Mule leaves an indented blank line in an empty container. */
-  private close(bracket: number, depth: number): void {
+  close(bracket: number, depth: number): void {
     if (this.style.indent) {
       if (this.isEmpty) this.output.newLine(depth + 1);
       this.output.newLine(depth);

@@ -1,4 +1,5 @@
 // dw::Core: the functions that work by a key computed for each item.
+import { type GroupNamer, groupsOf, PendingGroups } from '../../../values/groups.ts';
 import { DwObject } from '../../../values/object.ts';
 import { Shape } from '../../../values/shape.ts';
 import { untag } from '../../../values/tagged.ts';
@@ -7,10 +8,10 @@ import { epochSecondsOf, nanoOf } from '../../../values/time-arithmetic.ts';
 import type { DwArray, Value } from '../../../values/value.ts';
 import { toText } from '../../runtime/coerce.ts';
 import { compare, type HashKey, hashKey } from '../../runtime/compare.ts';
-import { type NativeModule, native, overload } from '../../runtime/native.ts';
+import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { nullable } from '../declare.ts';
 import { callOnField, fieldsAt, filterFields, positionsOf } from '../fields.ts';
-import { derive, filtered, forEachItem } from '../streams.ts';
+import { derive, filtered, forEachItem, isStream } from '../streams.ts';
 
 type KeyOf<T = Value> = (item: T, index: number) => Value;
 
@@ -24,14 +25,11 @@ export function groupItems<T extends Value>(
   array: readonly T[] | DwArray,
   keyOf: KeyOf<T>,
 ): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  forEachItem(array, (item, index) => {
-    const name = groupName(keyOf(item as T, index));
-    const group = groups.get(name);
-    if (group) group.push(item as T);
-    else groups.set(name, [item as T]);
-  });
-  return groups;
+  return groupsOf(array, namerOf(keyOf as KeyOf)) as Map<string, T[]>;
+}
+
+function namerOf(keyOf: KeyOf): GroupNamer {
+  return (item, index) => groupName(keyOf(item, index));
 }
 
 function objectOfGroups<T>(groups: Map<string, T[]>, combine: (group: T[]) => Value): DwObject {
@@ -80,6 +78,28 @@ function extreme(array: DwArray, direction: 1 | -1, keyOf: KeyOf = (item) => ite
   return best;
 }
 
+function groupedNow(array: DwArray, keyOf: KeyOf): DwObject {
+  return objectOfGroups(groupItems(array, keyOf), (group) => group);
+}
+
+function grouping(groupArray: (array: DwArray, keyOf: KeyOf) => DwObject): NativeFunction {
+  return nullable(
+    overload(['Array', 'Function'], groupArray),
+    overload(['Object', 'Function'], (object, keyOf) => {
+      const groups = groupItems<number>(positionsOf(object), (index) => callOnField(keyOf, object, index));
+      return objectOfGroups(groups, (positions) => fieldsAt(object, positions));
+    }),
+    overload(['String', 'Function'], (text, keyOf) =>
+      objectOfGroups(groupItems(text.split(''), keyOf), (characters) => characters.join('')),
+    ),
+  );
+}
+
+/** `groupBy` as a script's last step, which leaves the grouping of a stream to whoever takes the result. */
+export const FINAL_GROUP_BY: NativeFunction = grouping((array, keyOf) =>
+  isStream(array) ? new PendingGroups(array, namerOf(keyOf)) : groupedNow(array, keyOf),
+);
+
 export const GROUPING: NativeModule = {
   distinctBy: nullable(
     overload(['Array', 'Function'], (array, keyOf) =>
@@ -93,18 +113,7 @@ export const GROUPING: NativeModule = {
       return filterFields(object, (index) => isNew(callOnField(keyOf, object, index)));
     }),
   ),
-  groupBy: nullable(
-    overload(['Array', 'Function'], (array, keyOf) =>
-      objectOfGroups(groupItems(array, keyOf), (group) => group),
-    ),
-    overload(['Object', 'Function'], (object, keyOf) => {
-      const groups = groupItems<number>(positionsOf(object), (index) => callOnField(keyOf, object, index));
-      return objectOfGroups(groups, (positions) => fieldsAt(object, positions));
-    }),
-    overload(['String', 'Function'], (text, keyOf) =>
-      objectOfGroups(groupItems(text.split(''), keyOf), (characters) => characters.join('')),
-    ),
-  ),
+  groupBy: grouping(groupedNow),
   orderBy: nullable(
     overload(['Items', 'Function'], (items, keyOf) =>
       sortedPositions(items.map((item, index) => keyOf(item, index))).map((index) => items[index]!),
