@@ -1,5 +1,4 @@
-import type { Lease } from '../state/store.ts';
-import { type StateStore, TRANSIENT_PREFIX } from '../state/store.ts';
+import { type Lease, type StateStore, TRANSIENT_PREFIX } from '../state/store.ts';
 import type { Schedule, Tick } from './schedule.ts';
 
 /** Each flow's latest tick. It is forgotten once every node has stopped: a new start begins anew, as on Mule. */

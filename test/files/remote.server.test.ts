@@ -258,6 +258,15 @@ describe('FTP', () => {
     expect(site.files()).toEqual({ a: 'x', b: 'x' });
   });
 
+  test('a long listing is read to its end', async () => {
+    const site = ftpSite(await started(startFtp()));
+    const names = Array.from({ length: 1500 }, (_, n) => `${'order-'.repeat(20)}${1000 + n}.csv`);
+    site.put(Object.fromEntries(names.map((name) => [name, ''])));
+    const list = `<x:list directoryPath="."><x:matcher filenamePattern="*00.csv"/></x:list>
+      <set-payload value="#[payload.attributes.fileName joinBy ' ']"/>`;
+    expect((await site.run(list)).text).toBe(names.filter((name) => name.endsWith('00.csv')).join(' '));
+  });
+
   test('a line break in a path does not become a command', async () => {
     const site = ftpSite(await started(startFtp()));
     site.put({ a: 'kept' });

@@ -1,12 +1,12 @@
 import { Client, FTPError } from 'basic-ftp';
 import { messageOf } from '../../../engine/mule-error.ts';
 import type { Session } from '../remote/remote-file-system.ts';
+import { MOST_LISTING_BYTES } from './listing.ts';
 import type { FtpLogin, FtpSecurity } from './login.ts';
 import type { Peer } from './replies.ts';
 import { FtpSession } from './session.ts';
 
 const NOT_LOGGED_IN = 530;
-const MOST_LISTING_BYTES = 256 << 20;
 
 export async function connect(
   login: FtpLogin,

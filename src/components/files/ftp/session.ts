@@ -3,10 +3,11 @@ import { Readable, Writable } from 'node:stream';
 import { type Client, type FileInfo, FTPError, parseList } from 'basic-ftp';
 import { Binary, BinaryBuilder } from '../../../values/binary.ts';
 import { isFault } from '../engine/errors.ts';
-import type { FileEntry, ListOptions } from '../engine/file-system.ts';
+import { type FileEntry, kindOf, type ListOptions } from '../engine/file-system.ts';
 import { type Session, unsafeName } from '../remote/remote-file-system.ts';
 import { DataConnections } from './data-connections.ts';
 import { fromWireLines, toWireLines } from './line-ends.ts';
+import { batchesOf, fetchListing, isListingTooLong, LISTING_TOO_LONG } from './listing.ts';
 import { ftpError, type Peer } from './replies.ts';
 
 interface SessionFacts {
@@ -16,7 +17,7 @@ interface SessionFacts {
   readonly ascii: boolean;
 }
 
-type Description = Pick<FileEntry, 'kind' | 'size' | 'modified'>;
+type Description = Pick<FileEntry, 'kind' | 'size' | 'modified' | 'mode'>;
 
 export class FtpSession implements Session {
   readonly home: string;
@@ -43,7 +44,10 @@ export class FtpSession implements Session {
 
   stat(path: string): Promise<FileEntry | undefined> {
     return this.command('look at', path, async () => {
-      if (!this.facts.hasFacts) return entryOf(path, await this.probe(path), false);
+      if (!this.facts.hasFacts) {
+        const description = await this.probe(path);
+        return description && entryOf(path, description, false);
+      }
       const reply = await unlessRefused(this.client.send(`MLST ${path}`));
       const facts = reply && /\s(\S+=\S*;) /.exec(reply.message)?.[1];
       // The name is replaced because the parser drops one that holds a slash.
@@ -57,11 +61,13 @@ export class FtpSession implements Session {
       // With a path, LIST would take brackets and stars in it for a pattern.
       await this.client.cd(folder);
       const entries: FileEntry[] = [];
-      for (const info of await this.data.transfer(() => this.client.list())) {
-        if (wanted && !wanted(info.name)) continue;
-        const problem = unsafeName(this.peer.errors, this.peer.address + folder, info.name);
-        if (problem) report(problem, folder);
-        else entries.push(await this.entryFor(posix.join(folder, info.name), info));
+      for await (const batch of batchesOf(await this.listing(folder))) {
+        for (const info of batch) {
+          if (wanted && !wanted(info.name)) continue;
+          const problem = unsafeName(this.peer.errors, this.peer.address + folder, info.name);
+          if (problem) report(problem, folder);
+          else entries.push(await this.entryFor(posix.join(folder, info.name), info));
+        }
       }
       return entries;
     });
@@ -152,17 +158,26 @@ export class FtpSession implements Session {
     }
   }
 
+  private async listing(folder: string): Promise<string> {
+    try {
+      return await this.data.transfer(() => fetchListing(this.client));
+    } catch (error) {
+      if (!isListingTooLong(error)) throw error;
+      throw this.peer.errors.of('bad-path', `${this.peer.address}${folder} ${LISTING_TOO_LONG}`);
+    }
+  }
+
   private streamOf(content: Binary): Readable {
     return this.data.streamOf(this.facts.ascii ? toWireLines(content.chunks()) : content.chunks());
   }
 
   private async entryFor(path: string, info: FileInfo): Promise<FileEntry> {
-    const kind = info.isFile ? 'file' : info.isDirectory ? 'directory' : 'other';
+    const kind = kindOf({ isFile: () => info.isFile, isDirectory: () => info.isDirectory });
     const listed: Description = { kind, size: info.size, modified: info.modifiedAt?.getTime() ?? 0 };
-    if (info.isSymbolicLink) return entryOf(path, (await this.probe(path)) ?? listed, true)!;
+    if (info.isSymbolicLink) return entryOf(path, (await this.probe(path)) ?? listed, true);
     const { user = 0, group = 0, world = 0 } = info.permissions ?? {};
     const modified = info.isFile && !info.modifiedAt ? await this.modifiedTime(path) : listed.modified;
-    return { ...entryOf(path, { ...listed, modified }, false)!, mode: user * 64 + group * 8 + world };
+    return entryOf(path, { kind, size: info.size, modified, mode: user * 64 + group * 8 + world }, false);
   }
 
   /** What the older commands can tell of a path. */
@@ -177,8 +192,8 @@ export class FtpSession implements Session {
   }
 }
 
-function entryOf(path: string, description: Description | undefined, isLink: boolean): FileEntry | undefined {
-  return description && { path, name: posix.basename(path), isLink, ...description };
+function entryOf(path: string, { kind, size, modified, mode }: Description, isLink: boolean): FileEntry {
+  return { path, name: posix.basename(path), kind, isLink, size, modified, mode };
 }
 
 function unlessRefused<T>(reply: Promise<T>): Promise<T | undefined> {

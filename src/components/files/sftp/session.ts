@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import type { FileEntryWithStats, OpenMode, SFTPWrapper, Stats } from 'ssh2';
 import type { Binary } from '../../../values/binary.ts';
 import { isFault } from '../engine/errors.ts';
-import type { FileEntry, ListOptions } from '../engine/file-system.ts';
-import { kindOf } from '../engine/file-system.ts';
+import { type FileEntry, kindOf, type ListOptions } from '../engine/file-system.ts';
 import { type Session, unsafeName } from '../remote/remote-file-system.ts';
 import type { Channel } from './channel.ts';
 import { SFTP_ERRORS } from './login.ts';
@@ -48,11 +47,9 @@ export class SftpSession implements Session {
       this.sftp.opendir(folder, done),
     );
     await this.closing({ channel: this.channel, handle, path: folder }, async () => {
-      for (
-        let batch = await this.nextNames(handle, folder);
-        batch;
-        batch = await this.nextNames(handle, folder)
-      ) {
+      for (;;) {
+        const batch = await this.nextNames(handle, folder);
+        if (!batch) return;
         for (const { filename, attrs } of batch) {
           if (wanted && !wanted(filename)) continue;
           const problem = unsafeName(SFTP_ERRORS, this.channel.address + folder, filename);
