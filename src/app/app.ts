@@ -132,6 +132,7 @@ export class App {
     runtime.attach(this.state);
     for (const hook of runtime.startHooks) await hook();
     for (const flow of withSources ? runtime.flows.values() : []) {
+      if (runtime.stopping.aborted) return;
       if (flow.definition.startsWithApp ?? true) await this.startSource(flow);
     }
   }
@@ -150,8 +151,9 @@ export class App {
 
   private async close(): Promise<boolean> {
     const { runtime } = this;
-    await this.starting?.catch(() => {});
+    // First, because the start may be waiting for a server that never comes.
     runtime.beginStopping();
+    await this.starting?.catch(() => {});
     if (!this.state) return true;
 
     const drained = await endsWithin(runtime.gracePeriod, this.drain());

@@ -68,8 +68,8 @@ async function runUntilStopped(supervisor: Supervisor): Promise<number> {
   const signalled = stopSignal();
   // An app whose sources hold no socket or timer must stay up all the same.
   const keepAlive = setInterval(() => {}, 1 << 30);
-  await supervisor.app.start();
-  say(`Started ${supervisor.app.name}`);
+  const starting = supervisor.app.start().then(() => say(`Started ${supervisor.app.name}`));
+  await Promise.race([starting, signalled]);
   await signalled;
   say('Stopping: the work in flight is finishing');
   const drained = await supervisor.stop();

@@ -17,7 +17,7 @@ export class Subscription<M> {
   private readonly listening: Listening<M>;
   private readonly concurrency: number;
   private readonly stopped = new AbortController();
-  private readonly deadline: number;
+  private readonly deadline: number | undefined;
   private open: Session<M> | undefined = undefined;
   private running = 0;
   private turnLeft = MESSAGES_PER_TURN;
@@ -29,7 +29,7 @@ export class Subscription<M> {
     this.listening = listening;
     this.concurrency = Math.min(options.concurrency, flow.maxConcurrency ?? options.concurrency);
     const isBounded = runtime.once && options.isRemote;
-    this.deadline = isBounded ? runtime.clock.now() + LONGEST_ONCE_MS : Number.POSITIVE_INFINITY;
+    this.deadline = isBounded ? runtime.clock.now() + LONGEST_ONCE_MS : undefined;
   }
 
   async start(): Promise<void> {
@@ -97,19 +97,24 @@ export class Subscription<M> {
   /** Looks for messages in the next turn, so that no flow runs on the stack of its sender. */
   wake(): void {
     if (this.isScheduled || this.running >= this.concurrency) return;
-    const { work, clock } = this.listening.runtime;
+    const { work } = this.listening.runtime;
     this.isScheduled = true;
     work.begin();
     setImmediate(() => {
       this.isScheduled = false;
       this.turnLeft = MESSAGES_PER_TURN;
-      if (clock.now() > this.deadline) this.stop();
       this.fill();
       work.end();
     });
   }
 
   private fill(): void {
+    const { runtime, options, flow } = this.listening;
+    if (this.open && this.deadline !== undefined && runtime.clock.now() > this.deadline) {
+      const limit = `A single run listens for ${LONGEST_ONCE_MS / 60_000} minutes`;
+      runtime.log.info(`${limit}. What is left in ${options.label} waits for the next`, flow.name);
+      this.stop();
+    }
     while (this.open && this.running < this.concurrency) {
       if (this.turnLeft === 0) {
         this.wake();
@@ -120,7 +125,7 @@ export class Subscription<M> {
       this.turnLeft--;
       this.taken++;
       this.running++;
-      this.listening.runtime.work.begin();
+      runtime.work.begin();
       void handling.run().then(this.vacate);
     }
   }

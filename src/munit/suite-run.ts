@@ -123,8 +123,6 @@ export class SuiteRun {
     this.session.admitted = new Set();
     this.session.current.ending.abort();
     this.app.runtime.gracePeriod = GRACE_PERIOD_MS;
-    // A stop waits for the start, which may be reconnecting for ever.
-    this.app.runtime.beginStopping();
     await endsWithin(LONGEST_STOP_MS, this.app.stop());
     return problem && this.outcome(problem);
   }

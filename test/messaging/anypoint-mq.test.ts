@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { startTestApp } from '../support/app.ts';
+import { systemClock } from '../../src/state/clock.ts';
+import { loadFolder, startTestApp } from '../support/app.ts';
 import { startAnypointMq } from './anypoint-mq-fake.ts';
 import { TEXT } from './contract.ts';
 import { eventually, FAIL, failedItems, failWhen, hasFailed, log, numbers, seen, sees } from './support.ts';
@@ -60,6 +61,31 @@ test('errors have their types, and an expired token is replaced', async () => {
   await expect(running.send([Buffer.from([255])])).rejects.toMatchObject(failsWith('ILLEGAL_BODY'));
   const stranger = await start('', {}, { secret: 'wrong' });
   await expect(stranger.send(['x'])).rejects.toThrow('gave no token (status 401)');
+});
+
+test('a message holds 10 MiB, and no more', async () => {
+  const running = await start('');
+  await running.send(['x'.repeat(10 << 20)]);
+  expect((await running.take('q')).text).toHaveLength(10 << 20);
+  await expect(running.send(['x'.repeat((10 << 20) + 1)])).rejects.toThrow('at most 10 MiB');
+});
+
+test('--once stops listening after five minutes, however slow the flow is', async () => {
+  const flow = subscribe(log(TEXT)).replace('<flow ', '<flow maxConcurrency="1" ');
+  const first = await start(flow);
+  await first.app.pause('in');
+  await first.app.idle();
+  await first.send(numbers(8));
+  await first.app.stop();
+  let skipped = 0;
+  const second = await loadFolder(first.folder, {
+    clock: { ...systemClock, now: () => Date.now() + skipped },
+  });
+  second.app.events.on('flow-end', () => (skipped += 120_000));
+  await second.app.runOnce();
+  expect(seen(second)).toEqual(numbers(3));
+  expect(second.logs.join()).toContain('listens for 5 minutes');
+  expect(first.fake.queues.get('q').messages).toHaveLength(5);
 });
 
 test('a failing message reaches the dead-letter queue', async () => {

@@ -2,7 +2,8 @@ import { getEventListeners } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { checkTestApp, startTestApp } from '../support/app.ts';
+import { checkTestApp, loadTestApp, startTestApp } from '../support/app.ts';
+import { freePort } from '../support/servers/process.mjs';
 import { TEXT } from './contract.ts';
 import { jmsConfig, jmsContract, to } from './jms-contract.ts';
 import { eventually, FAIL, failedItems, log, numbers, sees } from './support.ts';
@@ -47,6 +48,15 @@ test('waits for a message leave no listener behind', async () => {
   runInNewContext('gc')();
   await Promise.all([...taking, ...numbers(5).map((payload) => running.app.trigger('send', { payload }))]);
   expect(listeners()).toBe(before);
+});
+
+test('a stop ends a start that is waiting for its broker', async () => {
+  const forEver = '<reconnection failsDeployment="true"><reconnect-forever/></reconnection>';
+  const { app, logs } = await loadTestApp(jmsConfig({ url: `tcp://127.0.0.1:${await freePort()}` }, forEver));
+  const refused = expect(app.start()).rejects.toThrow('Could not connect');
+  await eventually(() => expect(logs.join()).toContain('Trying again'));
+  expect(await app.stop()).toBe(true);
+  await refused;
 });
 
 test('an app that listens to the dead-letter queue gets its failed messages there', async () => {
