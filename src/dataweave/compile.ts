@@ -14,6 +14,7 @@ import { constantObject } from './compiler/types.ts';
 import { asLegacyOutput } from './legacy/output.ts';
 import { commonType, declaredWriter, inferredWriter, mediaTypeOf } from './output.ts';
 import { asScriptError, isStackOverflow } from './runtime/failure.ts';
+import { forgetIndexes } from './runtime/index-cache.ts';
 import { Inputs } from './runtime/inputs.ts';
 import type { Bindings, CompileOptions, Script, TypedValue } from './script.ts';
 import { ScriptError } from './script-error.ts';
@@ -35,7 +36,7 @@ export function compileScript(source: string, options: CompileOptions): Compiled
     if (!isStackOverflow(error)) throw error;
     throw new ScriptError(
       'limit',
-      'This script has too long a chain of operators, or a type that is defined as itself',
+      'This script nests too deeply, has too long a chain of operators, or has a type that is defined as itself',
     );
   }
 }
@@ -128,6 +129,7 @@ export class CompiledScript implements Script {
     bindings: Bindings,
     finish: (data: Data, inputs: Inputs) => MaybePromise<Result>,
   ): MaybePromise<Result> {
+    if (this.version === 1) forgetIndexes();
     const inputs = new Inputs(bindings, this.version);
     return attempt(() => andThen(this.entry.run(inputs), (data) => finish(data, inputs)), rethrow);
   }

@@ -6,6 +6,8 @@ import type { Bindings } from './script.ts';
 
 export const STANDALONE_NAMES: readonly string[] = ['payload', 'vars', 'attributes'];
 
+export const NO_INPUTS: Bindings = { binding: () => null, variable: () => undefined };
+
 /** Bindings for a script that runs outside a flow. An input that is not given is null. */
 export function namedInputs(inputs: ReadonlyMap<string, Data>): Bindings {
   return {

@@ -23,8 +23,8 @@ export function mediaTypeOf({ type }: FormatDirective): MediaType {
   throw new DataError(`\`${type}\` is neither a MIME type nor a format such as json`);
 }
 
-export function optionsOf(options: DwObject): Map<string, Value> {
-  return new Map(options.entries().map(([name, value]) => [name, untag(value)]));
+export function optionsOf(options: DwObject | undefined): Map<string, Value> {
+  return new Map(options?.entries().map(([name, value]) => [name, untag(value)]));
 }
 
 /** The writer of an `output` directive, which also depends on the script's version and `ns` directives. */

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { examples, resultOf } from './library-support.ts';
 
 describe('as', () => {
@@ -102,6 +102,24 @@ describe('dw::Core', () => {
       (thrown) => thrown,
     );
     expect(error.reason).toMatch(/\/b: the server answered 404$/);
+  });
+
+  test('readUrl refuses a download that is too large or too slow', async () => {
+    const server = createServer(({ url }, response) =>
+      response.writeHead(200, url === '/large' ? { 'content-length': 2 ** 30 + 1 } : {}).write('['),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close());
+    const download = (path) =>
+      resultOf(`readUrl("http://127.0.0.1:${server.address().port}${path}", "json")`);
+    await expect(download('/large')).rejects.toThrow('at most 1 GiB');
+
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => vi.useRealTimers());
+    const refused = expect(download('/slow')).rejects.toThrow('at most 5 minutes');
+    await once(server, 'request');
+    vi.advanceTimersByTime(300_000);
+    await refused;
   });
 
   test('an accumulator grows at either end without changing its earlier values', async () => {

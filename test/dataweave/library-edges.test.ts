@@ -90,6 +90,16 @@ test.each([
   30_000,
 );
 
+test('a script that runs itself twice is refused at the limit, however it handles failures', async () => {
+  const inner = 'import * from dw::Runtime --- [1, 2] map eval("a", {a: text}, {}, {text: text}).success';
+  const script = `var text = '${inner}'\n---\ndw::Runtime::eval("a", {a: text}, {}, {text: text})`;
+  await expect(json(script)).rejects.toThrow('at most 32 deep');
+});
+
+test('a long chain of defaults gives the first value that there is', async () => {
+  expect(await json(`${'("a" as Number) default null default '.repeat(300)}1 default 2`)).toBe('1');
+});
+
 test('the start of a very long range can be searched', async () => {
   expect(await json(from('core::Arrays', '(1 to 999999999) firstWith $ * $ > 50'))).toBe('8');
 });

@@ -125,6 +125,8 @@ test.each([
   ['rest((1 to 30000) map $ take 20000, 0)', 200010000],
   ['from(1) drop 5 take 4 drop 1', [7, 8, 9]],
   ['from(1) == [1, 2]', false],
+  ['[5, 5.0, 5.5, "5", 0, 1e12, 2e12] map indexOf(1e12 to 1, $)', [1e12 - 5, 1e12 - 5, -1, -1, -1, 0, -1]],
+  ['(1 to 30) flatMap ([$, 99, "2"] -- (2 to 50)) take 4', [1, 99, '2', 99]],
   ['(1 to 300) reduce ((n, all = {}) -> all ++ {("k$(n)") @(id: n): 1}) then $.k290.@id', 290],
 ])('a step does not walk what it has no need of: %s', async (body, expected) => {
   const header = `import * from dw::core::Arrays
@@ -142,6 +144,7 @@ test('a table that is given an index gives the rows that a scan does', async () 
     `payload map (row) -> payload filter (${test('$')} and $$ > 3)`,
     `payload map (row) -> payload filter (other) -> ${test('other')} and other.n > row.n`,
     `payload map (row) -> payload dw::core::Arrays::firstWith (${test('$')} and $.n > 4)`,
+    `payload map (row) -> payload dw::core::Arrays::indexWhere (${test('$')} and $.n > 4)`,
     `payload map (row) -> payload[?(${test('$')})]`,
   ];
   const tests = [

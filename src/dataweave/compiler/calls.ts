@@ -2,7 +2,7 @@ import { attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
 import { FINAL_GROUP_BY, GROUPING } from '../library/core/grouping.ts';
-import { READ_SETTING } from '../library/core/io.ts';
+import { READ_SETTING } from '../library/core/urls.ts';
 import { callValue, type Signature, skippedParameters, takes } from '../runtime/calls.ts';
 import { rethrowFromHost } from '../runtime/failure.ts';
 import type { NativeFunction, Overload } from '../runtime/native.ts';
@@ -24,7 +24,7 @@ import { emitSettled } from './settle.ts';
 type Call = ExpressionOf<'call'>;
 type HostBinding = Extract<Binding, { kind: 'host' }>;
 
-const LOOK_UPS = new Set(['filter', 'firstWith']);
+const LOOK_UPS = new Set(['filter', 'firstWith', 'some', 'indexWhere', 'countBy']);
 
 export function emitCall(scope: Scope, node: Call, tail?: FunctionBinding): Code {
   const { program } = scope;

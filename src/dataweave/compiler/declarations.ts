@@ -35,10 +35,12 @@ export function emitBlock(
 /** A declaration adds its JavaScript to `statements` when it is first used. */
 export function declareAll(scope: Scope, declarations: readonly Declaration[], statements: Code[]): void {
   const functions = new Map<string, DeclarationOf<'fun'>[]>();
+  const variablePositions = new Map<string, number>();
   for (const [index, declaration] of declarations.entries()) {
     if (declaration.kind === 'var') {
-      const later = (): readonly Declaration[] => declarations.slice(index);
-      scope.values.set(declaration.name, variable(scope, declaration, later, statements));
+      const isLater = (name: string): boolean => (variablePositions.get(name) ?? -1) >= index;
+      variablePositions.set(declaration.name, index);
+      scope.values.set(declaration.name, variable(scope, declaration, isLater, statements));
     } else if (declaration.kind === 'fun') {
       functions.set(declaration.name, [...(functions.get(declaration.name) ?? []), declaration]);
     } else if (declaration.kind === 'ns') {
@@ -88,14 +90,14 @@ function compiledOnce(scope: Scope, compile: () => boolean): () => boolean {
 function variable(
   scope: Scope,
   { value }: DeclarationOf<'var'>,
-  later: () => readonly Declaration[],
+  isLater: (name: string) => boolean,
   statements: Code[],
 ): Binding {
   const { program } = scope;
   const getter = program.name();
   const waits = compiledOnce(scope, () => {
     const slot = program.name();
-    const own = value.kind === 'lambda' ? scope : initialiserScope(scope, later());
+    const own = value.kind === 'lambda' ? scope : initialiserScope(scope, isLater);
     const code = emitSettled(program, () => emit(own, value));
     const get = returning([], js`${slot} !== undefined ? ${slot} : (${slot} = ${code})`);
     statements.push(js`let ${slot}; const ${getter} = ${get};`);
@@ -107,12 +109,10 @@ function variable(
 }
 
 /** In `var payload = payload.items`, a name not yet declared is the outer one. */
-function initialiserScope(scope: Scope, later: readonly Declaration[]): Scope {
+function initialiserScope(scope: Scope, isLater: (name: string) => boolean): Scope {
   const view = scope.child();
-  const member = (name: string): Binding | undefined => {
-    const isLater = later.some((declaration) => declaration.kind === 'var' && declaration.name === name);
-    return isLater ? findValue(scope.parent!, name) : undefined;
-  };
+  const member = (name: string): Binding | undefined =>
+    isLater(name) ? findValue(scope.parent!, name) : undefined;
   view.opened.push({ member, names: () => [] });
   return view;
 }

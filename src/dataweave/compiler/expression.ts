@@ -118,21 +118,28 @@ function emitText(scope: Scope, { parts }: ExpressionOf<'text'>): Code {
   return js`(${joined(pieces, js` + `)})`;
 }
 
-function emitBinary(scope: Scope, node: ExpressionOf<'binary'>, tail?: FunctionBinding): Code {
+/** The left side of `default`, where a failure for want of a value counts as null. */
+function emitOrNull(scope: Scope, node: Expression): Code {
+  if (node.kind === 'binary' && node.operator === 'default') {
+    return js`${emitOrNull(scope, node.left)} ?? ${emitOrNull(scope, node.right)}`;
+  }
   const { program } = scope;
+  const attempt = js`const value = ${emit(scope, node)}; return ${program.call(untag, js`value`)} === null ? null : value;`;
+  const recovery = js`return ${program.call(nullIfDefaultable, js`error`)};`;
+  return inPlace(js`try { ${attempt} } catch (error) { ${recovery} }`);
+}
+
+function emitBinary(scope: Scope, node: ExpressionOf<'binary'>, tail?: FunctionBinding): Code {
   const { operator, at } = node;
+  if (operator === 'default')
+    return js`(${emitOrNull(scope, node.left)} ?? ${emit(scope, node.right, tail)})`;
   if (operator === 'and' || operator === 'or') {
     const sides = [node.left, node.right].map((side) => emitCondition(scope, side));
     return js`(${joined(sides, operator === 'and' ? js` && ` : js` || `)})`;
   }
   const left = emit(scope, node.left);
-  const right = emit(scope, node.right, operator === 'default' ? tail : undefined);
+  const right = emit(scope, node.right);
   switch (operator) {
-    case 'default': {
-      const attempt = js`const value = ${left}; return ${program.call(untag, js`value`)} === null ? null : value;`;
-      const recovery = js`return ${program.call(nullIfDefaultable, js`error`)};`;
-      return js`(${inPlace(js`try { ${attempt} } catch (error) { ${recovery} }`)} ?? ${right})`;
-    }
     case '-':
       return scope.callAt(at, scope.unit.version === 1 ? legacyMinus : operators.minus, left, right);
     case '!=':

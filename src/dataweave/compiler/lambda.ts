@@ -62,7 +62,8 @@ export function emitLambda(
     const name = program.name();
     const fallback = parameter.fallback && emit(scope, parameter.fallback);
     const computed = js`${defaultsName}[${index}](${names})`;
-    const missing = fallback ? (fallback.awaits ? awaited(computed) : computed) : js`null`;
+    const settled = fallback?.awaits ? awaited(computed) : computed;
+    const missing = fallback ? settled : js`null`;
     defaults.push(fallback ? returning(names, fallback) : js`undefined`);
     prologue.push(js`if (${name} === undefined) ${name} = ${missing};`);
     const type = types[index];

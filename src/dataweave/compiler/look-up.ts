@@ -10,8 +10,7 @@ import type { Scope } from './scope.ts';
 /** `lambda` is the compiled `condition`. It is given an `Equality`, if it starts with one. */
 export function emitLookUp(scope: Scope, condition: Expression, lambda: Code): Code {
   const { program } = scope;
-  // In Mule 3, MEL may edit a table in place, and leave its index out of date.
-  if (scope.unit.version === 1 || program.isWaiting) return lambda;
+  if (program.isWaiting) return lambda;
   // Each side is compiled again, which would take exponential time if this went on inside the sides.
   if (program.isInLookUp) return lambda;
   const isExplicit = condition.kind === 'lambda';

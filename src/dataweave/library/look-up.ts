@@ -5,6 +5,7 @@ import { ArrayCursor, itemsOf, Sequence } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { type HashKey, hashKey } from '../runtime/compare.ts';
+import { IndexCache } from '../runtime/index-cache.ts';
 import type { Equality, Lambda } from '../runtime/lambda.ts';
 import { predicate } from './declare.ts';
 import { derive, filtered, filterItems, findItem } from './streams.ts';
@@ -26,7 +27,7 @@ interface Table {
   index?: Index | undefined;
 }
 
-const tablesByKey = new WeakMap<Equality['keyOf'], WeakMap<DwArray, Table>>();
+const tablesByKey = new IndexCache<Equality['keyOf'], WeakMap<DwArray, Table>>();
 
 function indexBy(keyOf: Equality['keyOf'], items: readonly Value[]): Index | undefined {
   const positions = new Map<HashKey, number[]>();
@@ -47,7 +48,7 @@ function indexBy(keyOf: Equality['keyOf'], items: readonly Value[]): Index | und
 }
 
 function tableOf(array: DwArray, keyOf: Equality['keyOf']): Table {
-  if (!tablesByKey.has(keyOf)) tablesByKey.set(keyOf, new WeakMap());
+  if (!tablesByKey.get(keyOf)) tablesByKey.set(keyOf, new WeakMap());
   const tables = tablesByKey.get(keyOf)!;
   if (!tables.has(array)) tables.set(array, { streamedScans: 0, scans: 0 });
   return tables.get(array)!;
@@ -69,13 +70,13 @@ function candidatesIn(array: DwArray, { keyOf, wanted, coerces }: Equality): rea
   return isExact ? (positions.get(hashKey(key)) ?? []) : undefined;
 }
 
-export function firstWhere(array: DwArray, condition: Lambda): Value {
+export function firstWhere(array: DwArray, condition: Lambda): { item: Value; index: number } | undefined {
   const holds = predicate(condition);
   const candidates = condition.equality && candidatesIn(array, condition.equality);
-  if (candidates === undefined) return findItem(array, holds)?.item ?? null;
+  if (candidates === undefined) return findItem(array, holds);
   const items = itemsOf(array);
-  const position = candidates.find((candidate) => holds(items[candidate]!, candidate));
-  return position === undefined ? null : items[position]!;
+  const index = candidates.find((candidate) => holds(items[candidate]!, candidate));
+  return index === undefined ? undefined : { item: items[index]!, index };
 }
 
 export function itemsWhere(array: DwArray, condition: Lambda): DwArray {

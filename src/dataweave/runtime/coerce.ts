@@ -49,7 +49,7 @@ export function coerce(value: Value, target: TypeName, schema?: DwObject): Value
   return result;
 }
 
-export function cannotCoerce(value: Value, target: string, cause?: string): RuntimeError {
+function cannotCoerce(value: Value, target: string, cause?: string): RuntimeError {
   const reason = cause === undefined ? '' : `, caused by: ${cause}`;
   const message = `Cannot coerce ${described(untag(value))} to ${target}${reason}`;
   return new RuntimeError(message, 'UnsupportedTypeCoercionException', true);

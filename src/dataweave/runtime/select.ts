@@ -112,7 +112,7 @@ export function refusedSelection(target: Value, what: string): RuntimeError {
   return new RuntimeError(message, 'UnexpectedFunctionCallTypesException', true);
 }
 
-export function describeWanted(wanted: Wanted): string {
+function describeWanted(wanted: Wanted): string {
   return `\`${wanted instanceof Key ? wanted.name : (wanted ?? '*')}\``;
 }
 

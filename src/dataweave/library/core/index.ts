@@ -11,6 +11,7 @@ import { NUMBERS } from './numbers.ts';
 import { OBJECTS } from './objects.ts';
 import { OPERATORS } from './operators.ts';
 import { TEXT } from './text.ts';
+import { READ_URL } from './urls.ts';
 
 function typeWithMetadata(value: Value): DwType {
   const type = typeOf(value);
@@ -38,6 +39,7 @@ export const CORE: NativeModule = withLambdaParameters(LAMBDA_PARAMETERS, {
   ...OBJECTS,
   ...OPERATORS,
   ...TEXT,
+  readUrl: READ_URL,
   daysBetween: native(overload(['Date', 'Date'], (from, to) => to.toEpochDay() - from.toEpochDay())),
   isLeapYear: native(overload(['Date'], (date) => date.isLeapYear())),
   now: native(effect([], () => dateTimeAt(Date.now()))),

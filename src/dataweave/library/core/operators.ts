@@ -18,6 +18,9 @@ import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { nullable } from '../declare.ts';
 import { filterFields, positionsOf } from '../fields.ts';
 import { filterItems } from '../streams.ts';
+import { indexOfItem } from './search.ts';
+
+const MAX_SEARCHED_ITEMS = 16;
 
 function dateAtTime(date: LocalDate, time: OffsetTime): ZonedDateTime {
   return ZonedDateTime.of(date, time.toLocalTime(), time.offset());
@@ -29,6 +32,10 @@ export function timeInZone(time: LocalTime, zone: ZoneId): OffsetTime {
 }
 
 function withoutItems(array: DwArray, unwanted: DwArray): DwArray {
+  // A few items of each row, less one long list: the list's own index serves for every row.
+  if (Array.isArray(array) && array.length <= MAX_SEARCHED_ITEMS) {
+    return array.filter((item) => indexOfItem(unwanted, item) < 0);
+  }
   const keys = new Set(itemsOf(unwanted).map(hashKey));
   return filterItems(array, (item) => !keys.has(hashKey(item)));
 }

@@ -1,8 +1,12 @@
 // Finds an item in an array. One that is searched again and again is a look-up table, and is given an index.
+import { isNumber } from '../../../values/decimal.ts';
+import { untag } from '../../../values/tagged.ts';
 import type { DwArray, Value } from '../../../values/value.ts';
 import { equals, type HashKey, hashKey } from '../../runtime/compare.ts';
+import { IndexCache } from '../../runtime/index-cache.ts';
 import { Range } from '../../runtime/range.ts';
 import { GrowingArray } from '../../runtime/views.ts';
+import { whole } from '../declare.ts';
 import { findItem, forEachItem } from '../streams.ts';
 
 const SEARCHES_BEFORE_INDEXING = 16;
@@ -21,14 +25,14 @@ class Index {
 }
 
 /** The successive values of an accumulator share one index, as they share their items. */
-const indexes = new WeakMap<DwArray, Index>();
+const indexes = new IndexCache<DwArray, Index>();
 
 function isAccumulator(array: DwArray): array is GrowingArray {
   return array instanceof GrowingArray && array.frontLength === 0;
 }
 
 function indexFor(array: DwArray): Index | undefined {
-  if (array instanceof Range || (Array.isArray(array) && array.length <= MAX_SCANNED_ITEMS)) return undefined;
+  if (Array.isArray(array) && array.length <= MAX_SCANNED_ITEMS) return undefined;
   const owner = isAccumulator(array) ? array.back : array;
   const known = indexes.get(owner) ?? new Index();
   if (known.searches++ === 0) indexes.set(owner, known);
@@ -53,7 +57,15 @@ function positionByIndex(index: Index, array: DwArray, wanted: Value): number {
   return array.last !== undefined && equals(array.last, wanted) ? array.backLength : -1;
 }
 
+function positionInRange(range: Range, wanted: Value): number {
+  const number = untag(wanted);
+  if (!isNumber(number)) return -1;
+  const position = Math.abs(whole(number) - range.from);
+  return position < range.knownLength && equals(range.at(position), number) ? position : -1;
+}
+
 export function indexOfItem(array: DwArray, wanted: Value): number {
+  if (array instanceof Range) return positionInRange(array, wanted);
   const index = indexFor(array);
   if (index) return positionByIndex(index, array, wanted);
   if (typeof wanted !== 'string' || !Array.isArray(array)) {

@@ -17,7 +17,7 @@ import {
   whole,
   withLambdaParameters,
 } from '../declare.ts';
-import { firstWhere } from '../look-up.ts';
+import { firstWhere, itemsWhere } from '../look-up.ts';
 import {
   countItems,
   derive,
@@ -82,8 +82,8 @@ function every(array: DwArray, holds: Predicate): boolean {
   return !hasNoItems(array) && !findItem(array, (item, index) => !holds(item, index));
 }
 
-function indexWhere(array: DwArray, holds: Predicate): number {
-  return findItem(array, holds)?.index ?? -1;
+function indexWhere(array: DwArray, condition: DwFunction): number {
+  return firstWhere(array, condition)?.index ?? -1;
 }
 
 function splitAt(array: DwArray, index: number): DwObject {
@@ -139,14 +139,19 @@ function joining(kind: 'inner' | 'left' | 'outer'): NativeFunction {
   return native(overload(['Array', 'Items', 'Function', 'Function'], join));
 }
 
+/** The body gets the script's own lambda, which may say what key it is looking for. */
+function byLookUp(
+  body: (array: DwArray, condition: DwFunction) => Value,
+  onNull: Value = null,
+): NativeFunction {
+  return onNullGives(onNull, overload(['Array', 'Function'], body));
+}
+
 function byCondition(
   body: (array: DwArray, holds: Predicate) => Value,
   onNull: Value = null,
 ): NativeFunction {
-  return onNullGives(
-    onNull,
-    overload(['Array', 'Function'], (array, condition) => body(array, predicate(condition))),
-  );
+  return byLookUp((array, condition) => body(array, predicate(condition)), onNull);
 }
 
 const LAMBDA_PARAMETERS = {
@@ -164,15 +169,15 @@ const LAMBDA_PARAMETERS = {
 
 export function arraysModule(): NativeModule {
   return withLambdaParameters(LAMBDA_PARAMETERS, {
-    countBy: byCondition((array, holds) => countItems(filterItems(array, holds))),
+    countBy: byLookUp((array, condition) => countItems(itemsWhere(array, condition))),
     dropWhile: byCondition(dropWhile),
     takeWhile: byCondition(takeWhile),
     every: byCondition(every, false),
-    some: byCondition((array, holds) => indexWhere(array, holds) >= 0, false),
-    firstWith: nullable(overload(['Array', 'Function'], firstWhere)),
-    indexWhere: byCondition(indexWhere),
+    some: byLookUp((array, condition) => indexWhere(array, condition) >= 0, false),
+    firstWith: byLookUp((array, condition) => firstWhere(array, condition)?.item ?? null),
+    indexWhere: byLookUp(indexWhere),
     partition: byCondition(partition),
-    splitWhere: byCondition((array, holds) => splitAt(array, indexWhere(array, holds))),
+    splitWhere: byLookUp((array, condition) => splitAt(array, indexWhere(array, condition))),
     splitAt: nullable(overload(['Array', 'Number'], (array, index) => splitAt(array, whole(index)))),
     divideBy: nullable(overload(['Array', 'Number'], divideBy)),
     drop: nullable(

@@ -9,7 +9,8 @@ import { compare, equals } from '../../runtime/compare.ts';
 import { force } from '../../runtime/force.ts';
 import { effect, NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { BASIC_TYPES, DwType, objectTypeOf } from '../../runtime/types.ts';
-import { read, resourceBytes } from '../core/io.ts';
+import { read } from '../core/io.ts';
+import { resourceBytes } from '../core/urls.ts';
 import { invalidArgument, namedTypes, whole } from '../declare.ts';
 import { differences, isSame, shown } from '../differences.ts';
 

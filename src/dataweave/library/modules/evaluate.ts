@@ -7,6 +7,7 @@ import { temporalToText } from '../../../values/time.ts';
 import type { Data, Value } from '../../../values/value.ts';
 import { dateTimeAt } from '../../../values/zone.ts';
 import { namedInputs } from '../../named-inputs.ts';
+import { optionsOf } from '../../output.ts';
 import { coerce, toText } from '../../runtime/coerce.ts';
 import { property } from '../../runtime/coerce-schema.ts';
 import {
@@ -20,7 +21,8 @@ import { RuntimeError } from '../../runtime/runtime-error.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
 import type { ScriptHost } from '../../script.ts';
 import { ScriptError } from '../../script-error.ts';
-import { DEFAULT_TYPE, optionsOf, read, withUrlBytes } from '../core/io.ts';
+import { DEFAULT_TYPE, read } from '../core/io.ts';
+import { withUrlBytes } from '../core/urls.ts';
 import { arrayType, invalidArgument, literalsType, namedTypes, requiredField } from '../declare.ts';
 import { objectOfPresent } from '../fields.ts';
 
@@ -33,6 +35,9 @@ const SETTINGS = ['outputMimeType', 'writerProperties', 'onException'];
 /** How many scripts may be running one inside another. */
 const MAX_DEPTH = 32;
 
+/** It fails every script on the way out, or one that runs itself twice would take exponential time. */
+class TooDeep extends RuntimeError {}
+
 class InnerHost implements ScriptHost {
   readonly logs: Value[] = [];
   readonly depth: number;
@@ -43,7 +48,7 @@ class InnerHost implements ScriptHost {
     this.outer = outer;
     this.files = files;
     this.depth = outer instanceof InnerHost ? outer.depth + 1 : 1;
-    if (this.depth > MAX_DEPTH) throw invalidArgument(`Scripts may run each other at most ${MAX_DEPTH} deep`);
+    if (this.depth > MAX_DEPTH) throw new TooDeep(`Scripts may run each other at most ${MAX_DEPTH} deep`);
   }
 
   resource(path: string): Uint8Array | undefined {
@@ -105,6 +110,7 @@ async function execute(
     return objectOf({ success: true, value: body, mimeType: mediaType.essence, encoding, logs });
   } catch (error) {
     if (!(error instanceof ScriptError)) throw error;
+    if (error.cause instanceof TooDeep) throw error.cause;
     if (property(configuration, 'onException') === 'FAIL') throw new RuntimeError(error.message);
     return describeFailure(error, logs);
   }

@@ -5,7 +5,7 @@ import { toText } from '../../runtime/coerce.ts';
 import { property } from '../../runtime/coerce-schema.ts';
 import { type CallContext, effect, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
-import { resourceBytes } from '../core/io.ts';
+import { resourceBytes } from '../core/urls.ts';
 import { checkedLength, namedTypes, requiredField, whole } from '../declare.ts';
 import { objectOfPresent } from '../fields.ts';
 

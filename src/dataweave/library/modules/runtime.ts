@@ -7,6 +7,7 @@ import { type DwObject, objectOf } from '../../../values/object.ts';
 import { untag } from '../../../values/tagged.ts';
 import type { Data, DwFunction, Value } from '../../../values/value.ts';
 import { systemZone } from '../../../values/zone.ts';
+import { NO_INPUTS } from '../../named-inputs.ts';
 import { toBoolean } from '../../runtime/coerce.ts';
 import { outcomeOf } from '../../runtime/force.ts';
 import {
@@ -62,8 +63,7 @@ function systemProperties(): DwObject {
 
 /** On Mule `-D` sets a system property, and here it sets one of the app's, so those are looked at too. */
 function prop({ host }: CallContext, name: string): Value {
-  const noBindings = { binding: () => null, variable: () => undefined };
-  const configured = (host?.hostFunction('p')?.call(noBindings, [name]) ?? null) as Data;
+  const configured = (host?.hostFunction('p')?.call(NO_INPUTS, [name]) ?? null) as Data;
   return untag(readData(configured)) ?? systemProperties().get(name) ?? null;
 }
 

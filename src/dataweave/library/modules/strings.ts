@@ -38,6 +38,7 @@ function levenshteinDistance(a: string, b: string): number {
       `The lengths given to \`levenshteinDistance\` may multiply to at most ${MAX_EDIT_CELLS}`,
     );
   }
+  if (b.length > a.length) return levenshteinDistance(b, a);
   const row = Uint32Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {
     let diagonal = i;
@@ -132,7 +133,7 @@ function matching(pattern: RegExp): NativeFunction {
 function padding(pad: (text: string, fill: string) => string): NativeFunction {
   return nullable(
     overload(['String', 'Number', 'String?'], (text, size, filler = ' ') =>
-      pad(text, repeat(filler, whole(size) - text.length)),
+      pad(text, repeat(filler, checkedLength(whole(size)) - text.length)),
     ),
   );
 }
