@@ -124,6 +124,22 @@ test('keeps namespaces right when every record has a prefix of its own', () => {
   expect(bare(read(xml, XML)) === xml).toBe(true);
 });
 
+test('one selector finds its own in elements that differ', async () => {
+  const content = `<r xmlns:p="urn:p" xmlns:q="urn:q">
+    <e a="1" b="2"><p:v>1</p:v></e><e b="3"><q:v>2</q:v></e><e b="4" a="5"><q:v>3</q:v><p:v>4</p:v></e>
+    <e><p:v xmlns:p="urn:other">5</p:v></e><e a="6"><v xmlns="urn:p">6</v></e><e/></r>`;
+  const script = 'ns p urn:p\noutput json\n---\npayload.r.*e map [$.@a, $.p#v]';
+  const result = await evaluate(script, { inputs: { payload: { content, mimeType: XML } } });
+  expect(JSON.parse(Buffer.from(result.content))).toEqual([
+    ['1', '1'],
+    [null, null],
+    ['5', '4'],
+    [null, null],
+    ['6', '6'],
+    [null, null],
+  ]);
+});
+
 test('pages a large document, which still works as an object', () => {
   const rows = Array.from(
     { length: 18_000 },

@@ -89,21 +89,22 @@ function isQualified({ prefix, attributes }: KeyNode): boolean {
   return prefix !== undefined || attributes !== undefined;
 }
 
+/** For `prefix#name`, where both are known now. */
+export function constantKey(scope: Scope, { name, prefix, attributes }: KeyNode): Key | undefined {
+  const binding = prefix && resolvePrefix(scope, prefix);
+  const text = constantText(name);
+  if (binding?.kind !== 'constant' || text === undefined || attributes) return undefined;
+  return binding.value instanceof Namespace ? new Key(text, binding.value) : undefined;
+}
+
 /** A string, or a `Key`. */
 export function emitKey(scope: Scope, key: KeyNode): Code {
   const { name, prefix, attributes } = key;
   const code = emit(scope, name);
   if (!isQualified(key)) return constantText(name) === undefined ? scope.callAt(name.at, keyOf, code) : code;
+  const constant = constantKey(scope, key);
+  if (constant) return scope.program.constant(constant);
   const binding = prefix && resolvePrefix(scope, prefix);
-  const text = constantText(name);
-  if (
-    binding?.kind === 'constant' &&
-    binding.value instanceof Namespace &&
-    text !== undefined &&
-    !attributes
-  ) {
-    return scope.program.constant(new Key(text, binding.value));
-  }
   const namespace = binding ? emitBinding(scope, binding, prefix.at) : js`null`;
   return scope.callAt(
     name.at,

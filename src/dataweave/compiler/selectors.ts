@@ -4,6 +4,7 @@ import { valueAt } from '../library/fields.ts';
 import { selectData, selectInputMetadata, selectMetadata } from '../runtime/metadata.ts';
 import * as select from '../runtime/select.ts';
 import { selectIndex, selectWhere } from '../runtime/select-index.ts';
+import { attributeSelector, qualifiedSelector, type XmlSelector } from '../runtime/select-xml.ts';
 import { callWaiting } from '../runtime/waiting.ts';
 import {
   constantText,
@@ -13,7 +14,7 @@ import {
   type Selector,
 } from '../syntax/tree.ts';
 import { awaited, type Code, js, quote } from './code.ts';
-import { emitKey } from './collections.ts';
+import { constantKey, emitKey } from './collections.ts';
 import { emit } from './expression.ts';
 import { emitFunctionArgument } from './lambda.ts';
 import { emitLookUp } from './look-up.ts';
@@ -100,6 +101,8 @@ function emitSelection(scope: Scope, { target, selector, at }: Select): Code {
     return emitCachedField(scope, at, parameter ?? emit(scope, target), name);
   }
   const value = emit(scope, target);
+  const remembering = xmlSelectorFor(scope, selector);
+  if (remembering) return scope.callAt(at, remembering, value);
   switch (selector.kind) {
     case 'index':
       return scope.callAt(at, selectIndex, value, emit(scope, selector.index));
@@ -129,6 +132,17 @@ function emitSelection(scope: Scope, { target, selector, at }: Select): Code {
       );
     }
   }
+}
+
+function xmlSelectorFor(scope: Scope, selector: Selector): XmlSelector | undefined {
+  if ((selector.kind !== 'field' && selector.kind !== 'attribute') || selector.deep || !selector.key)
+    return undefined;
+  if (selector.kind === 'field') {
+    const key = constantKey(scope, selector.key);
+    return key && qualifiedSelector(key);
+  }
+  const name = constantText(selector.key.name);
+  return name === undefined || selector.key.prefix ? undefined : attributeSelector(name);
 }
 
 function emitWanted(scope: Scope, key: QualifiedName | undefined): Code {

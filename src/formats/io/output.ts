@@ -2,6 +2,7 @@ import { StringDecoder } from 'node:string_decoder';
 import type { ByteSink } from '../../values/binary.ts';
 import { canEncode, encoderFor, isUnicodeCharset, isUtf8Charset } from '../../values/charset.ts';
 import type { Phrase } from './phrase.ts';
+import { keepSpecimen } from './specimens.ts';
 import { viewOf } from './words.ts';
 
 const FIRST_BYTES = 1 << 10;
@@ -108,6 +109,9 @@ export class Output {
     this.view = viewOf(this.bytes);
   }
 }
+
+/** For the specimens of writers. */
+export const IDLE_OUTPUT: Output = keepSpecimen(new Output({ append() {} }));
 
 /** A table for `plainText` that marks the ASCII characters which pass the test. */
 export function asciiTable(test: (character: string) => boolean): Uint8Array {

@@ -4,7 +4,8 @@ import type { Steps } from '../../values/steps.ts';
 import type { Value } from '../../values/value.ts';
 import type { Format, Writer } from '../format.ts';
 import { Input } from '../io/input.ts';
-import type { Output } from '../io/output.ts';
+import { IDLE_OUTPUT, type Output } from '../io/output.ts';
+import { keepSpecimen } from '../io/specimens.ts';
 import { Options } from '../options.ts';
 import { nullSkipping } from '../reshape.ts';
 import { unicodeEscape } from '../scalar-text.ts';
@@ -21,6 +22,8 @@ export function jsonStyle(options: Options): JsonStyle {
     writeAttributes: options.flag('writeAttributes', false),
   };
 }
+
+keepSpecimen(new JsonWriter(IDLE_OUTPUT, jsonStyle(new Options(JSON_TYPE))));
 
 export const json: Format = {
   id: 'json',

@@ -112,7 +112,8 @@ export class JsonWriter {
 
   private tagged(tagged: Tagged, depth: number): void {
     const { value } = tagged;
-    if (value === null || typeof value === 'boolean' || value instanceof DwObject || isArray(value)) {
+    const isUnformatted = tagged.schema === undefined || value === null || typeof value === 'boolean';
+    if (isUnformatted || value instanceof DwObject || isArray(value)) {
       this.value(value, depth);
       return;
     }

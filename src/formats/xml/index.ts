@@ -1,5 +1,8 @@
 import { MediaType } from '../../values/media-type.ts';
 import type { Format } from '../format.ts';
+import { IDLE_OUTPUT } from '../io/output.ts';
+import { keepSpecimen } from '../io/specimens.ts';
+import { Options } from '../options.ts';
 import { textWriter } from '../text-writer.ts';
 import { characterReference } from './escape.ts';
 import { readXml } from './reader.ts';
@@ -9,9 +12,13 @@ import { XmlWriter } from './writer.ts';
 /** These choose among Mule's parsers. Here large documents are paged whatever they say. */
 const STRATEGY_OPTIONS = ['collectionPath', 'indexedReader', 'optimizeFor'];
 
+const XML_TYPE = new MediaType('application/xml');
+
+keepSpecimen(new XmlWriter(IDLE_OUTPUT, xmlStyle(new Options(XML_TYPE))));
+
 export const xml: Format = {
   id: 'xml',
-  mediaType: new MediaType('application/xml'),
+  mediaType: XML_TYPE,
   accepts: /[/+]xml$/,
   extensions: ['xml', 'xsd', 'wsdl', 'xsl', 'xslt'],
   readerOptions: [

@@ -20,12 +20,15 @@ import { type Name, Vocabulary } from './vocabulary.ts';
 const IN_MEMORY_BYTES = 16 << 20;
 const PAGE_CHARACTERS = 1 << 17;
 const MAX_KNOWN_NAMES = 10_000;
-/** A reader holds on to bits of what it has read, so it is kept only after a small document. */
+/** Names hold on to bits of what was read, so they are kept for the next document only after a small one. */
 const MAX_BYTES_FOR_REUSE = 1 << 16;
 const MAX_NAMES_FOR_REUSE = 1000;
 const DECLARED_ENCODING = /^\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-?(?:16|32))([\w.:-]+)/i;
 
-/** An app's messages are alike, so a reader that knows their names and shapes is worth keeping. */
+/**
+ * One reader serves until it meets a fault. An app's messages are alike, so it knows their names and shapes,
+ * and the engine keeps the code that it has optimised for this parser.
+ */
 let idleReader: XmlReader | undefined;
 
 /** Empty input is null. */
@@ -37,17 +40,18 @@ export function readXml(content: Content, options: Options): Value {
   const reader = idleReader ?? new XmlReader();
   idleReader = undefined;
   const document = reader.read(input, options);
-  const isLight = input.bytes.length <= MAX_BYTES_FOR_REUSE && reader.vocabulary.size <= MAX_NAMES_FOR_REUSE;
-  if (isLight) idleReader = reader;
+  idleReader = reader;
   return document;
 }
 
 class XmlReader {
-  readonly vocabulary = new Vocabulary();
+  /** Never read: it does for the parser's tags what `keepSpecimen` does for our classes. */
+  rootTag: SaxesTag | undefined = undefined;
   private readonly source = new XmlSource();
-  private readonly attributes = new AttributeList(this.source);
+  private vocabulary = new Vocabulary();
+  private attributes = new AttributeList(this.source);
   /** By depth. The document itself comes first. */
-  private readonly elements = [new OpenElement(this.vocabulary.nameOf(''))];
+  private elements = [new OpenElement(this.vocabulary.nameOf(''))];
   private depth = 0;
   private options: Options | undefined = undefined;
   private nullValueOn: NullValueOn = 'blank';
@@ -56,13 +60,13 @@ class XmlReader {
   private doctype: DwObject | undefined = undefined;
 
   constructor() {
-    const { source, elements } = this;
+    const { source } = this;
     const { parser } = source;
     parser.on('attribute', (attribute) => this.addAttribute(attribute));
     parser.on('opentag', (tag) => this.open(tag));
     parser.on('closetag', () => this.close());
-    parser.on('text', (text) => elements[this.depth]!.addText(text));
-    parser.on('cdata', (text) => elements[this.depth]!.addCdata(text));
+    parser.on('text', (text) => this.elements[this.depth]!.addText(text));
+    parser.on('cdata', (text) => this.elements[this.depth]!.addCdata(text));
     parser.on('doctype', (declaration) => {
       this.doctype = parseDoctype(declaration);
       defineEntities(source, declaration, this.options!);
@@ -77,7 +81,15 @@ class XmlReader {
     this.doctype = undefined;
     finish(this.source.parse(input));
     const document = this.elements[0]!.close('blank', undefined);
+    if (input.bytes.length > MAX_BYTES_FOR_REUSE || this.vocabulary.size > MAX_NAMES_FOR_REUSE) this.forget();
     return this.doctype ? new Tagged(document, objectOf({ docType: this.doctype })) : document;
+  }
+
+  private forget(): void {
+    this.vocabulary = new Vocabulary();
+    this.attributes = new AttributeList(this.source);
+    this.elements = [new OpenElement(this.vocabulary.nameOf(''))];
+    this.store = undefined;
   }
 
   /** Comes before the element is opened. */
@@ -95,6 +107,7 @@ class XmlReader {
 
   private open(tag: SaxesTag): void {
     if (++this.depth > MAX_DEPTH) throw this.source.error(TOO_DEEP);
+    if (this.depth === 1) this.rootTag = tag;
     const name = this.vocabulary.nameOf(tag.name);
     this.elements[this.depth] ??= new OpenElement(name);
     const element = this.elements[this.depth]!;
