@@ -65,8 +65,12 @@ export function mediaTypeOfId(id: string): MediaType | undefined {
 
 /** By the name's extension; bytes if that says nothing. */
 export function mediaTypeForFile(name: string): MediaType {
-  const extension = extname(name).slice(1).toLowerCase();
+  return mediaTypeForExtension(extname(name));
+}
+
+const mediaTypeForExtension = cached((written) => {
+  const extension = written.slice(1).toLowerCase();
   const other = OTHER_FILE_TYPES.get(extension);
   if (other !== undefined) return MediaType.parse(other);
   return FORMATS.find((format) => format.extensions.includes(extension))?.mediaType ?? BINARY_TYPE;
-}
+});

@@ -1,6 +1,9 @@
-import { isAbsolute, posix, relative, resolve } from 'node:path';
+import { isAbsolute, posix, relative, resolve, sep } from 'node:path';
 import { folderTree } from './file-tree.ts';
 import type { Layout } from './layout.ts';
+
+/** Absolute, with no empty or dotted step. Testing for that costs a tenth of resolving. */
+const TIDY_PATH = /^(\/[^/.][^/]*)+$/;
 
 export type PathMapping = readonly [from: string, to: string];
 
@@ -49,7 +52,8 @@ export class ClassPath {
     const written = withForwardSlashes(path);
     const mapping = this.mappings.find(([from]) => isInside(written, from));
     if (mapping) return resolve(`${mapping[1]}${written.slice(mapping[0].length)}`);
-    return isAbsolute(written) ? resolve(written) : resolve(base, written);
+    const joined = isAbsolute(written) ? written : `${base}/${written}`;
+    return TIDY_PATH.test(joined) && sep === '/' ? joined : resolve(base, written);
   }
 
   private remember(file: string, bytes: Uint8Array): Resource {

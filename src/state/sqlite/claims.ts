@@ -24,7 +24,7 @@ export class Claims {
     for (const { id, value } of rows) claims.push({ queue, id, value });
     position.lastClaimed = rows.at(-1)?.id ?? position.lastClaimed;
     if (claims.length > 0) this.positions.set(queue, position);
-    else this.forgetIfEmpty(queue);
+    else if (this.positions.has(queue) && this.isEmpty(queue)) this.forget(queue);
     return claims;
   }
 
@@ -36,11 +36,12 @@ export class Claims {
   }
 
   /** Queues come and go with batch jobs, so what is known of an empty one is not kept. */
-  forgetIfEmpty(queue: string): void {
-    if (!this.positions.has(queue)) return;
-    if (!this.connection.first('SELECT id FROM queue_items WHERE queue = ? LIMIT 1', queue)) {
-      this.positions.delete(queue);
-    }
+  forget(queue: string): void {
+    this.positions.delete(queue);
+  }
+
+  private isEmpty(queue: string): boolean {
+    return !this.connection.first('SELECT id FROM queue_items WHERE queue = ? LIMIT 1', queue);
   }
 
   private retake(queue: string, { released }: QueuePosition, limit: number): Claim[] {

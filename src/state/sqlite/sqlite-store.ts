@@ -177,7 +177,10 @@ export class SqliteStore implements StateStore {
     }
     const filled = new Set<string>();
     for (const commit of applied) {
-      for (const change of commit.changes) if (change.kind === 'enqueue') filled.add(change.queue);
+      for (const change of commit.changes) {
+        if (change.kind === 'enqueue') filled.add(change.queue);
+        else if (change.kind === 'purge') this.claims.forget(change.queue);
+      }
       commit.resolve();
     }
     this.watchers.notify(filled);

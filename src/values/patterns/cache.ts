@@ -1,15 +1,15 @@
-/** Patterns can come from data, so only so many are remembered. */
+/** Keys can come from data, so only so many are remembered. */
 const MAX_ENTRIES = 1_000;
 
-/** Remembers what `make` gives for each text. */
-export function cached<T>(make: (text: string) => T): (text: string) => T {
-  const entries = new Map<string, T>();
-  return (text) => {
-    let entry = entries.get(text);
+/** Remembers what `make` gives for each key. */
+export function cached<T, Key = string>(make: (key: Key) => T): (key: Key) => T {
+  const entries = new Map<Key, T>();
+  return (key) => {
+    let entry = entries.get(key);
     if (entry === undefined) {
-      entry = make(text);
+      entry = make(key);
       if (entries.size >= MAX_ENTRIES) entries.clear();
-      entries.set(text, entry);
+      entries.set(key, entry);
     }
     return entry;
   };

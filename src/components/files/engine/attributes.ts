@@ -1,4 +1,5 @@
 import { DwObject } from '../../../values/object.ts';
+import { cached } from '../../../values/patterns/cache.ts';
 import { Shape } from '../../../values/shape.ts';
 import { LocalDateTime } from '../../../values/time.ts';
 import type { FileEntry } from './file-system.ts';
@@ -16,13 +17,11 @@ export function attributesOf(entry: FileEntry): DwObject {
   return new DwObject(LOCAL_SHAPE, [modified, wallTime(local.accessed), wallTime(local.created), ...common]);
 }
 
-let last: { millis: number; time: LocalDateTime } | undefined;
-
 /** A file's three times are often one, and files that arrive together share theirs. */
+const rememberedWallTime = cached(toWallTime);
+
 function wallTime(epochMillis: number): LocalDateTime {
-  const millis = Math.floor(epochMillis);
-  if (last?.millis !== millis) last = { millis, time: toWallTime(millis) };
-  return last.time;
+  return rememberedWallTime(Math.floor(epochMillis));
 }
 
 /** In this machine's zone. `Date` knows that zone's rules without a table of zones being loaded. */

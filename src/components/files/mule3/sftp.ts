@@ -49,6 +49,13 @@ const SENDING_FIELDS = {
   duplicateHandling: optional(oneOf(['throwException', 'overwrite', 'addSeqNo', 'append'])),
 };
 
+const WRITE_MODES = {
+  throwException: 'CREATE_NEW',
+  addSeqNo: 'CREATE_NEW',
+  overwrite: 'OVERWRITE',
+  append: 'APPEND',
+} as const;
+
 const connector = defineConnector('sftp', {
   ...KEY_FIELDS,
   ...RECEIVING_FIELDS,
@@ -148,8 +155,8 @@ const endpoints = defineTransport({
     fields: { ...SERVER_FIELDS, ...SENDING_FIELDS, outputPattern: optional(optionalText) },
     create(own, context) {
       const settings = withDefaults(own);
-      const { duplicateHandling: handling, tempDir = settings.tempDirOutbound } = settings;
-      const mode = handling === 'overwrite' ? 'OVERWRITE' : handling === 'append' ? 'APPEND' : 'CREATE_NEW';
+      const { duplicateHandling: handling = 'throwException', tempDir = settings.tempDirOutbound } = settings;
+      const mode = WRITE_MODES[handling];
       const locate = locatingOn(own, context);
       return dispatching(settings, context, async (event, name, content) => {
         const { volume, folder } = await locate(event);
