@@ -79,8 +79,8 @@ class JsonReader extends JsonParser {
   }
 
   continues(closing: number): boolean {
-    const isClear = this.peek() !== 0 && this.position + 1 < this.end;
-    return isClear ? this.hasMore(closing) : this.whole(() => this.hasMore(closing));
+    this.nextToken();
+    return this.hasMore(closing);
   }
 
   protected override leastRecordLength(): number {
