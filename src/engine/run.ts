@@ -11,6 +11,8 @@ export interface Handover {
   settled(committed: boolean): void;
   /** The work behind it is done, so it should last even if the run fails. */
   keep?(): void;
+  /** The attempt that deferred it has failed, and another will be made. */
+  doubt?(): void;
 }
 
 /** An item that its source offers again until its end has been recorded. */
@@ -104,11 +106,18 @@ export class Run {
   keepLoopProgress(loops: Iterable<LoopProgress> = this.loops ?? []): void {
     // Work that goes on beside a loop mixes its handovers with the loop's.
     if (this.parallelScopes > 0 || this.branches?.inFlight || this.branches?.hasFailed) return;
+    for (const { from, to } of loops) for (const handover of this.between(from, to)) handover.keep?.();
+  }
+
+  /** For a failed attempt, which began when `deferred` was at `from`. */
+  doubtSince(from: number): void {
+    for (const handover of this.between(from, this.deferred)) handover.doubt?.();
+  }
+
+  private between(from: number, to: number): Handover[] {
     const handovers = this.handovers ?? [];
     const settled = this.deferred - handovers.length;
-    for (const { from, to } of loops) {
-      for (let index = Math.max(from, settled); index < to; index++) handovers[index - settled]!.keep?.();
-    }
+    return handovers.slice(Math.max(from - settled, 0), Math.max(to - settled, 0));
   }
 
   /** A run for an `async` scope, which must call `endBranch`. A scheduled run's marks cover its work too. */

@@ -232,3 +232,12 @@ it.each([
   const [load] = commit.mock.calls.find(([changes]) => changes.some(({ kind }) => kind === 'enqueue'));
   expect(load).toContainEqual(expect.objectContaining({ kind: 'put', key: 'mark' }));
 });
+
+it.each([
+  ['reads the mark that a failed one moved', '', READ, { mark: 1, tried: 1 }],
+  ['starts from the same mark', READ, '', { mark: 2, tried: 1 }],
+])('a second attempt that %s', async (_, outside, inside, entries) => {
+  const failOnce = `<os:contains key="#['tried']"/>${storing(1, '', 'tried')}<validation:is-true expression="#[payload]"/>`;
+  const attempts = `<until-successful millisBetweenRetries="1">${inside + storing(2) + failOnce}</until-successful>`;
+  expect(await afterRun(SCHEDULER, outside + attempts)).toEqual(entries);
+});

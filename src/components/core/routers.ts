@@ -61,10 +61,12 @@ export const choice: ElementSpec<Processor> = defineElement({
 export function firstSuccessfulOf(routes: readonly Processor[]): Processor {
   function tryRoute(event: MuleEvent, index: number): MaybePromise<void> {
     const copy = event.fork();
+    const deferredBefore = event.run.deferred;
     const run = (): MaybePromise<void> => andThen(routes[index]!(copy), () => event.adopt(copy));
     if (index === routes.length - 1) return run();
     return attempt(run, (error) => {
       if (toMuleError(error).details.isInterruption) throw error;
+      event.run.doubtSince(deferredBefore);
       return tryRoute(event, index + 1);
     });
   }

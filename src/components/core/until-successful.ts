@@ -25,6 +25,8 @@ export function retryUntilSuccessful(
   { count, delay }: Retries,
   runtime: Runtime,
 ): MaybePromise<void> {
+  const deferredBefore = event.run.deferred;
+
   function runAttempt(): MaybePromise<void> {
     const copy = event.fork();
     return andThen(body(copy), () => event.adopt(copy));
@@ -35,6 +37,7 @@ export function retryUntilSuccessful(
     for (let retries = 0; retries !== count && failure.type.isA(CoreErrors.ANY); retries++) {
       const mustEnd = runtime.once && count < 0 && retries >= RETRIES_IN_ONE_RUN && failure.isConnectivity;
       if (mustEnd || failure.details.isInterruption) throw interrupted(failure);
+      event.run.doubtSince(deferredBefore);
       runtime.log.warn(
         `Attempt ${retries + 1} failed, trying again in ${delay} ms: ${failure.message}`,
         event.run,

@@ -17,6 +17,10 @@ interface Held {
   latest: Version;
   /** The version to keep if the run fails. */
   fallback?: Version;
+  /** A version from a failed attempt, which may have done none of the work behind it. */
+  doubted?: Version;
+  /** Set once that has been read, since the work that starts from it skips some. */
+  isSpoilt?: boolean;
   /** Committed with it. There are some only for a watermark. */
   readonly extras: readonly Change[];
 }
@@ -32,6 +36,11 @@ export class HeldValues {
 
   get(key: string): Pick<Version, 'data'> | undefined {
     return this.values.get(key)?.latest;
+  }
+
+  noteRead(key: string): void {
+    const held = this.values.get(key);
+    if (held && held.doubted === held.latest && held.fallback !== held.latest) held.isSpoilt = true;
   }
 
   entries(): [string, Data | undefined][] {
@@ -55,14 +64,17 @@ export class HeldValues {
     const decides = (): boolean => this.values.get(key) === held && held.latest === version;
     run.defer({
       keep: () => {
-        held.fallback = version;
+        if (!held.isSpoilt) held.fallback = version;
+      },
+      doubt: () => {
+        held.doubted = version;
       },
       changes: () => {
         held.run = undefined;
-        return decides() ? [...held.extras, ...version.write.changes] : [];
+        return decides() && !held.isSpoilt ? [...held.extras, ...version.write.changes] : [];
       },
       settled: (committed) => {
-        if (decides()) this.settle(key, held, committed, run);
+        if (decides()) this.settle(key, held, committed && !held.isSpoilt, run);
       },
     });
   }
@@ -75,7 +87,7 @@ export class HeldValues {
     } else if (fallback && !isRepeatedBy(fallback, latest)) {
       this.commitAlone(key, { run: undefined, latest: fallback, extras }, run);
     } else if (extras.length > 0) {
-      this.runtime.log.info(`The run did not finish, so "${key}" keeps its earlier value`, run);
+      this.runtime.log.info(`Some of the run's work was not done, so "${key}" keeps its earlier value`, run);
     }
   }
 

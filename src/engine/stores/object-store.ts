@@ -83,6 +83,7 @@ export class ObjectStore {
 
   async readMark(key: string, run: Run): Promise<Data | undefined> {
     await this.noteRead(key, run);
+    this.held.noteRead(key);
     const data = await this.get(key);
     this.guard.noteRead(key, data, run);
     return data;
