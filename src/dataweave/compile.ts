@@ -30,7 +30,7 @@ interface Unwritten {
 
 export function compileScript(source: string, options: CompileOptions): CompiledScript {
   try {
-    return new CompiledScript(new Source(source), options);
+    return new CompiledScript(Source.normalised(source), options);
   } catch (error) {
     if (error instanceof DataError) throw new ScriptError('format', error.message);
     if (!isStackOverflow(error)) throw error;

@@ -1,8 +1,10 @@
+import { type Code, js, lines, quote } from '../dataweave/compiler/code.ts';
+import { linkedOnFirstCall } from '../dataweave/compiler/link.ts';
 import { ScriptError } from '../dataweave/script-error.ts';
+import { Source } from '../dataweave/syntax/source.ts';
 import { DataError } from '../values/data-error.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { Data } from '../values/value.ts';
-import { type Code, joined, js, quoted } from './emit/code.ts';
 import { isContextName } from './emit/names.ts';
 import { emitStatements, globalFunction } from './emit/statements.ts';
 import { Scope, Unit } from './emit/unit.ts';
@@ -10,7 +12,6 @@ import { emitWrite } from './emit/writes.ts';
 import type { Evaluate, MelEvent, MelHost, MelSettings } from './host.ts';
 import { simpleName } from './runtime/java-object.ts';
 import { parse } from './syntax/parse.ts';
-import { Source } from './syntax/source.ts';
 
 type Pausing = Generator<MaybePromise<Data>, Data, Data>;
 
@@ -44,7 +45,7 @@ export function compileTarget(text: string, host: MelHost): Compiled {
     const scope = new Scope(unit, source);
     const isVariable = target.kind === 'name' && !isContextName(target.name);
     const write = isVariable
-      ? js`host.set(event, 'invocation', ${quoted(target.name)}, args[0])`
+      ? js`host.set(event, 'invocation', ${quote(target.name)}, args[0])`
       : emitWrite(target, js`args[0]`, scope);
     return js`${scope.locals()} ${write}; return null;`;
   });
@@ -72,18 +73,18 @@ function link(text: string, host: MelHost, emit: (unit: Unit) => Code, waits = f
   const body = emit(unit);
   if (unit.needsToWait && !waits) return link(text, host, emit, true);
   const program = js`'use strict';
-    const [${joined([...unit.constants.values()])}] = constants;
+    const [${[...unit.constants.values()]}] = constants;
     return ${waits ? js`function*` : js`function`} (event, args) {
-      ${joined(unit.declarations, '\n')}
+      ${lines(unit.declarations)}
       try { ${body} } catch (error) { throw failure(error); }
     };`;
   const failure = (error: unknown): unknown => failureOf(text, error);
-  const compiled = new Function('constants', 'host', 'failure', program.text)(
-    [...unit.constants.keys()],
-    host,
-    failure,
-  );
-  return { waits, call: waits ? (event, args) => resume(compiled(event, args), null) : compiled };
+  const call = linkedOnFirstCall(program, (): Compiled['call'] => {
+    const make = new Function('constants', 'host', 'failure', program.text);
+    const compiled = make([...unit.constants.keys()], host, failure);
+    return waits ? (event, args) => resume(compiled(event, args), null) : compiled;
+  });
+  return { waits, call };
 }
 
 function resume(script: Pausing, first: Data): MaybePromise<Data> {

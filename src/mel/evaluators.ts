@@ -1,5 +1,4 @@
 // The `#[name:…]` expressions from before MEL.
-
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { ScriptError } from '../dataweave/script-error.ts';

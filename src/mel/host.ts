@@ -1,7 +1,7 @@
+import type { Source } from '../dataweave/syntax/source.ts';
 import type { MaybePromise } from '../values/maybe-promise.ts';
 import type { DwObject } from '../values/object.ts';
 import type { Data } from '../values/value.ts';
-import type { Source } from './syntax/source.ts';
 import type { Definition } from './syntax/tree.ts';
 
 export type ScopeName =

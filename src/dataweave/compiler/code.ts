@@ -1,4 +1,4 @@
-// The builder of JavaScript. Text from a script can enter only through `quote`, as a string literal.
+// The builder of JavaScript. Text from a script can enter only through `quote`, as a literal.
 
 /** A piece of JavaScript. Only this module can make one. */
 class Code {
@@ -57,8 +57,8 @@ export function lines(statements: readonly Code[]): Code {
   return joined(statements, js`\n`);
 }
 
-export function quote(text: string): Code {
-  return new Code(JSON.stringify(text));
+export function quote(value: string | boolean | null): Code {
+  return new Code(JSON.stringify(value));
 }
 
 export function awaited(code: Code): Code {

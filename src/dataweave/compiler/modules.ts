@@ -80,7 +80,7 @@ function pathOf(name: string): string {
 function loadModule(program: Program, name: string): Module | undefined {
   const bytes = program.host?.resource(pathOf(name));
   if (bytes === undefined) return undefined;
-  const source = new Source(new TextDecoder().decode(bytes), pathOf(name));
+  const source = Source.normalised(new TextDecoder().decode(bytes), pathOf(name));
   const document = parseDocument(source, 2);
   const scope = rootScope({ program, source, version: document.version }).child();
   let main: Binding | undefined;

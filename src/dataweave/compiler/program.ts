@@ -5,10 +5,8 @@ import type { Source } from '../syntax/source.ts';
 import type { Expression } from '../syntax/tree.ts';
 import { arrow, awaited, type Code, js, lines } from './code.ts';
 import type { Dependencies } from './invariants.ts';
+import { linkedOnFirstCall } from './link.ts';
 import type { Module } from './scope.ts';
-
-/** Deeper code may be more than V8 can parse, which has to be found out when the app loads. */
-const MAX_DEFERRED_DEPTH = 100;
 
 /** The JavaScript of one script and of what it uses from modules. */
 export class Program {
@@ -89,10 +87,8 @@ export class Program {
     return this.isWaiting ? awaited(code) : code;
   }
 
-  /** The function is made when it is first called: many of an app's scripts run late, or never. */
   link<Input, Result>(entry: Code): (input: Input) => Result {
-    const instantiate = (): ((input: Input) => Result) => this.instantiate(entry);
-    return entry.depth > MAX_DEFERRED_DEPTH ? instantiate() : madeOnFirstCall(instantiate);
+    return linkedOnFirstCall(entry, () => this.instantiate(entry));
   }
 
   private instantiate<Input, Result>(entry: Code): (input: Input) => Result {
@@ -101,16 +97,4 @@ export class Program {
     const code = js`"use strict"; const [${names}] = constants;\n${declarations}\nreturn ${entry};`;
     return new Function('constants', code.text)([...this.constants.keys()]);
   }
-}
-
-/** Lets go of `make`, and so of the compiler's scopes, once it has been used. */
-function madeOnFirstCall<Input, Result>(
-  make: (() => (input: Input) => Result) | undefined,
-): (input: Input) => Result {
-  let made: ((input: Input) => Result) | undefined;
-  return (input) => {
-    made ??= make!();
-    make = undefined;
-    return made(input);
-  };
 }

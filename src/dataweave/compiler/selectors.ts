@@ -1,6 +1,6 @@
 import { DwObject } from '../../values/object.ts';
 import { Tagged } from '../../values/tagged.ts';
-import { valueAt } from '../library/fields.ts';
+import { valueAt } from '../runtime/fields.ts';
 import { selectData, selectInputMetadata, selectMetadata } from '../runtime/metadata.ts';
 import * as select from '../runtime/select.ts';
 import { selectIndex, selectWhere } from '../runtime/select-index.ts';

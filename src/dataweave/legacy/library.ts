@@ -2,12 +2,12 @@
 import { cursorOf, isArray, itemsOf } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
-import { callOnField, filterFields } from '../library/fields.ts';
 import { LIBRARY } from '../library/index.ts';
 import { inflectionFunctions } from '../library/modules/inflection.ts';
-import { derive, mapItems } from '../library/streams.ts';
 import { toBoolean } from '../runtime/coerce.ts';
+import { callOnField, filterFields } from '../runtime/fields.ts';
 import { NativeFunction, type NativeModule, native, type Overload, overload } from '../runtime/native.ts';
+import { derive, mapItems } from '../runtime/streams.ts';
 import { typeNameOf } from '../runtime/type-name.ts';
 import { CORE_TYPES, type DwType, namedType } from '../runtime/types.ts';
 import { asObject, valuesOf } from './operators.ts';

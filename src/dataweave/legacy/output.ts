@@ -8,8 +8,8 @@ import { StreamedObject } from '../../values/streamed-object.ts';
 import { Tagged } from '../../values/tagged.ts';
 import { isMoment, LocalDateTime, temporalToText, timePartOf } from '../../values/time.ts';
 import type { Value } from '../../values/value.ts';
-import { mapItems } from '../library/streams.ts';
 import { spreadObject } from '../runtime/objects.ts';
+import { mapItems } from '../runtime/streams.ts';
 
 const TEXT_FORMATS = new Set<string | undefined>(['json', 'xml', 'csv', 'text']);
 

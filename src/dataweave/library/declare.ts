@@ -1,8 +1,8 @@
 // Shorthands for declaring library functions and for reading their arguments.
-import { type DwNumber, toDouble } from '../../values/decimal.ts';
+import type { DwNumber } from '../../values/decimal.ts';
 import type { DwObject } from '../../values/object.ts';
-import type { DwFunction, Value } from '../../values/value.ts';
-import { toBoolean } from '../runtime/coerce.ts';
+import type { Value } from '../../values/value.ts';
+import { whole } from '../runtime/coerce.ts';
 import { NativeFunction, type NativeModule, native, type Overload } from '../runtime/native.ts';
 import { RuntimeError } from '../runtime/runtime-error.ts';
 import { DwType, namedType } from '../runtime/types.ts';
@@ -31,17 +31,6 @@ export function withLambdaParameters(
     new NativeFunction((module[name] as NativeFunction).overloads, count),
   ]);
   return { ...module, ...Object.fromEntries(counted) };
-}
-
-/** A count or a position. A fraction is dropped. */
-export function whole(number: DwNumber): number {
-  return Math.trunc(toDouble(number)) + 0;
-}
-
-export type Predicate = (item: Value, index: number) => boolean;
-
-export function predicate(condition: DwFunction): Predicate {
-  return (item, index) => toBoolean(condition(item, index));
 }
 
 export function invalidArgument(message: string): RuntimeError {

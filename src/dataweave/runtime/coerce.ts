@@ -2,7 +2,7 @@
 import { stripTrailingZeros } from '../../values/arithmetic.ts';
 import { Binary } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
-import { type DwNumber, isNumber, numberToText, parseNumber } from '../../values/decimal.ts';
+import { type DwNumber, isNumber, numberToText, parseNumber, toDouble } from '../../values/decimal.ts';
 import { Key, Namespace } from '../../values/key.ts';
 import { DwObject } from '../../values/object.ts';
 import { datePattern, type MomentType } from '../../values/patterns/date-pattern.ts';
@@ -12,7 +12,7 @@ import { ROUNDING_MODES } from '../../values/rounding.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import { isMoment, isTemporal, OffsetTime, temporalToText, ZonedDateTime } from '../../values/time.ts';
 import { parsePeriod } from '../../values/time-parse.ts';
-import { Opaque, type Value } from '../../values/value.ts';
+import { type DwFunction, Opaque, type Value } from '../../values/value.ts';
 import { findZone } from '../../values/zone.ts';
 import { binaryToText, numberToBinary, textToBinary } from './coerce-binary.ts';
 import { choice, property, type Schema } from './coerce-schema.ts';
@@ -167,4 +167,15 @@ export function toNumber(value: Value): DwNumber {
 /** For conditions, and for what a predicate returns. */
 export function toBoolean(value: Value): boolean {
   return typeof value === 'boolean' ? value : (coerce(value, 'Boolean') as boolean);
+}
+
+/** A count or a position. A fraction is dropped. */
+export function whole(number: DwNumber): number {
+  return Math.trunc(toDouble(number)) + 0;
+}
+
+export type Predicate = (item: Value, index: number) => boolean;
+
+export function predicate(condition: DwFunction): Predicate {
+  return (item, index) => toBoolean(condition(item, index));
 }

@@ -3,7 +3,7 @@ import { DwObject, ObjectBuilder } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
 import { StreamedObject } from '../../values/streamed-object.ts';
 import type { Value } from '../../values/value.ts';
-import { filterFields } from '../library/fields.ts';
+import { filterFields } from './fields.ts';
 import { GrowingObject } from './growing-object.ts';
 
 /** Up to this size a copy is cheaper than sharing: for any object, and for one of many like records. */

@@ -25,7 +25,7 @@ class Linked extends Sequence {
   protected start(): Cursor {
     let link: Linked | undefined = this;
     let cursor = cursorOf(this.head);
-    const counter = new StepCounter();
+    const counter = new StepCounter('recursion');
     return {
       next() {
         let item = cursor.next();

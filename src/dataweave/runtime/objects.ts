@@ -6,11 +6,11 @@ import { Shape } from '../../values/shape.ts';
 import { StreamedObject } from '../../values/streamed-object.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
-import { filterFields, valueAt } from '../library/fields.ts';
-import { forEachItem, isStream, mapItems } from '../library/streams.ts';
 import { coerce, toText } from './coerce.ts';
 import { concatObjects, isLarge } from './edit-object.ts';
+import { filterFields, valueAt } from './fields.ts';
 import { RuntimeError } from './runtime-error.ts';
+import { forEachItem, isStream, mapItems } from './streams.ts';
 import { typeNameOf } from './type-name.ts';
 
 const MAX_SHAPES_OF_ONE_PLACE = 256;

@@ -10,13 +10,13 @@ import { checkedTime, minusPeriod, momentDifference, plusPeriod } from '../../va
 import { parseMoment, parsePeriod } from '../../values/time-parse.ts';
 import type { Value } from '../../values/value.ts';
 import { dateTimeAt } from '../../values/zone.ts';
-import { filterFields } from '../library/fields.ts';
-import { filterItems } from '../library/streams.ts';
 import { coerce, toNumber, toText, tryCoerce } from './coerce.ts';
 import { compare, equals } from './compare.ts';
 import { concatArrays } from './concat.ts';
 import { withoutNames } from './edit-object.ts';
+import { filterFields } from './fields.ts';
 import { refusedCall } from './native.ts';
+import { filterItems } from './streams.ts';
 
 type Operator = (left: Value, right: Value) => Value;
 

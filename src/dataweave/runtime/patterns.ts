@@ -5,13 +5,13 @@ import { javaRegex } from '../../values/patterns/java-regex.ts';
 import { isArray } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
-import { hasNoItems } from '../library/streams.ts';
 import { coerce, tryCoerce } from './coerce.ts';
 import { equals } from './compare.ts';
 import { headAndTail } from './lists.ts';
 import { firstAndRest } from './objects.ts';
 import type { Regex } from './regex.ts';
 import { RuntimeError } from './runtime-error.ts';
+import { hasNoItems } from './streams.ts';
 import { typeNameOf } from './type-name.ts';
 
 export function matchesLiteral(value: Value, expected: Value): boolean {

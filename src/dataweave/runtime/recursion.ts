@@ -2,7 +2,7 @@
 import type { MaybePromise } from '../../values/maybe-promise.ts';
 import type { Value } from '../../values/value.ts';
 import type { Lambda } from './lambda.ts';
-import { endlessRecursion, StepCounter } from './runaway.ts';
+import { endless, StepCounter } from './runaway.ts';
 
 /** A function that waits leaves the stack, so its depth has to be counted. */
 const MAX_WAITING_DEPTH = 20_000;
@@ -22,7 +22,7 @@ type Step<Result> = ((...args: Value[]) => Result) & Pick<Lambda, 'defaults'>;
 export function looped(step: Step<Value | TailCall>): Lambda {
   const lambda: Lambda = (...args) => {
     let result = step(...args);
-    const counter = new StepCounter();
+    const counter = new StepCounter('recursion');
     while (result instanceof TailCall) {
       counter.step();
       result = step(...result.args);
@@ -36,12 +36,12 @@ export function loopedWaiting(step: Step<MaybePromise<Value | TailCall>>): Step<
   let depth = 0;
   const lambda = async (...args: Value[]): Promise<Value> => {
     if (depth === MAX_WAITING_DEPTH) {
-      throw endlessRecursion(`A recursion that waits may be at most ${MAX_WAITING_DEPTH} calls deep`);
+      throw endless(`A recursion that waits may be at most ${MAX_WAITING_DEPTH} calls deep`);
     }
     depth++;
     try {
       let result = await step(...args);
-      const counter = new StepCounter();
+      const counter = new StepCounter('recursion');
       while (result instanceof TailCall) {
         counter.step();
         result = await step(...result.args);

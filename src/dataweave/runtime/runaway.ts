@@ -1,4 +1,4 @@
-// Refuses a recursion that has no end, where no stack would overflow to stop it.
+// Refuses a recursion or a loop that has no end, where no stack would overflow to stop it.
 import { onDemand } from '../../values/on-demand.ts';
 import { RuntimeError } from './runtime-error.ts';
 
@@ -8,17 +8,22 @@ const MAX_HEAP_SHARE = 2 / 3;
 
 const v8 = onDemand<typeof import('node:v8')>('node:v8');
 
-export function endlessRecursion(reason: string): RuntimeError {
+export function endless(reason: string): RuntimeError {
   return new RuntimeError(`${reason}. Does it have an end?`, 'StackOverflowException');
 }
 
-/** Counts the steps of one recursion, and watches the memory that it takes. */
+/** Counts the steps of one recursion or loop, and watches the memory that it takes. */
 export class StepCounter {
+  private readonly what: 'recursion' | 'loop';
   private count = 0;
   private heapAtStart: number | undefined = undefined;
 
+  constructor(what: StepCounter['what']) {
+    this.what = what;
+  }
+
   step(): void {
-    if (++this.count > MAX_STEPS) throw endlessRecursion(`A recursion may take at most ${MAX_STEPS} steps`);
+    if (++this.count > MAX_STEPS) throw endless(`A ${this.what} may take at most ${MAX_STEPS} steps`);
     if (this.count % STEPS_BETWEEN_MEMORY_CHECKS === 0) this.checkMemory();
   }
 
@@ -27,6 +32,6 @@ export class StepCounter {
     this.heapAtStart ??= used;
     if (used - this.heapAtStart < limit * MAX_HEAP_SHARE) return;
     const megabytes = Math.round((limit * MAX_HEAP_SHARE) / 2 ** 20);
-    throw endlessRecursion(`A recursion may take at most ${megabytes} MiB, which is two thirds of the heap`);
+    throw endless(`A ${this.what} may take at most ${megabytes} MiB, which is two thirds of the heap`);
   }
 }

@@ -7,13 +7,12 @@ import { RecomputedSequence } from '../../values/recomputed-sequence.ts';
 import { isArray, itemsOf, Sequence } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, DwFunction, Value } from '../../values/value.ts';
-import { whole } from '../library/declare.ts';
-import { callOnField, filterFields, valueAt } from '../library/fields.ts';
-import { itemsWhere } from '../library/look-up.ts';
-import { countItems, findItem, forEachItem, isStream, sliceItems } from '../library/streams.ts';
-import { toBoolean, tryCoerce } from './coerce.ts';
+import { toBoolean, tryCoerce, whole } from './coerce.ts';
+import { callOnField, filterFields, valueAt } from './fields.ts';
+import { itemsWhere } from './look-up.ts';
 import { Range } from './range.ts';
 import { refusedSelection, selectField, unlessEmpty, wantedOf } from './select.ts';
+import { countItems, findItem, forEachItem, isStream, sliceItems } from './streams.ts';
 import { View } from './views.ts';
 
 const SCANS_BEFORE_KEEPING = 4;

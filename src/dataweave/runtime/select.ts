@@ -7,12 +7,12 @@ import { Tagged, untag } from '../../values/tagged.ts';
 import { isTemporal } from '../../values/time.ts';
 import { parseMoment } from '../../values/time-parse.ts';
 import type { DwArray, Value } from '../../values/value.ts';
-import { positionsOf, underKey, valueAt } from '../library/fields.ts';
-import { derive, forEachItem, hasNoItems, isStream } from '../library/streams.ts';
 import { toText } from './coerce.ts';
 import { concatenated } from './concat.ts';
+import { positionsOf, underKey, valueAt } from './fields.ts';
 import { GrowingObject } from './growing-object.ts';
 import { RuntimeError } from './runtime-error.ts';
+import { derive, forEachItem, hasNoItems, isStream } from './streams.ts';
 import { timeField } from './time-fields.ts';
 import { typeNameOf } from './type-name.ts';
 

@@ -5,9 +5,9 @@ import { DwObject, EMPTY_OBJECT, ObjectBuilder } from '../../values/object.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
-import { whole } from '../library/declare.ts';
-import { valueAt } from '../library/fields.ts';
+import { whole } from './coerce.ts';
 import { hasPlainKeys, withField } from './edit-object.ts';
+import { valueAt } from './fields.ts';
 import { positionsMatching, wantedOf } from './select.ts';
 import { positionIn } from './select-index.ts';
 

@@ -1,3 +1,4 @@
+import { type Code, js, quote } from '../../dataweave/compiler/code.ts';
 import { DataError } from '../../values/data-error.ts';
 import { didYouMean } from '../../values/did-you-mean.ts';
 import type { MelFunction } from '../host.ts';
@@ -8,7 +9,6 @@ import type { StaticMethod } from '../library/java-class.ts';
 import { METHOD_NAMES, methodCaller } from '../library/methods.ts';
 import { instanceTest } from '../runtime/classes.ts';
 import { type Call, dottedName, type Expr, type MethodCall } from '../syntax/tree.ts';
-import { type Code, joined, js, quoted } from './code.ts';
 import { emitExpression } from './expressions.ts';
 import { classNameOf, contextPath, fullClassName, NO_JVM } from './names.ts';
 import { emitServerField } from './reads.ts';
@@ -25,7 +25,7 @@ export function emitCall({ name, args, at }: Call, scope: Scope): Code {
   const defined = scope.definedFunction(name) ?? globalFunction(name, unit);
   if (defined) {
     checkCount(name, args.length, defined.parameterCount, defined.parameterCount, at, scope);
-    const call = js`${defined.name}(${joined(emitAll(args, scope))})`;
+    const call = js`${defined.name}(${emitAll(args, scope)})`;
     return unit.waits ? js`(yield* ${call})` : call;
   }
   const builtIn = unit.host.functions.get(name) ?? FUNCTIONS.get(name);
@@ -36,6 +36,10 @@ export function emitCall({ name, args, at }: Call, scope: Scope): Code {
 
 export function emitMethod(call: MethodCall, scope: Scope): Code {
   const { target, name, at } = call;
+  // In Java the keys are a view of the map, whereas here they would be copied for each search.
+  if (name === 'contains' && call.args.length === 1 && isKeySet(target)) {
+    return emitMethod({ ...target, name: 'containsKey', args: call.args }, scope);
+  }
   const className = classNameOf(target, scope);
   if (className) return emitStatic(className, call, scope);
   if (contextPath(target, scope) === 'server') {
@@ -58,8 +62,12 @@ export function emitMethod(call: MethodCall, scope: Scope): Code {
     ? call.args.map((arg) => emitClassArgument(arg, scope))
     : emitAll(call.args, scope);
   const callee = calleeFor(name, args.length, self, scope.unit.constant(caller), scope);
-  const result = js`${callee}(${joined([self, ...args])})`;
+  const result = js`${callee}(${[self, ...args]})`;
   return call.nullSafe ? js`(${start}, ${self} === null ? null : ${result})` : js`(${start}, ${result})`;
+}
+
+function isKeySet(expression: Expr): expression is MethodCall {
+  return expression.kind === 'method' && expression.name === 'keySet' && expression.args.length === 0;
 }
 
 export function emitNew(type: string, args: readonly Expr[], at: number, scope: Scope): Code {
@@ -111,7 +119,7 @@ function emitBuiltIn(
   } catch (error) {
     throw error instanceof DataError ? scope.error('invalid-value', error.message, at) : error;
   }
-  const call = js`${scope.unit.constant(builtIn)}.call(event, [${joined(emitAll(args, scope))}], host)`;
+  const call = js`${scope.unit.constant(builtIn)}.call(event, [${emitAll(args, scope)}], host)`;
   if (!builtIn.waits) return call;
   scope.unit.needsToWait = true;
   return js`(yield ${call})`;
@@ -122,7 +130,7 @@ function emitClassArgument(argument: Expr, scope: Scope): Code {
     ?.join('.')
     .replace(/\.class$/, '');
   const isClass = written !== undefined && /(^|\.)[A-Z]\w*$/.test(written) && !contextPath(argument, scope);
-  return isClass ? quoted(fullClassName(written, scope)) : emitExpression(argument, scope);
+  return isClass ? quote(fullClassName(written, scope)) : emitExpression(argument, scope);
 }
 
 function emitAll(args: readonly Expr[], scope: Scope): Code[] {
@@ -138,6 +146,7 @@ function checkCount(
   scope: Scope,
 ): void {
   if (count >= least && count <= most) return;
-  const wanted = least === most ? `${most}` : count < least ? `at least ${least}` : `at most ${most}`;
+  const bound = count < least ? `at least ${least}` : `at most ${most}`;
+  const wanted = least === most ? `${most}` : bound;
   throw scope.error('argument-count', `${name}() takes ${wanted} arguments, not ${count}`, at);
 }

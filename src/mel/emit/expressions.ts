@@ -1,3 +1,5 @@
+import { type Code, js, quote } from '../../dataweave/compiler/code.ts';
+import { Source } from '../../dataweave/syntax/source.ts';
 import { negate } from '../../values/arithmetic.ts';
 import { DataError } from '../../values/data-error.ts';
 import { DwObject } from '../../values/object.ts';
@@ -9,10 +11,8 @@ import { integer, number, storable, text, truth } from '../runtime/convert.ts';
 import { newMap, put } from '../runtime/edit.ts';
 import { isBlank, OPERATORS } from '../runtime/operators.ts';
 import { parse } from '../syntax/parse.ts';
-import { Source } from '../syntax/source.ts';
-import type { Binary, Expr, Name, Projection } from '../syntax/tree.ts';
+import type { Binary, Expr, Literal, Name, Projection } from '../syntax/tree.ts';
 import { emitCall, emitInstanceTest, emitMethod, emitNew } from './calls.ts';
-import { type Code, joined, js, quoted } from './code.ts';
 import { classNameOf, emitLookup, emitName, isContextName, isPayload, NO_JVM, scopeNameOf } from './names.ts';
 import { emitRead } from './reads.ts';
 import { withShortCut } from './short-cuts.ts';
@@ -25,12 +25,10 @@ const BOOLEAN_OPERATORS = new Set(['&&', '==', '!=', '<', '>', '<=', '>=', '~=',
 
 export function emitExpression(expression: Expr, scope: Scope): Code {
   switch (expression.kind) {
-    case 'literal': {
-      const { value } = expression;
-      return typeof value === 'object' && value !== null ? scope.unit.constant(value) : quoted(value);
-    }
+    case 'literal':
+      return emitLiteral(expression, scope);
     case 'empty':
-      return quoted('');
+      return quote('');
     case 'name':
       return emitWellKnown(expression, scope) ?? emitAlias(expression, scope) ?? emitName(expression, scope);
     case 'member':
@@ -43,9 +41,9 @@ export function emitExpression(expression: Expr, scope: Scope): Code {
     case 'new':
       return emitNew(expression.type, expression.args, expression.at, scope);
     case 'newArray':
-      return scope.call(newArray, quoted(expression.type), emitExpression(expression.length, scope));
+      return scope.call(newArray, quote(expression.type), emitExpression(expression.length, scope));
     case 'list':
-      return js`[${joined(expression.items.map((item) => emitStored(item, scope)))}]`;
+      return js`[${expression.items.map((item) => emitStored(item, scope))}]`;
     case 'map':
       return emitMap(expression.entries, scope);
     case 'assign':
@@ -84,13 +82,18 @@ export function emitConverted(operand: Expr, type: string, scope: Scope): Code {
   return convert ? scope.call(convert, emitExpression(operand, scope)) : emitExpression(operand, scope);
 }
 
+function emitLiteral({ value }: Literal, scope: Scope): Code {
+  if (typeof value === 'number') return js`${value}`;
+  return typeof value === 'object' && value !== null ? scope.unit.constant(value) : quote(value);
+}
+
 function emitWellKnown(expression: Expr, scope: Scope): Code | undefined {
   if (isPayload(expression, scope)) return js`event.payload`;
   const variables = scopeNameOf(expression, scope);
-  if (variables) return js`host.all(event, ${quoted(variables)})`;
+  if (variables) return js`host.all(event, ${quote(variables)})`;
   const className = classNameOf(expression, scope);
   if (className === undefined) return undefined;
-  if (CLASSES.has(className) || /(Exception|Error)$/.test(className)) return quoted(className);
+  if (CLASSES.has(className) || /(Exception|Error)$/.test(className)) return quote(className);
   throw scope.error('java-call', `The class ${className} is not supported. ${NO_JVM}`, expression.at);
 }
 
@@ -113,18 +116,18 @@ function emitMap(entries: readonly [Expr, Expr][], scope: Scope): Code {
   const names = entries.flatMap(([key]) => (key.kind === 'literal' ? [text(key.value)] : []));
   if (new Set(names).size === entries.length) {
     const { unit } = scope;
-    const values = joined(entries.map(([, value]) => emitStored(value, scope)));
+    const values = entries.map(([, value]) => emitStored(value, scope));
     return js`new ${unit.constant(DwObject)}(${unit.constant(Shape.of(names))}, [${values}])`;
   }
   const emitted = entries.map(([key, value]) => {
     const isBare =
       key.kind === 'name' && !scope.declared(key.name) && !isContextName(key.name) && key.name !== '$';
     const name = isBare
-      ? js`${emitLookup(key.name, scope)} ?? ${quoted(key.name)}`
+      ? js`${emitLookup(key.name, scope)} ?? ${quote(key.name)}`
       : emitExpression(key, scope);
     return js`[${name}, ${emitExpression(value, scope)}]`;
   });
-  return scope.call(mapOf, js`[${joined(emitted)}]`);
+  return scope.call(mapOf, js`[${emitted}]`);
 }
 
 function emitBinary({ operator, left, right }: Binary, scope: Scope): Code {
@@ -150,7 +153,7 @@ function emitBinary({ operator, left, right }: Binary, scope: Scope): Code {
 function emitUnary(operator: string, operand: Expr, scope: Scope): Code {
   if (operator === '!') return js`!${emitTest(operand, scope)}`;
   const value = scope.call(number, emitExpression(operand, scope));
-  if (operator === '~') return scope.call(OPERATORS.get('^')!, value, quoted(-1));
+  if (operator === '~') return scope.call(OPERATORS.get('^')!, value, js`${-1}`);
   return operator === '-' ? scope.call(negate, value) : value;
 }
 
@@ -171,6 +174,14 @@ function mapOf(entries: readonly [Data, Data][]): DwObject {
 
 function newArray(type: string, size: Data): Value[] {
   const length = integer(size);
-  if (length < 0 || length > MAX_ARRAY_LENGTH) throw new DataError(`An array cannot have ${length} items`);
-  return new Array<Value>(length).fill(type === 'boolean' ? false : /^[a-z]+$/.test(type) ? 0 : null);
+  if (length < 0 || length > MAX_ARRAY_LENGTH) {
+    throw new DataError(`An array may have from 0 to ${MAX_ARRAY_LENGTH} items, not ${length}`);
+  }
+  return new Array<Value>(length).fill(initialItem(type));
+}
+
+function initialItem(type: string): Value {
+  if (type === 'boolean') return false;
+  const isPrimitive = /^[a-z]+$/.test(type);
+  return isPrimitive ? 0 : null;
 }

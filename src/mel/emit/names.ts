@@ -1,4 +1,6 @@
 // What a name, or a dotted chain of names, stands for.
+
+import { type Code, js, quote } from '../../dataweave/compiler/code.ts';
 import { objectOf } from '../../values/object.ts';
 import type { Value } from '../../values/value.ts';
 import type { ContextName, ScopeName } from '../host.ts';
@@ -7,7 +9,6 @@ import { MESSAGE_SCOPES, MessageView } from '../library/message.ts';
 import { SERVER_FIELDS } from '../library/server.ts';
 import { findVariable, propertyOfItem, readVariable } from '../runtime/variables.ts';
 import { dottedName, type Expr, type Name } from '../syntax/tree.ts';
-import { type Code, js, quoted } from './code.ts';
 import type { Scope } from './unit.ts';
 
 const VARIABLE_SCOPES = new Map<string, ScopeName>([
@@ -64,7 +65,7 @@ export function emitName({ name, nullSafe, at }: Name, scope: Scope): Code {
   if (declared) return declared;
   if (name === 'message') return js`new ${scope.unit.constant(MessageView)}(host, event)`;
   if (name === 'server') return scope.call(wholeServer);
-  if (isContextName(name)) return js`host.context(event, ${quoted(name)})`;
+  if (isContextName(name)) return js`host.context(event, ${quote(name)})`;
   if (name === 'muleContext' || name === '_muleEvent') {
     throw scope.error('java-call', `${name} reaches into Mule's own Java objects. ${NO_JVM}`, at);
   }
@@ -75,12 +76,12 @@ export function emitName({ name, nullSafe, at }: Name, scope: Scope): Code {
 /** The value of a bare name, or `undefined`. */
 export function emitLookup(name: string, scope: Scope): Code {
   const variable = localOr(name, findVariable, scope);
-  return scope.item ? js`(${scope.call(propertyOfItem, scope.item, quoted(name))} ?? ${variable})` : variable;
+  return scope.item ? js`(${scope.call(propertyOfItem, scope.item, quote(name))} ?? ${variable})` : variable;
 }
 
 function localOr(name: string, read: typeof findVariable, scope: Scope): Code {
   const local = scope.undeclared(name);
-  return js`(${local} !== undefined ? ${local} : ${scope.call(read, js`host`, js`event`, quoted(name))})`;
+  return js`(${local} !== undefined ? ${local} : ${scope.call(read, js`host`, js`event`, quote(name))})`;
 }
 
 function wholeServer(): Value {

@@ -1,3 +1,4 @@
+import { type Code, js, quote } from '../../dataweave/compiler/code.ts';
 import type { Data } from '../../values/value.ts';
 import type { MelHost } from '../host.ts';
 import { CLASSES, constantOf } from '../library/class-list.ts';
@@ -5,13 +6,12 @@ import { SERVER_FIELDS, systemProperty } from '../library/server.ts';
 import { item, MemberSite } from '../runtime/access.ts';
 import { text } from '../runtime/convert.ts';
 import type { Expr, Index, Member } from '../syntax/tree.ts';
-import { type Code, js, quoted } from './code.ts';
 import { emitExpression } from './expressions.ts';
 import { classNameOf, contextPath, NO_JVM, scopeNameOf } from './names.ts';
 import type { Scope } from './unit.ts';
 
 export function emitKey(access: Member | Index, scope: Scope): Code {
-  return access.kind === 'member' ? quoted(access.name) : emitExpression(access.index, scope);
+  return access.kind === 'member' ? quote(access.name) : emitExpression(access.index, scope);
 }
 
 /** `target.name` and `target[key]` */
@@ -41,9 +41,9 @@ function literalKey(access: Member | Index): string | undefined {
 
 function emitContextRead(access: Member | Index, scope: Scope): Code | undefined {
   const name = literalKey(access);
-  const key = (): Code => (name === undefined ? scope.call(text, emitKey(access, scope)) : quoted(name));
+  const key = (): Code => (name === undefined ? scope.call(text, emitKey(access, scope)) : quote(name));
   const variables = scopeNameOf(access.target, scope);
-  if (variables) return js`(host.get(event, ${quoted(variables)}, ${key()}) ?? null)`;
+  if (variables) return js`(host.get(event, ${quote(variables)}, ${key()}) ?? null)`;
 
   const path = contextPath(access.target, scope);
   const isProperty =
@@ -65,7 +65,7 @@ export function emitServerField(name: string, { at }: Expr, scope: Scope): Code 
 }
 
 function emitConstant(className: string, { name, at }: Member, scope: Scope): Code {
-  if (name === 'class') return quoted(className);
+  if (name === 'class') return quote(className);
   const value = constantOf(CLASSES.get(className) ?? {}, name);
   if (value !== undefined) return scope.unit.constant(value);
   throw scope.error('java-call', `${className}.${name} is not supported. ${NO_JVM}`, at);

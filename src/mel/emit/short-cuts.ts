@@ -1,9 +1,10 @@
 // The common cases of operators and methods, written out where they are used so that V8 can specialise each.
+
+import { type Code, js } from '../../dataweave/compiler/code.ts';
 import { DwObject } from '../../values/object.ts';
 import { LIST_METHODS, MAP_METHODS } from '../library/collections.ts';
 import { STRING_METHODS } from '../library/strings.ts';
 import type { Methods } from '../runtime/java-object.ts';
-import { type Code, js } from './code.ts';
 import type { Scope } from './unit.ts';
 
 const ARITHMETIC = new Map([
@@ -27,7 +28,7 @@ export function withShortCut(operator: string, left: Code, right: Code, general:
   const both = (type: Code): Code => js`typeof ${left} === ${type} && typeof ${right} === ${type}`;
   const comparison = COMPARISONS.get(operator);
   if (comparison) {
-    const orNull = operator.endsWith('=') && !/[<>]/.test(operator) ? js`|| ${right} === null` : js``;
+    const orNull = operator === '==' || operator === '!=' ? js`|| ${right} === null` : js``;
     const isSimple = js`${both(js`'number'`)} || ${both(js`'string'`)} ${orNull}`;
     return js`(${isSimple} ? ${left} ${comparison} ${right} : ${general})`;
   }

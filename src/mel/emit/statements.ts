@@ -1,7 +1,8 @@
+import { type Code, js, lines } from '../../dataweave/compiler/code.ts';
+import { StepCounter } from '../../dataweave/runtime/runaway.ts';
 import { walk } from '../runtime/access.ts';
 import { simpleName } from '../runtime/java-object.ts';
-import type { Definition, Loop, Statement } from '../syntax/tree.ts';
-import { type Code, joined, js } from './code.ts';
+import type { Definition, Each, Loop, Statement } from '../syntax/tree.ts';
 import { emitConverted, emitExpression, emitTest } from './expressions.ts';
 import { type DefinedFunction, Scope, type Unit } from './unit.ts';
 import { emitEditable } from './writes.ts';
@@ -11,10 +12,7 @@ export function emitStatements(statements: readonly Statement[], scope: Scope): 
   for (const statement of statements) {
     if (statement.kind === 'def') scope.functions.set(statement.name, signatureOf(statement, scope.unit));
   }
-  return joined(
-    statements.map((statement) => emitStatement(statement, scope)),
-    '\n',
-  );
+  return lines(statements.map((statement) => emitStatement(statement, scope)));
 }
 
 /** The head of a loop that puts each item of the source in a variable. */
@@ -50,7 +48,7 @@ function emitFunction({ parameters, body }: Definition, name: Code, scope: Scope
   });
   const statements = emitStatements(body, scope);
   const keyword = scope.unit.waits ? js`function*` : js`function`;
-  return js`${keyword} ${name}(${joined(names)}) { ${scope.locals()} ${statements} return result; }`;
+  return js`${keyword} ${name}(${names}) { ${scope.locals()} ${statements} return result; }`;
 }
 
 function emitStatement(statement: Statement, scope: Scope): Code {
@@ -70,18 +68,8 @@ function emitStatement(statement: Statement, scope: Scope): Code {
       const whenFalse = emitStatements(statement.whenFalse, scope.block());
       return js`result = null; if (${test}) { ${whenTrue} } else { ${whenFalse} }`;
     }
-    case 'each': {
-      const inner = scope.block();
-      const item = inner.declare(statement.name);
-      const editsBefore = scope.unit.edits;
-      const body = emitStatements(statement.body, inner);
-      // The items of a lazy list would be read afresh, without the edits.
-      const source = (scope.unit.edits > editsBefore ? emitEditable : emitExpression)(
-        statement.source,
-        scope,
-      );
-      return js`${emitWalk(item, source, scope)} { ${body} } result = null;`;
-    }
+    case 'each':
+      return emitEach(statement, scope);
     case 'loop':
       return emitLoop(statement, scope);
     case 'def':
@@ -97,11 +85,31 @@ function emitStatement(statement: Statement, scope: Scope): Code {
   }
 }
 
+function emitEach({ name, source, body }: Each, scope: Scope): Code {
+  const inner = scope.block();
+  const item = inner.declare(name);
+  const editsBefore = scope.unit.edits;
+  const statements = emitStatements(body, inner);
+  if (scope.unit.edits === editsBefore) {
+    return js`${emitWalk(item, emitExpression(source, scope), scope)} { ${statements} } result = null;`;
+  }
+  // The items of a lazy list would be read afresh, without the edits. And the edits may add to the list.
+  const head = emitWalk(item, emitEditable(source, scope), scope);
+  return emitCounted(statements, scope, (block) => js`${head} ${block}`);
+}
+
 function emitLoop({ test, step, body, testsFirst }: Loop, scope: Scope): Code {
   const goesOn = test ? emitTest(test, scope) : js`true`;
   const statements = emitStatements(body, scope.block());
-  const steps = joined(step.map((expression) => emitExpression(expression, scope)));
-  return testsFirst
-    ? js`for (; ${goesOn}; ${steps}) { ${statements} } result = null;`
-    : js`do { ${statements} } while (${goesOn}); result = null;`;
+  const steps = step.map((expression) => emitExpression(expression, scope));
+  return emitCounted(statements, scope, (block) =>
+    testsFirst ? js`for (; ${goesOn}; ${steps}) ${block}` : js`do ${block} while (${goesOn});`,
+  );
+}
+
+/** A loop that is refused if it has no end. */
+function emitCounted(statements: Code, scope: Scope, loop: (block: Code) => Code): Code {
+  const counter = scope.temporary();
+  const start = js`${counter} = new ${scope.unit.constant(StepCounter)}('loop');`;
+  return js`${start} ${loop(js`{ ${counter}.step(); ${statements} }`)} result = null;`;
 }

@@ -1,7 +1,7 @@
+import { type Code, js } from '../../dataweave/compiler/code.ts';
 import type { ScriptError } from '../../dataweave/script-error.ts';
+import type { Source } from '../../dataweave/syntax/source.ts';
 import type { MelHost } from '../host.ts';
-import type { Source } from '../syntax/source.ts';
-import { type Code, joined, js, numbered } from './code.ts';
 
 export interface DefinedFunction {
   readonly name: Code;
@@ -31,12 +31,12 @@ export class Unit {
   }
 
   constant(value: unknown): Code {
-    if (!this.constants.has(value)) this.constants.set(value, numbered('constant', this.constants.size));
+    if (!this.constants.has(value)) this.constants.set(value, js`constant${this.constants.size}`);
     return this.constants.get(value)!;
   }
 
   newName(): Code {
-    return numbered('local', this.localCount++);
+    return js`local${this.localCount++}`;
   }
 }
 
@@ -100,11 +100,11 @@ export class Scope {
 
   /** The declaration of every local of the function. */
   locals(): Code {
-    return js`let ${joined([js`result = null`, ...this.frame.locals])};`;
+    return js`let ${[js`result = null`, ...this.frame.locals]};`;
   }
 
   call(callee: (...args: never[]) => unknown, ...args: Code[]): Code {
-    return js`${this.unit.constant(callee)}(${joined(args)})`;
+    return js`${this.unit.constant(callee)}(${args})`;
   }
 
   error(code: string, reason: string, at: number): ScriptError {

@@ -1,9 +1,9 @@
+import { type Code, js, quote } from '../../dataweave/compiler/code.ts';
 import { ScopeView } from '../library/collections.ts';
 import { editableItem, setItem } from '../runtime/access.ts';
 import { editable } from '../runtime/edit.ts';
 import { editableVariable, writeVariable } from '../runtime/variables.ts';
 import type { Assignment, Expr, Name } from '../syntax/tree.ts';
-import { type Code, js, quoted } from './code.ts';
 import { emitExpression } from './expressions.ts';
 import { classNameOf, contextPath, isContextName, isPayload, scopeNameOf } from './names.ts';
 import { emitKey } from './reads.ts';
@@ -31,7 +31,7 @@ function emitNameWrite({ name, at }: Name, value: Code, scope: Scope): Code {
   if (isContextName(name)) throw scope.error('read-only', `${name} cannot be assigned to`, at);
   const local = scope.undeclared(name);
   const held = scope.temporary();
-  const wasVariable = scope.call(writeVariable, js`host`, js`event`, quoted(name), held);
+  const wasVariable = scope.call(writeVariable, js`host`, js`event`, quote(name), held);
   return js`(${held} = ${value}, ${local} === undefined && ${wasVariable} ? ${held} : (${local} = ${held}))`;
 }
 
@@ -39,7 +39,7 @@ function emitNameWrite({ name, at }: Name, value: Code, scope: Scope): Code {
 export function emitTarget(target: Expr, scope: Scope): Code {
   const variables = scopeNameOf(target, scope);
   if (!variables) return emitExpression(target, scope);
-  return js`new ${scope.unit.constant(ScopeView)}(host, event, ${quoted(variables)})`;
+  return js`new ${scope.unit.constant(ScopeView)}(host, event, ${quote(variables)})`;
 }
 
 /** A map or list that is about to be changed. If it has to be copied for that, the copy takes its place. */
@@ -56,7 +56,7 @@ export function emitEditable(target: Expr, scope: Scope): Code {
   }
   if (target.kind === 'name' && !isContextName(target.name) && !classNameOf(target, scope)) {
     const local = scope.declared(target.name) ?? scope.undeclared(target.name);
-    const variable = scope.call(editableVariable, js`host`, js`event`, quoted(target.name));
+    const variable = scope.call(editableVariable, js`host`, js`event`, quote(target.name));
     return js`(${local} !== undefined ? (${local} = ${scope.call(editable, local)}) : ${variable})`;
   }
   const isAccess = target.kind === 'member' || target.kind === 'index';

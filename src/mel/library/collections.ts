@@ -1,6 +1,7 @@
 import { hashKey } from '../../dataweave/runtime/compare.ts';
+import { countItems, hasNoItems } from '../../dataweave/runtime/streams.ts';
 import { DwObject, objectOf } from '../../values/object.ts';
-import { cursorOf, itemsOf, Sequence } from '../../values/sequence.ts';
+import { itemsOf } from '../../values/sequence.ts';
 import type { Data, DwArray, Value } from '../../values/value.ts';
 import type { MelEvent, MelHost, ScopeName } from '../host.ts';
 import { fieldsOf, integer, list, map, storable, text } from '../runtime/convert.ts';
@@ -49,14 +50,6 @@ function keepOnly(self: DwArray, wanted: (item: Value) => boolean): boolean {
   return items.length < before.length;
 }
 
-export function sizeOf(array: DwArray): number {
-  if (!(array instanceof Sequence)) return array.length;
-  if (array.knownLength !== undefined) return array.knownLength;
-  let count = 0;
-  for (const cursor = array.open(); cursor.next() !== undefined; ) count++;
-  return count;
-}
-
 function positionOf(self: DwArray, wanted: Data): number {
   return itemsOf(self).findIndex((item) => strictlyEqual(item, wanted));
 }
@@ -93,7 +86,7 @@ export const ITERATOR_METHODS: Methods<ListIterator> = methods<ListIterator>({
     }
     return item;
   },
-  remove: (self) => splice(itemsOf(self.items), checkIndex(--self.position, sizeOf(self.items)), 1),
+  remove: (self) => splice(itemsOf(self.items), checkIndex(--self.position, countItems(self.items)), 1),
 });
 
 /** Mule 3 gives the results of a paged query as an iterator, which an app asks for items one by one. */
@@ -105,11 +98,11 @@ function iterate(self: DwArray, method: string): Data {
 }
 
 export const LIST_METHODS: Methods<DwArray> = methods<DwArray>({
-  size: sizeOf,
-  isEmpty: (self) => cursorOf(self).next() === undefined,
-  get: (self, index) => itemsOf(self)[checkIndex(integer(index), sizeOf(self))]!,
-  getFirst: (self) => itemsOf(self)[checkIndex(0, sizeOf(self))]!,
-  getLast: (self) => itemsOf(self)[checkIndex(sizeOf(self) - 1, sizeOf(self))]!,
+  size: countItems,
+  isEmpty: hasNoItems,
+  get: (self, index) => itemsOf(self)[checkIndex(integer(index), countItems(self))]!,
+  getFirst: (self) => itemsOf(self)[checkIndex(0, countItems(self))]!,
+  getLast: (self) => itemsOf(self)[checkIndex(countItems(self) - 1, countItems(self))]!,
   contains: has,
   containsAll: (self, others) => list(others).every((item) => has(self, item)),
   indexOf: positionOf,
@@ -117,7 +110,7 @@ export const LIST_METHODS: Methods<DwArray> = methods<DwArray>({
   subList: (self, from, to) =>
     itemsOf(self).slice(
       checkIndex(integer(from), integer(to) + 1),
-      checkIndex(integer(to), sizeOf(self) + 1),
+      checkIndex(integer(to), countItems(self) + 1),
     ),
   toArray: (self, _type?) => [...itemsOf(self)],
   clone: (self) => [...itemsOf(self)],
@@ -127,12 +120,12 @@ export const LIST_METHODS: Methods<DwArray> = methods<DwArray>({
   add: (self, first, item?) =>
     item === undefined
       ? append(self, storable(first))
-      : splice(self, checkIndex(integer(first), sizeOf(self) + 1), 0, storable(item)),
+      : splice(self, checkIndex(integer(first), countItems(self) + 1), 0, storable(item)),
   addAll: (self, others) => [...list(others)].filter((item) => append(self, item)).length > 0,
-  set: (self, index, item) => splice(self, checkIndex(integer(index), sizeOf(self)), 1, storable(item)),
+  set: (self, index, item) => splice(self, checkIndex(integer(index), countItems(self)), 1, storable(item)),
   remove(self, which) {
     if (typeof which === 'number' && !membersOf(self)) {
-      return splice(self, checkIndex(which, sizeOf(self)), 1);
+      return splice(self, checkIndex(which, countItems(self)), 1);
     }
     const index = positionOf(self, which);
     if (index >= 0) splice(self, index, 1);
@@ -177,12 +170,10 @@ export const MAP_METHODS: Methods<DwObject> = methods<DwObject>({
   clone: copyOf,
   put: (self, key, data) => put(self, text(key), data),
   putIfAbsent: (self, key, data) => self.get(text(key)) ?? put(self, text(key), data),
-  putAll: (self, other) =>
-    nothing(
-      map(other)
-        .entries()
-        .map(([name, value]) => put(self, name, value)),
-    ),
+  putAll(self, other) {
+    for (const [name, value] of map(other).entries()) put(self, name, value);
+    return null;
+  },
   remove: (self, key) => remove(self, text(key)),
   clear: (self) => nothing(clear(self)),
 });
@@ -237,12 +228,10 @@ const SCOPE_METHODS: Methods<ScopeView> = methods<ScopeView>({
   containsKey: (self, key) => self.get(text(key)) !== undefined,
   containsValue: (self, wanted) => has(fieldsOf(self.snapshot()).map(storable), wanted),
   put: (self, key, data) => self.set(text(key), data ?? null),
-  putAll: (self, other) =>
-    nothing(
-      map(other)
-        .entries()
-        .map(([name, value]) => self.set(name, value)),
-    ),
+  putAll(self, other) {
+    for (const [name, value] of map(other).entries()) self.set(name, value);
+    return null;
+  },
   remove: (self, key) => self.set(text(key), undefined),
   clear: (self) => nothing(self.snapshot().shape.names.map((name) => self.set(name, undefined))),
 });

@@ -1,3 +1,4 @@
+import { trim } from '../../dataweave/library/core/text.ts';
 import { toBinary } from '../../formats/index.ts';
 import { type JavaRegex, javaRegex } from '../../values/patterns/java-regex.ts';
 import type { Data } from '../../values/value.ts';
@@ -47,14 +48,6 @@ function compareText(left: string, right: string): number {
     if (left[index] !== right[index]) return left.charCodeAt(index) - right.charCodeAt(index);
   }
   return left.length - right.length;
-}
-
-/** Java trims control characters too, and no space beyond ASCII. */
-function trim(self: string): string {
-  let [start, end] = [0, self.length];
-  while (start < end && self.charCodeAt(start) <= 32) start++;
-  while (end > start && self.charCodeAt(end - 1) <= 32) end--;
-  return self.slice(start, end);
 }
 
 function sought(data: Data): string {

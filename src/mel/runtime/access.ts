@@ -1,3 +1,4 @@
+import { countItems } from '../../dataweave/runtime/streams.ts';
 import { readData, toText } from '../../formats/index.ts';
 import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
@@ -10,7 +11,7 @@ import type { Shape } from '../../values/shape.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
 import { ATTACHMENT_METHODS, Attachment } from '../library/attachment.ts';
-import { EDITING_METHODS, entriesOf, ScopeView, sizeOf } from '../library/collections.ts';
+import { EDITING_METHODS, entriesOf, ScopeView } from '../library/collections.ts';
 import { findMethod } from '../library/methods.ts';
 import { describe, integer, list, plain, storable, text } from './convert.ts';
 import { editable, put } from './edit.ts';
@@ -56,7 +57,7 @@ export function findMember(target: Data, name: string): Data | undefined {
     if (field !== undefined) return field;
     return name === 'class' ? getter(target, name)! : null;
   }
-  if (name === 'length' && isArray(target)) return sizeOf(target);
+  if (name === 'length' && isArray(target)) return countItems(target);
   const body = target instanceof Content ? target.body : target;
   if (name === 'length' && body instanceof Binary) return body.length;
   if (target instanceof Tagged) return findMember(target.value, name);

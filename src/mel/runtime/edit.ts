@@ -7,6 +7,7 @@ import { Shape } from '../../values/shape.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { Data, Value } from '../../values/value.ts';
 import { fieldsOf, storable } from './convert.ts';
+import { OwnedShape } from './large-map.ts';
 
 interface OpenObject {
   shape: Shape;
@@ -14,47 +15,16 @@ interface OpenObject {
   keys: undefined;
 }
 
-/** Past this, a map is taken to be a lookup table, and a new key no longer copies the others. */
-const MAX_COPIED_KEYS = 64;
-
-/** The first `count` keys of a list that only ever grows, and that belongs to one map. */
-class GrowingShape extends Shape {
-  readonly owner: DwObject;
-  private readonly all: Map<string, number>;
-  private readonly count: number;
-
-  constructor(owner: DwObject, all: Map<string, number>) {
-    super([]);
-    this.owner = owner;
-    this.all = all;
-    this.count = all.size;
-    let names: string[] | undefined;
-    Object.defineProperty(this, 'names', { get: () => (names ??= [...all.keys()].slice(0, this.count)) });
-  }
-
-  override indexOf(name: string): number {
-    const index = this.all.get(name) ?? -1;
-    return index < this.count ? index : -1;
-  }
-
-  with(name: string): GrowingShape {
-    return new GrowingShape(this.owner, this.all.set(name, this.count));
-  }
-}
+/** Past this, a map is taken to be a look-up table rather than a row. */
+const MAX_COPIED_KEYS = 128;
 
 /** Rows of one shape tend to gain the same key, and should share a shape afterwards too. */
 const lastExtensions = new WeakMap<Shape, Shape>();
 
-function extended(object: DwObject, name: string): Shape {
-  const { shape } = object;
+function extended(shape: Shape, name: string): Shape {
   const last = lastExtensions.get(shape);
   if (last?.names.at(-1) === name) return last;
-  const names = [...shape.names, name];
-  if (names.length > MAX_COPIED_KEYS && !shape.caseless) {
-    const positions = new Map(names.map((key, index) => [key, index]));
-    if (positions.size === names.length) return new GrowingShape(object, positions);
-  }
-  const next = shapeLike(shape, names);
+  const next = shapeLike(shape, [...shape.names, name]);
   lastExtensions.set(shape, next);
   return next;
 }
@@ -63,28 +33,37 @@ function shapeLike({ caseless }: Shape, names: string[]): Shape {
   return caseless ? new Shape(names, true) : Shape.of(names);
 }
 
+/** Gives the object values that nothing shares. A large one keeps them for later edits, and has its shape returned. */
+function takeOver(object: DwObject): OwnedShape | undefined {
+  const open = object as unknown as OpenObject;
+  const { shape } = object;
+  if (shape instanceof OwnedShape && shape.owner === object) return shape;
+  open.values = object.values.slice();
+  if (object.size <= MAX_COPIED_KEYS || shape.caseless || shape.hasDuplicates) return undefined;
+  return OwnedShape.for(object);
+}
+
 /** Returns the value that was there. The object must have come from `editable`. */
 export function put(object: DwObject, name: string, data: Data): Value {
   const open = object as unknown as OpenObject;
-  const { shape } = object;
-  const index = shape.indexOf(name);
+  const value = storable(data);
+  const index = object.shape.indexOf(name);
   const old = object.values[index] ?? null;
-  const isOwn = shape instanceof GrowingShape && shape.owner === object;
-  if (!isOwn) open.values = object.values.slice();
-  if (index < 0) open.shape = isOwn ? shape.with(name) : extended(object, name);
-  open.values[index < 0 ? object.size : index] = storable(data);
+  const owned = takeOver(object);
+  if (index < 0) open.shape = owned?.with(name) ?? extended(object.shape, name);
+  else if (owned) open.shape = owned;
+  open.values[index < 0 ? object.size : index] = value;
   return old;
 }
 
 export function remove(object: DwObject, name: string): Value {
   const open = object as unknown as OpenObject;
-  const index = object.shape.indexOf(name);
+  const { shape } = object;
+  const index = shape.indexOf(name);
   if (index < 0) return null;
-  const old = object.values[index]!;
-  open.shape = shapeLike(object.shape, object.shape.names.toSpliced(index, 1));
-  open.values = object.values.toSpliced(index, 1);
+  open.shape = takeOver(object)?.without(name) ?? shapeLike(shape, shape.names.toSpliced(index, 1));
   open.keys = undefined;
-  return old;
+  return open.values.splice(index, 1)[0]!;
 }
 
 export function clear(object: DwObject): void {

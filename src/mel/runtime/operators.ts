@@ -1,4 +1,5 @@
 import { equals as sameValue } from '../../dataweave/runtime/compare.ts';
+import { hasNoItems } from '../../dataweave/runtime/streams.ts';
 import * as exact from '../../values/arithmetic.ts';
 import { Binary } from '../../values/binary.ts';
 import { Content } from '../../values/content.ts';
@@ -6,7 +7,7 @@ import { type DwNumber, fromBigInt, isNumber, toDouble } from '../../values/deci
 import { DwObject } from '../../values/object.ts';
 import { javaRegex } from '../../values/patterns/java-regex.ts';
 import { setScale, toBigInt } from '../../values/rounding.ts';
-import { cursorOf, isArray, itemsOf } from '../../values/sequence.ts';
+import { isArray, itemsOf } from '../../values/sequence.ts';
 import { isMoment } from '../../values/time.ts';
 import type { Data, Value } from '../../values/value.ts';
 import { describe, finite, mismatch, number, plain, storable, text, tryNumber } from './convert.ts';
@@ -75,7 +76,7 @@ export function isBlank(data: Data): boolean {
   if (value === null || value === false) return true;
   if (typeof value === 'string') return value.trim() === '';
   if (isNumber(value)) return exact.signOf(value) === 0;
-  if (isArray(value)) return cursorOf(value).next() === undefined;
+  if (isArray(value)) return hasNoItems(value);
   if (value instanceof Binary) return value.length === 0;
   return value instanceof DwObject ? value.size === 0 : value instanceof JavaObject && `${value}` === '';
 }

@@ -1,6 +1,6 @@
+import type { Source } from '../../dataweave/syntax/source.ts';
 import { DataError } from '../../values/data-error.ts';
 import { type DwNumber, fromBigInt, parseNumber } from '../../values/decimal.ts';
-import type { Source } from './source.ts';
 
 export interface Token {
   readonly kind: 'word' | 'symbol' | 'string' | 'number' | 'end';

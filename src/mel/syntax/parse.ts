@@ -1,5 +1,5 @@
+import type { Source } from '../../dataweave/syntax/source.ts';
 import { parseExpression } from './parse-expression.ts';
-import type { Source } from './source.ts';
 import { Tokens } from './tokens.ts';
 import type { Expr, Statement } from './tree.ts';
 

@@ -1,6 +1,6 @@
 import type { ScriptError } from '../../dataweave/script-error.ts';
+import type { Source } from '../../dataweave/syntax/source.ts';
 import { type Token, tokenize } from './lexer.ts';
-import type { Source } from './source.ts';
 
 /** How deep a tree may be. A long chain of operators or calls counts as nesting. */
 const MAX_DEPTH = 500;
@@ -13,7 +13,7 @@ const KEYWORDS = new Set(
 
 /** The parser's place in the tokens. */
 export class Tokens {
-  position = 0;
+  private position = 0;
   private depth = 0;
   private readonly source: Source;
   private readonly tokens: readonly Token[];
@@ -101,7 +101,8 @@ export class Tokens {
 
   unexpected(wanted: string): ScriptError {
     const { kind, text } = this.peek();
-    const found = kind === 'end' ? 'the end of the expression' : kind === 'string' ? text : `"${text}"`;
+    const shown = kind === 'string' ? text : `"${text}"`;
+    const found = kind === 'end' ? 'the end of the expression' : shown;
     return this.error(`Expected ${wanted}, but found ${found}`);
   }
 

@@ -38,6 +38,7 @@ export type Expr =
   | Node<'isDefined', { name: string }>;
 
 export type Definition = Node<'def', { name: string; parameters: string[]; body: Statement[] }>;
+export type Each = Node<'each', { name: string; source: Expr; body: Statement[] }>;
 export type Loop = Node<
   'loop',
   { test: Expr | undefined; step: Expr[]; body: Statement[]; testsFirst: boolean }
@@ -49,7 +50,7 @@ export type Statement =
   | Node<'expression', { expression: Expr }>
   | Node<'declare', { name: string; type: string | undefined; value: Expr | undefined }>
   | Node<'if', { test: Expr; whenTrue: Statement[]; whenFalse: Statement[] }>
-  | Node<'each', { name: string; source: Expr; body: Statement[] }>
+  | Each
   | Node<'return', { value: Expr | undefined }>
   | Node<'import', { type: string }>;
 

@@ -1,3 +1,4 @@
+import { countItems } from '../../../dataweave/runtime/streams.ts';
 import type { ElementSpec } from '../../../engine/spec/element.ts';
 import { inert, refused, withDefault } from '../../../engine/spec/fields.ts';
 import { defineFilter } from '../../../engine/spec/filter.ts';
@@ -6,7 +7,6 @@ import { readContent, toText, writeToContent } from '../../../formats/index.ts';
 import { tightJsonWriter } from '../../../formats/json/index.ts';
 import { NO_JVM } from '../../../mel/emit/names.ts';
 import { Calendar } from '../../../mel/library/calendar.ts';
-import { sizeOf } from '../../../mel/library/collections.ts';
 import { instanceTest } from '../../../mel/runtime/classes.ts';
 import { describe, fieldsOf, storable } from '../../../mel/runtime/convert.ts';
 import { zoned } from '../../../mel/runtime/dates.ts';
@@ -81,7 +81,7 @@ function isJson(payload: Data, parses: boolean): boolean {
   if (!isTextOrBytes(payload) || !/^\s*[[{].*[\]}]\s*$/s.test(toText(payload))) return false;
   try {
     const value = parses ? parseJson(payload) : null;
-    return !isArray(value) || sizeOf(value) >= 0;
+    return !isArray(value) || countItems(value) >= 0;
   } catch (error) {
     if (error instanceof DataError) return false;
     throw error;

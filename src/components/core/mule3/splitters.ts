@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { countItems } from '../../../dataweave/runtime/streams.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import type { Expression } from '../../../engine/expression.ts';
 import { CORRELATION, getHeader, setProperty } from '../../../engine/message-properties.ts';
@@ -9,7 +10,6 @@ import { PROCESSOR } from '../../../engine/spec/roles.ts';
 import { bareExpression, integerFrom, oneOf } from '../../../engine/spec/types.ts';
 import type { Variables } from '../../../engine/variables.ts';
 import { toBinary, toText } from '../../../formats/index.ts';
-import { sizeOf } from '../../../mel/library/collections.ts';
 import { storable } from '../../../mel/runtime/convert.ts';
 import { Binary } from '../../../values/binary.ts';
 import { forEachInTurn } from '../../../values/for-each-in-turn.ts';
@@ -77,7 +77,7 @@ function splitter(
   async function split(event: MuleEvent, rest: Processor): Promise<void> {
     const { items, cursor, load } = await partsIn(event);
     const id = await correlationOf(event);
-    const size = sizeOf(items);
+    const size = countItems(items);
     const whole = event.fork();
     const payloads = new SpoolBuilder();
     let last: MuleEvent | undefined;

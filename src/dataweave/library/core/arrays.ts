@@ -1,15 +1,22 @@
 // dw::Core: arrays, and the functions that treat a string as an array of characters.
 import { cursorOf, itemsOf } from '../../../values/sequence.ts';
 import type { DwArray, Value } from '../../../values/value.ts';
-import { coerce, toText } from '../../runtime/coerce.ts';
+import { coerce, predicate, toText, whole } from '../../runtime/coerce.ts';
 import { numberToBinary } from '../../runtime/coerce-binary.ts';
 import { equals } from '../../runtime/compare.ts';
 import { type Lambda, parameterDefault } from '../../runtime/lambda.ts';
+import { itemsWhere } from '../../runtime/look-up.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { Range } from '../../runtime/range.ts';
-import { nullable, onNullGives, predicate, whole } from '../declare.ts';
-import { itemsWhere } from '../look-up.ts';
-import { countItems, derive, flattenItems, forEachItem, hasNoItems, mapItems } from '../streams.ts';
+import {
+  countItems,
+  derive,
+  flattenItems,
+  forEachItem,
+  hasNoItems,
+  mapItems,
+} from '../../runtime/streams.ts';
+import { nullable, onNullGives } from '../declare.ts';
 import { indexOfItem } from './search.ts';
 import { compiled, occurrences } from './text.ts';
 

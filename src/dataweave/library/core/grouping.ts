@@ -8,10 +8,10 @@ import { epochSecondsOf, nanoOf } from '../../../values/time-arithmetic.ts';
 import type { DwArray, Value } from '../../../values/value.ts';
 import { toText } from '../../runtime/coerce.ts';
 import { compare, type HashKey, hashKey } from '../../runtime/compare.ts';
+import { callOnField, fieldsAt, filterFields, positionsOf } from '../../runtime/fields.ts';
 import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
+import { derive, filtered, forEachItem, isStream } from '../../runtime/streams.ts';
 import { nullable } from '../declare.ts';
-import { callOnField, fieldsAt, filterFields, positionsOf } from '../fields.ts';
-import { derive, filtered, forEachItem, isStream } from '../streams.ts';
 
 type KeyOf<T = Value> = (item: T, index: number) => Value;
 

@@ -7,8 +7,8 @@ import { Tagged } from '../../../values/tagged.ts';
 import type { DwArray, Value } from '../../../values/value.ts';
 import { toNumber } from '../../runtime/coerce.ts';
 import { effect, type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
+import { forEachItem } from '../../runtime/streams.ts';
 import { invalidArgument } from '../declare.ts';
-import { forEachItem } from '../streams.ts';
 
 /** DataWeave's `NaN` is a marked null. */
 const NOT_A_NUMBER = new Tagged(null, objectOf({ NaN: true }));

@@ -5,9 +5,9 @@ import { Shape } from '../../../values/shape.ts';
 import { Tagged } from '../../../values/tagged.ts';
 import type { DwFunction, Value } from '../../../values/value.ts';
 import { coerce, toBoolean } from '../../runtime/coerce.ts';
+import { callOnField, filterFields, positionsOf, valueAt } from '../../runtime/fields.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { nullable } from '../declare.ts';
-import { callOnField, filterFields, positionsOf, valueAt } from '../fields.ts';
 
 const ENTRY = Shape.of(['key', 'value', 'attributes']);
 const XSI = new Namespace('xsi', 'http://www.w3.org/2001/XMLSchema-instance');

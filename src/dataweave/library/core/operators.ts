@@ -14,10 +14,10 @@ import { toText } from '../../runtime/coerce.ts';
 import { type HashKey, hashKey } from '../../runtime/compare.ts';
 import { concatArrays } from '../../runtime/concat.ts';
 import { concatObjects, withoutNames } from '../../runtime/edit-object.ts';
+import { filterFields, positionsOf } from '../../runtime/fields.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
+import { filterItems } from '../../runtime/streams.ts';
 import { nullable } from '../declare.ts';
-import { filterFields, positionsOf } from '../fields.ts';
-import { filterItems } from '../streams.ts';
 import { indexOfItem } from './search.ts';
 
 const MAX_SEARCHED_ITEMS = 16;

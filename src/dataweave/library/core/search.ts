@@ -2,12 +2,12 @@
 import { isNumber } from '../../../values/decimal.ts';
 import { untag } from '../../../values/tagged.ts';
 import type { DwArray, Value } from '../../../values/value.ts';
+import { whole } from '../../runtime/coerce.ts';
 import { equals, type HashKey, hashKey } from '../../runtime/compare.ts';
 import { IndexCache } from '../../runtime/index-cache.ts';
 import { Range } from '../../runtime/range.ts';
+import { findItem, forEachItem } from '../../runtime/streams.ts';
 import { GrowingArray } from '../../runtime/views.ts';
-import { whole } from '../declare.ts';
-import { findItem, forEachItem } from '../streams.ts';
 
 const SEARCHES_BEFORE_INDEXING = 16;
 const MAX_SCANNED_ITEMS = 32;

@@ -4,20 +4,9 @@ import { DwObject, objectOf } from '../../../values/object.ts';
 import type { Cursor } from '../../../values/sequence.ts';
 import { Shape } from '../../../values/shape.ts';
 import type { DwArray, DwFunction, Value } from '../../../values/value.ts';
+import { type Predicate, predicate, whole } from '../../runtime/coerce.ts';
+import { firstWhere, itemsWhere } from '../../runtime/look-up.ts';
 import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
-import { groupItems, groupName } from '../core/grouping.ts';
-import { total } from '../core/numbers.ts';
-import { indexOfItem } from '../core/search.ts';
-import {
-  nullable,
-  onNullGives,
-  type Predicate,
-  pieceSize,
-  predicate,
-  whole,
-  withLambdaParameters,
-} from '../declare.ts';
-import { firstWhere, itemsWhere } from '../look-up.ts';
 import {
   countItems,
   derive,
@@ -29,7 +18,11 @@ import {
   hasNoItems,
   isStream,
   sliceItems,
-} from '../streams.ts';
+} from '../../runtime/streams.ts';
+import { groupItems, groupName } from '../core/grouping.ts';
+import { total } from '../core/numbers.ts';
+import { indexOfItem } from '../core/search.ts';
+import { nullable, onNullGives, pieceSize, withLambdaParameters } from '../declare.ts';
 
 const PAIR = Shape.of(['l', 'r']);
 const LEFT_ONLY = Shape.of(['l']);

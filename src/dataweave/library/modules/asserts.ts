@@ -4,14 +4,14 @@ import { DwObject, objectOf } from '../../../values/object.ts';
 import { isArray, itemsOf } from '../../../values/sequence.ts';
 import { untag } from '../../../values/tagged.ts';
 import type { DwFunction, Value } from '../../../values/value.ts';
-import { toBoolean, toText } from '../../runtime/coerce.ts';
+import { toBoolean, toText, whole } from '../../runtime/coerce.ts';
 import { compare, equals } from '../../runtime/compare.ts';
 import { force } from '../../runtime/force.ts';
 import { effect, NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { BASIC_TYPES, DwType, objectTypeOf } from '../../runtime/types.ts';
 import { read } from '../core/io.ts';
 import { resourceBytes } from '../core/urls.ts';
-import { invalidArgument, namedTypes, whole } from '../declare.ts';
+import { invalidArgument, namedTypes } from '../declare.ts';
 import { differences, isSame, shown } from '../differences.ts';
 
 export interface Verdict {

@@ -6,7 +6,7 @@ import type { DwArray } from '../../../values/value.ts';
 import { toText } from '../../runtime/coerce.ts';
 import { fromBase64, fromHex, toHex } from '../../runtime/coerce-binary.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
-import { forEachItem } from '../streams.ts';
+import { forEachItem } from '../../runtime/streams.ts';
 
 const LINE_END = /\r\n|\r|\n/;
 

@@ -4,6 +4,7 @@ import { ROUNDING_MODES } from '../../../values/rounding.ts';
 import { Tagged } from '../../../values/tagged.ts';
 import type { Value } from '../../../values/value.ts';
 import { coerce, tryCoerce } from '../../runtime/coerce.ts';
+import { objectOfPresent } from '../../runtime/fields.ts';
 import {
   type NativeModule,
   native,
@@ -14,7 +15,6 @@ import {
 import type { TypeName } from '../../runtime/type-name.ts';
 import { joinItems } from '../core/arrays.ts';
 import { invalidArgument, literalsType, namedTypes } from '../declare.ts';
-import { objectOfPresent } from '../fields.ts';
 
 const PATTERN = ['format', 'locale'];
 

@@ -7,12 +7,12 @@ import { LocalDate, LocalTime, OffsetTime, ZonedDateTime, type ZoneId } from '..
 import { checkedTime } from '../../../values/time-arithmetic.ts';
 import type { Value } from '../../../values/value.ts';
 import { dateTimeAt } from '../../../values/zone.ts';
-import { coerce, toNumber } from '../../runtime/coerce.ts';
+import { coerce, toNumber, whole } from '../../runtime/coerce.ts';
 import { durationOfNanos, NANOS_IN } from '../../runtime/coerce-time.ts';
 import { effect, type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
 import { timeInZone } from '../core/operators.ts';
-import { namedTypes, requiredField, whole } from '../declare.ts';
+import { namedTypes, requiredField } from '../declare.ts';
 
 /** The reference shows the start of a `DateTime`'s year with milliseconds. */
 const YEAR_START_SCHEMA = objectOf({ format: "uuuu-MM-dd'T'HH:mm:ss.SSSXXX" });

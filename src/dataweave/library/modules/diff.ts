@@ -6,12 +6,12 @@ import { untag } from '../../../values/tagged.ts';
 import type { Value } from '../../../values/value.ts';
 import { toBoolean } from '../../runtime/coerce.ts';
 import { equals, hashKey } from '../../runtime/compare.ts';
+import { fieldsAt, positionsOf } from '../../runtime/fields.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { typeNameOf } from '../../runtime/type-name.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
 import { sourceText } from '../core/io.ts';
 import { arrayType, namedTypes } from '../declare.ts';
-import { fieldsAt, positionsOf } from '../fields.ts';
 
 class Comparison {
   readonly differences: DwObject[] = [];

@@ -10,6 +10,7 @@ import { namedInputs } from '../../named-inputs.ts';
 import { optionsOf } from '../../output.ts';
 import { coerce, toText } from '../../runtime/coerce.ts';
 import { property } from '../../runtime/coerce-schema.ts';
+import { objectOfPresent } from '../../runtime/fields.ts';
 import {
   type CallContext,
   type NativeFunction,
@@ -24,7 +25,6 @@ import { ScriptError } from '../../script-error.ts';
 import { DEFAULT_TYPE, read } from '../core/io.ts';
 import { withUrlBytes } from '../core/urls.ts';
 import { arrayType, invalidArgument, literalsType, namedTypes, requiredField } from '../declare.ts';
-import { objectOfPresent } from '../fields.ts';
 
 type Result = 'value' | 'written';
 type Arguments = [readerInputs?: DwObject, inputValues?: DwObject, configuration?: DwObject];

@@ -1,13 +1,13 @@
 // dw::module::Multipart.
 import { type DwObject, ObjectBuilder, objectOf } from '../../../values/object.ts';
 import type { Value } from '../../../values/value.ts';
-import { toText } from '../../runtime/coerce.ts';
+import { toText, whole } from '../../runtime/coerce.ts';
 import { property } from '../../runtime/coerce-schema.ts';
+import { objectOfPresent } from '../../runtime/fields.ts';
 import { type CallContext, effect, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
 import { resourceBytes } from '../core/urls.ts';
-import { checkedLength, namedTypes, requiredField, whole } from '../declare.ts';
-import { objectOfPresent } from '../fields.ts';
+import { checkedLength, namedTypes, requiredField } from '../declare.ts';
 
 const BOUNDARY_LENGTH = 70;
 

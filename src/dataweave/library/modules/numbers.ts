@@ -2,9 +2,10 @@
 import { divide, multiply } from '../../../values/arithmetic.ts';
 import { Decimal, type DwNumber, fromBigInt, MAX_DIGITS, tooManyDigits } from '../../../values/decimal.ts';
 import { toBigInt } from '../../../values/rounding.ts';
+import { whole } from '../../runtime/coerce.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { inDoubles } from '../core/numbers.ts';
-import { invalidArgument, nullable, whole } from '../declare.ts';
+import { invalidArgument, nullable } from '../declare.ts';
 
 // DataWeave's constants have these many digits, which shows in the results of `toDegrees` and `toRadians`.
 const PI = new Decimal(314159265358979323846n, 20);

@@ -3,10 +3,10 @@ import type { DwObject } from '../../../values/object.ts';
 import type { DwFunction } from '../../../values/value.ts';
 import { toBoolean } from '../../runtime/coerce.ts';
 import { concatObjects, withoutNames } from '../../runtime/edit-object.ts';
+import { callOnField, fieldsAt, filterFields, positionsOf } from '../../runtime/fields.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
 import { OBJECTS } from '../core/objects.ts';
 import { onNullGives, piecesOf } from '../declare.ts';
-import { callOnField, fieldsAt, filterFields, positionsOf } from '../fields.ts';
 
 /** The position of the first field for which the condition gives `outcome`, or the object's size. */
 function firstGiving(outcome: boolean, object: DwObject, condition: DwFunction): number {

@@ -6,9 +6,9 @@ import { Shape } from '../../../values/shape.ts';
 import { untag } from '../../../values/tagged.ts';
 import type { Value } from '../../../values/value.ts';
 import { coerce, toText } from '../../runtime/coerce.ts';
+import { valueAt } from '../../runtime/fields.ts';
+import { derive, flattened, mapItems } from '../../runtime/streams.ts';
 import { requiredField } from '../declare.ts';
-import { valueAt } from '../fields.ts';
-import { derive, flattened, mapItems } from '../streams.ts';
 
 export type StepKind = 'Object' | 'Attribute' | 'Array';
 

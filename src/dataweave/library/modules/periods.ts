@@ -5,10 +5,10 @@ import type { DwObject } from '../../../values/object.ts';
 import { untag } from '../../../values/tagged.ts';
 import { type Duration, Period } from '../../../values/time.ts';
 import { checkedTime } from '../../../values/time-arithmetic.ts';
-import { toNumber } from '../../runtime/coerce.ts';
+import { toNumber, whole } from '../../runtime/coerce.ts';
 import { durationOfNanos, NANOS_IN } from '../../runtime/coerce-time.ts';
 import { type NativeModule, native, overload } from '../../runtime/native.ts';
-import { invalidArgument, whole } from '../declare.ts';
+import { invalidArgument } from '../declare.ts';
 
 const CLOCK_UNITS = ['days', 'hours', 'minutes', 'seconds'] as const;
 

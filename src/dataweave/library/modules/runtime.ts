@@ -8,7 +8,7 @@ import { untag } from '../../../values/tagged.ts';
 import type { Data, DwFunction, Value } from '../../../values/value.ts';
 import { systemZone } from '../../../values/zone.ts';
 import { NO_INPUTS } from '../../named-inputs.ts';
-import { toBoolean } from '../../runtime/coerce.ts';
+import { toBoolean, whole } from '../../runtime/coerce.ts';
 import { outcomeOf } from '../../runtime/force.ts';
 import {
   type CallContext,
@@ -21,7 +21,7 @@ import {
 import { RuntimeError } from '../../runtime/runtime-error.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
 import { isBinaryFormat } from '../core/io.ts';
-import { namedTypes, requiredField, whole, withLambdaParameters } from '../declare.ts';
+import { namedTypes, requiredField, withLambdaParameters } from '../declare.ts';
 import { evaluationFunctions } from './evaluate.ts';
 
 const VERSION = '2.6';

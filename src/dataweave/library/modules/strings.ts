@@ -2,19 +2,10 @@
 import { type DwNumber, toDouble } from '../../../values/decimal.ts';
 import { withoutEmptyTail } from '../../../values/patterns/java-regex.ts';
 import type { DwFunction, Value } from '../../../values/value.ts';
-import { toText } from '../../runtime/coerce.ts';
+import { type Predicate, predicate, toText, whole } from '../../runtime/coerce.ts';
 import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { compiled, occurrences } from '../core/text.ts';
-import {
-  checkedLength,
-  invalidArgument,
-  nullable,
-  onNullGives,
-  type Predicate,
-  piecesOf,
-  predicate,
-  whole,
-} from '../declare.ts';
+import { checkedLength, invalidArgument, nullable, onNullGives, piecesOf } from '../declare.ts';
 import { inflectionFunctions } from './inflection.ts';
 
 /** The table of `levenshteinDistance` has one cell for each pair of characters. */

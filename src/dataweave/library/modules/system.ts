@@ -1,6 +1,7 @@
 // dw::System.
+
+import { objectOfPresent } from '../../runtime/fields.ts';
 import { effect, type NativeModule, native } from '../../runtime/native.ts';
-import { objectOfPresent } from '../fields.ts';
 
 export function systemModule(): NativeModule {
   return {

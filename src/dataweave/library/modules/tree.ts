@@ -5,9 +5,9 @@ import { untag } from '../../../values/tagged.ts';
 import type { DwFunction, Value } from '../../../values/value.ts';
 import { toBoolean, toText } from '../../runtime/coerce.ts';
 import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
+import { findItem } from '../../runtime/streams.ts';
 import { objectTypeOf, unionOf } from '../../runtime/types.ts';
 import { arrayType, literalsType, namedTypes } from '../declare.ts';
-import { findItem } from '../streams.ts';
 import {
   changeChildren,
   isLeaf,

@@ -2,10 +2,10 @@
 import { type DwObject, objectOf } from '../../../values/object.ts';
 import type { Value } from '../../../values/value.ts';
 import { toText } from '../../runtime/coerce.ts';
+import { objectOfPresent } from '../../runtime/fields.ts';
 import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
 import { BASIC_TYPES, objectTypeOf } from '../../runtime/types.ts';
 import { invalidArgument, namedTypes } from '../declare.ts';
-import { objectOfPresent } from '../fields.ts';
 
 // The WHATWG `URL` class would normalise the parts, and refuses relative references. These follow RFC 3986.
 const URI_PARTS = /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#([^#]*))?$/i;

@@ -5,14 +5,14 @@ import { DwObject, ObjectBuilder, objectOf } from '../../../values/object.ts';
 import { isArray, itemsOf } from '../../../values/sequence.ts';
 import { untag } from '../../../values/tagged.ts';
 import type { DwFunction, Value } from '../../../values/value.ts';
-import { toNumber, toText } from '../../runtime/coerce.ts';
+import { toNumber, toText, whole } from '../../runtime/coerce.ts';
 import { similar } from '../../runtime/compare.ts';
+import { valueAt } from '../../runtime/fields.ts';
 import { type NativeFunction, type NativeModule, native, overload } from '../../runtime/native.ts';
+import { countItems, mapItems } from '../../runtime/streams.ts';
 import { BASIC_TYPES } from '../../runtime/types.ts';
 import { awaitingReplacer } from '../core/text.ts';
-import { namedTypes, whole } from '../declare.ts';
-import { valueAt } from '../fields.ts';
-import { countItems, mapItems } from '../streams.ts';
+import { namedTypes } from '../declare.ts';
 import { mapLeaves, pathElementOf, type Step, type StepKind, stepOf } from './paths.ts';
 
 /** A name, an index or a `PathElement`. */

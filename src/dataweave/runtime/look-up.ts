@@ -4,10 +4,10 @@ import { RecomputedSequence } from '../../values/recomputed-sequence.ts';
 import { ArrayCursor, itemsOf, Sequence } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
-import { type HashKey, hashKey } from '../runtime/compare.ts';
-import { IndexCache } from '../runtime/index-cache.ts';
-import type { Equality, Lambda } from '../runtime/lambda.ts';
-import { predicate } from './declare.ts';
+import { predicate } from './coerce.ts';
+import { type HashKey, hashKey } from './compare.ts';
+import { IndexCache } from './index-cache.ts';
+import type { Equality, Lambda } from './lambda.ts';
 import { derive, filtered, filterItems, findItem } from './streams.ts';
 
 const SCANS_BEFORE_KEEPING = 3;

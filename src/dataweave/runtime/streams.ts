@@ -12,10 +12,10 @@ import {
 } from '../../values/sequence.ts';
 import { untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
-import { concatArrays } from '../runtime/concat.ts';
-import { Range } from '../runtime/range.ts';
-import { MAX_COPIED_ITEMS, sliceOf, View } from '../runtime/views.ts';
-import type { Predicate } from './declare.ts';
+import type { Predicate } from './coerce.ts';
+import { concatArrays } from './concat.ts';
+import { Range } from './range.ts';
+import { MAX_COPIED_ITEMS, sliceOf, View } from './views.ts';
 
 const MAX_EAGER_RANGE = 10_000;
 const MODERATE_ITEMS = 200_000;
