@@ -5,7 +5,7 @@ import { DwObject } from '../../values/object.ts';
 import type { Shape } from '../../values/shape.ts';
 import { Tagged } from '../../values/tagged.ts';
 import type { Value } from '../../values/value.ts';
-import { valueAt } from '../library/fields.ts';
+import { valueAt } from './fields.ts';
 import { selectAttribute, selectField } from './select.ts';
 
 export type XmlSelector = (target: Value) => Value | undefined;
