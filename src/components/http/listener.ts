@@ -8,7 +8,7 @@ import { type MuleError, toMuleError } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { Source } from '../../engine/source.ts';
 import { toText } from '../../formats/index.ts';
-import { IN_MEMORY_BYTES } from '../../values/binary.ts';
+import { type Binary, IN_MEMORY_BYTES } from '../../values/binary.ts';
 import { DataError } from '../../values/data-error.ts';
 import { andThen, attempt, type MaybePromise } from '../../values/maybe-promise.ts';
 import type { MediaType } from '../../values/media-type.ts';
@@ -147,9 +147,18 @@ function write(
     else response.end(bytes.bytes());
     return undefined;
   }
-  // A client that stops reading, or goes away, is no fault of the flow's.
-  response.setTimeout(STALLED_CLIENT_MS, () => response.destroy());
-  return pipeline(Readable.from(bytes.chunks()), response).catch(() => {});
+  return stream(response, bytes);
+}
+
+/** A client that stops reading, or goes away, is no fault of the flow's. */
+async function stream(response: ServerResponse, bytes: Binary): Promise<void> {
+  // The socket's own timeout would let a stalled write have a second turn.
+  const stalled = setTimeout(() => response.destroy(), STALLED_CLIENT_MS);
+  const chunks = Readable.from(bytes.chunks());
+  const sending = pipeline(chunks, response);
+  chunks.on('data', () => stalled.refresh());
+  await sending.catch(() => {});
+  clearTimeout(stalled);
 }
 
 /** Once a header has been set, as CORS does, Node keeps only the last of those in a list that share a name. */
