@@ -20,7 +20,7 @@ export const transactionalAction: Field<OperationAction> = withDefault(
 );
 
 /** The broker hears nothing of a transaction until it commits, so a rollback has only messages to give back. */
-export class BrokerTransaction<Out, In> implements TransactionResource {
+class BrokerTransaction<Out, In> implements TransactionResource {
   readonly outgoing: Out[] = [];
   readonly received: Received<In>[] = [];
   private readonly broker: Broker<Out, In>;

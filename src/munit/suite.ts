@@ -17,7 +17,7 @@ import { failWith, MESSAGE_FIELD } from './errors.ts';
 
 export type AppContext = Pick<BuildContext, 'runtime' | 'project'>;
 
-export const HOOKS = ['before-suite', 'before-test', 'after-test', 'after-suite'] as const;
+const HOOKS = ['before-suite', 'before-test', 'after-test', 'after-suite'] as const;
 export type HookName = (typeof HOOKS)[number];
 
 export interface ExpectedError {

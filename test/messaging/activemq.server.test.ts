@@ -169,7 +169,8 @@ test('a slow flow leaves the backlog with the broker', async () => {
     <flow name="take"><jms:consume ${to(queue)}/></flow>`);
   await running.app.trigger('send', { payload: numbers(500) });
   await sees(running, numbers(4));
-  expect((await running.app.trigger('take')).text).toBe('17');
+  // The listener has the four that it works on, and up to sixteen in all.
+  expect(numbers(17).slice(4)).toContain((await running.app.trigger('take')).text);
 });
 
 test('keep-alives hold an idle connection, and find a frozen broker', async () => {

@@ -28,7 +28,7 @@ import type { Selection } from './message.ts';
 import { PRODUCER_FIELDS, type ProducerSettings } from './mule4-outgoing.ts';
 
 /** A selection, but for the name of its destination. */
-export type ConsumerType = Pick<Selection, 'durableName' | 'noLocal'> & { readonly isTopic: boolean };
+type ConsumerType = Pick<Selection, 'durableName' | 'noLocal'> & { readonly isTopic: boolean };
 
 const BYTES_ONLY = 'Java objects are never deserialised: they are handed over as bytes.';
 
@@ -174,3 +174,18 @@ export const config: ElementSpec<JmsConfig> = defineElement({
     };
   },
 });
+
+/** What an operation or listener takes, with its configuration's defaults. */
+export function selectionOf(
+  name: string,
+  type: ConsumerType | undefined,
+  selector: string | undefined,
+  { consumer }: JmsConfig,
+): Selection {
+  const { isTopic = false, ...subscription } = type ?? consumer?.consumerType ?? {};
+  return {
+    destination: { name, isTopic },
+    selector: (selector ?? consumer?.selector)?.trim(),
+    ...subscription,
+  };
+}

@@ -24,15 +24,8 @@ import { publish, transactionalAction } from '../../messaging/transactions.ts';
 import { contentType, header } from '../../messaging/values.ts';
 import { andThen } from '../../values/maybe-promise.ts';
 import { exchange, REPLY_PATTERNS, waitAt } from './exchange.ts';
-import { describeDestination, groupOf, JmsErrors, type JmsMessage, type Selection } from './message.ts';
-import {
-  CONFIG,
-  type ConsumerType,
-  config,
-  consumerType,
-  type JmsConfig,
-  listenerAckMode,
-} from './mule4-config.ts';
+import { describeDestination, groupOf, JmsErrors, type JmsMessage } from './message.ts';
+import { CONFIG, config, consumerType, listenerAckMode, selectionOf } from './mule4-config.ts';
 import { arrivalOf } from './mule4-incoming.ts';
 import { composer, isTopicType, MESSAGE_FIELDS, messageElement, PRODUCER_FIELDS } from './mule4-outgoing.ts';
 
@@ -53,20 +46,6 @@ function withBody(message: JmsMessage): JmsMessage {
     throw new MuleError(JmsErrors.ILLEGAL_BODY, 'The body of a message cannot be null');
   }
   return message;
-}
-
-function selectionOf(
-  name: string,
-  type: ConsumerType | undefined,
-  selector: string | undefined,
-  { consumer }: JmsConfig,
-): Selection {
-  const { isTopic = false, ...subscription } = type ?? consumer?.consumerType ?? {};
-  return {
-    destination: { name, isTopic },
-    selector: (selector ?? consumer?.selector)?.trim(),
-    ...subscription,
-  };
 }
 
 const publishOperation = defineOperation({

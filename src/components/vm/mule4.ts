@@ -2,18 +2,11 @@ import type { MuleEvent } from '../../engine/event.ts';
 import type { Dynamic } from '../../engine/expression.ts';
 import { MuleError } from '../../engine/mule-error.ts';
 import type { Runtime } from '../../engine/runtime.ts';
-import {
-  ConfigError,
-  defineElement,
-  defineRole,
-  type ElementSpec,
-  type Settings,
-} from '../../engine/spec/element.ts';
+import { defineElement, type ElementSpec, type Settings } from '../../engine/spec/element.ts';
 import { child, inert, optional, required, withDefault } from '../../engine/spec/fields.ts';
 import { defineOperation } from '../../engine/spec/operation.ts';
 import { relabel } from '../../engine/spec/output-type.ts';
-import { listElement } from '../../engine/spec/parts.ts';
-import { RECONNECT_STRATEGIES, RECONNECTION } from '../../engine/spec/reconnection.ts';
+import { RECONNECT_STRATEGIES } from '../../engine/spec/reconnection.ts';
 import { SOURCE } from '../../engine/spec/roles.ts';
 import {
   dynamic,
@@ -21,14 +14,13 @@ import {
   integer,
   integerFrom,
   mediaType,
-  oneOf,
   ref,
   text,
   timeUnit,
 } from '../../engine/spec/types.ts';
 import { fromJs } from '../../formats/index.ts';
 import { consuming } from '../../messaging/consume.ts';
-import { type CorrelationMode, correlationMode, outgoingCorrelationId } from '../../messaging/correlation.ts';
+import { correlationMode, outgoingCorrelationId } from '../../messaging/correlation.ts';
 import { listener } from '../../messaging/listener.ts';
 import { type Arrival, LISTENER_FIELDS } from '../../messaging/listener-options.ts';
 import { receive } from '../../messaging/receive.ts';
@@ -37,6 +29,7 @@ import { bodyOf, header, together } from '../../messaging/values.ts';
 import { andThen } from '../../values/maybe-promise.ts';
 import { DwObject } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
+import { CONFIG, checkName, config, queueNamed } from './mule4-config.ts';
 import {
   postingTo,
   roomIn,
@@ -47,54 +40,8 @@ import {
   vmRedelivery,
 } from './queues.ts';
 
-interface VmConfig {
-  readonly queues: ReadonlyMap<string, VmQueue>;
-  readonly sendCorrelationId: CorrelationMode;
-}
-
-const CONFIG = defineRole<VmConfig>('VM configuration');
 const ATTRIBUTES = Shape.of(['queueName', 'timestamp', 'correlationId']);
 const errors = Object.values(VmErrors);
-
-const queueDefinition = defineElement({
-  name: 'vm:queue',
-  summary: 'A queue. It is persistent unless it says TRANSIENT.',
-  fields: {
-    queueName: required(text),
-    queueType: withDefault(oneOf(['PERSISTENT', 'TRANSIENT']), 'PERSISTENT'),
-    maxOutstandingMessages: withDefault(integerFrom(0), '0'),
-  },
-  create: ({ queueName: name, queueType, maxOutstandingMessages }, { runtime }): VmQueue => ({
-    name,
-    queue: runtime.service(VmBroker).queue(name),
-    isPersistent: queueType === 'PERSISTENT',
-    capacity: maxOutstandingMessages,
-  }),
-});
-
-const config = defineElement({
-  name: 'vm:config',
-  summary: 'Declares queues inside the app.',
-  role: CONFIG,
-  global: true,
-  fields: {
-    name: required(text),
-    sendCorrelationId: withDefault(correlationMode, 'AUTO'),
-    connection: child(
-      defineElement({
-        name: 'vm:connection',
-        summary: 'There is nothing to connect to.',
-        fields: { reconnection: child(RECONNECTION) },
-        create: () => undefined,
-      }),
-    ),
-    queues: child(listElement('vm:queues', queueDefinition, 'The queues of a configuration.')),
-  },
-  create: ({ queues = [], sendCorrelationId }): VmConfig => ({
-    queues: new Map(queues.map((queue) => [queue.name, queue])),
-    sendCorrelationId,
-  }),
-});
 
 const QUEUE_FIELDS = {
   'config-ref': required(ref(CONFIG)),
@@ -108,22 +55,6 @@ const SEND_FIELDS = {
   sendCorrelationId: optional(correlationMode),
   correlationId: optional(header(text)),
 };
-
-function queueNamed({ queues }: VmConfig, name: string): VmQueue {
-  const queue = queues.get(name);
-  if (queue) return queue;
-  const declared = [...queues.keys()].join(', ') || 'none';
-  throw new ConfigError(`The configuration has no queue "${name}". It has: ${declared}`, {
-    field: 'queueName',
-  });
-}
-
-/** A name that is written out is checked now, unless a missing property leaves it open. */
-function checkName(settings: VmConfig, name: string | undefined): void {
-  if (name !== undefined && ![name, ...settings.queues.keys()].some((each) => each.includes('${'))) {
-    queueNamed(settings, name);
-  }
-}
 
 interface Sending {
   readonly target: VmQueue;

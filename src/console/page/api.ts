@@ -9,7 +9,7 @@ const REST_PER_WORK = 20;
 const LONGEST_REST_MS = 20_000;
 const ANSWER_WITHIN_MS = 30_000;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** 0 if there was no answer. */
   readonly status: number;
 
