@@ -115,3 +115,11 @@ test('YAML may close a bracket straight below its key', () => {
   const text = 'a: {\n  b: [\n    1\n  ]\n}\ncode: |\n  {\n  }\n';
   expect(readJs(text, YAML)).toEqual({ a: { b: [1] }, code: '{\n}\n' });
 });
+
+test.each([
+  ['- a: 1\n\tb: 2', 'not tabs'],
+  ['- a:\u00a01\n  b: 2', 'no-break space'],
+  ['```yaml\na: 1\n```', 'Remove the ``` lines'],
+])('YAML names the slip in %j', (text, advice) => {
+  expect(() => read(text, YAML)).toThrow(advice);
+});

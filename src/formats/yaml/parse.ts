@@ -8,6 +8,13 @@ export const library = onDemand<typeof import('js-yaml')>('js-yaml');
 
 const CLOSING_BRACKET = /^ *[\]}]/gm;
 
+/** Slips that the library meets only through what they lead to. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^ *\t/m, 'Indent with spaces, not tabs'],
+  [/[:-]\u00a0|^ *\u00a0/m, 'A no-break space (U+00A0) here or on the line above must be a plain space'],
+  [/^```/m, 'Remove the ``` lines around it'],
+];
+
 /** The events refer to places in the text. */
 export interface ParsedYaml {
   readonly text: string;
@@ -21,7 +28,13 @@ export function parseYaml(input: Input): ParsedYaml {
     } catch (error) {
       if (!(error instanceof library().YAMLException)) throw error;
       const { reason, mark } = error as YAMLException;
-      throw errorIn(input, text, mark?.position ?? 0, /maxDepth/.test(reason) ? TOO_DEEP : reason);
+      const offset = mark?.position ?? 0;
+      throw errorIn(
+        input,
+        text,
+        offset,
+        /maxDepth/.test(reason) ? TOO_DEEP : withLikelyCause(reason, text, offset),
+      );
     }
   };
   const text = input.text().replace(/\r\n?/g, '\n');
@@ -32,6 +45,13 @@ export function parseYaml(input: Input): ParsedYaml {
     const mended = withIndentedBrackets(text, eventsOf);
     return { text: mended, events: eventsOf(mended) };
   }
+}
+
+function withLikelyCause(reason: string, text: string, offset: number): string {
+  const before = text.slice(0, offset).split('\n').slice(-2).join('\n');
+  const nearby = before + text.slice(offset).split('\n', 1)[0];
+  const advice = SLIPS.find(([pattern]) => pattern.test(nearby))?.[1];
+  return advice === undefined ? reason : `${reason}. ${advice}`;
 }
 
 /**
