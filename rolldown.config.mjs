@@ -1,27 +1,22 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { defineConfig } from 'rolldown';
 
-const JODA = '@js-joda/core';
-
-// Importing a CommonJS package makes Node scan all its source for exports, which for js-joda takes three
-// times as long as loading it. It cannot be bundled, because its time zone plug-in extends the installed copy.
-const requireJoda = {
-  name: 'require-joda',
-  resolveId: (source) => (source === JODA ? `\0${JODA}` : null),
-  load(id) {
-    if (id !== `\0${JODA}`) return null;
-    const names = Object.keys(createRequire(import.meta.url)(JODA));
-    return `import { createRequire } from 'node:module';
-      export const { ${names} } = createRequire(import.meta.url)('${JODA}');`;
+// CommonJS loads sooner than ES modules do, and only it can use V8's code cache on Node 20.
+const commonJsFolder = {
+  name: 'commonjs-folder',
+  generateBundle() {
+    const manifest = { type: 'commonjs', imports: { '#transform-worker': './transform-worker.js' } };
+    this.emitFile({ type: 'asset', fileName: 'package.json', source: JSON.stringify(manifest) });
   },
 };
 
 // Each file costs about a millisecond at start, so what is always loaded together is one file.
 const SHARED_CHUNKS = [
+  { name: 'start-up', test: /cli.(code-cache|optimiser)/, priority: 3 },
+  { name: 'did-you-mean', test: /did-you-mean/, priority: 3 },
   {
     name: 'dataweave',
-    test: /src.(values|formats|dataweave)\W(?!did-you-mean)/,
+    test: /src.(values|formats|dataweave)\W/,
     minShareCount: 2,
     priority: 2,
   },
@@ -35,22 +30,26 @@ const SHARED_CHUNKS = [
 // Bundling keeps start-up short. Dynamic imports stay separate chunks, so an app loads only what it uses.
 const runtime = defineConfig({
   input: {
-    cli: 'src/cli/main.ts',
+    cli: 'src/cli/launch.ts',
     index: 'src/app/index.ts',
     dataweave: 'src/dataweave/index.ts',
     'transform-worker': 'src/dataweave/worker/main.ts',
   },
   platform: 'node',
-  external: (source) => source !== JODA && !source.startsWith('@opentelemetry/') && /^[\w@]/.test(source),
+  external: (source) => !source.startsWith('@opentelemetry/') && /^[\w@]/.test(source),
   resolve: { mainFields: ['module', 'main'], conditionNames: ['module', 'node', 'import', 'default'] },
-  plugins: [requireJoda],
+  plugins: [commonJsFolder],
   output: {
     dir: 'dist',
-    format: 'esm',
+    format: 'cjs',
+    strict: true,
+    externalLiveBindings: false,
     chunkFileNames: 'chunks/[name]-[hash].js',
     cleanDir: true,
     // Names stay, so that a stack trace can be read.
     minify: { compress: false, mangle: false },
+    // One wider character would double the memory that a file's source takes.
+    charset: 'ascii',
     codeSplitting: { groups: SHARED_CHUNKS },
   },
 });

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { didYouMean } from '../values/did-you-mean.ts';
 import { COMMANDS, overview } from './commands.ts';
@@ -15,7 +14,22 @@ const EXPECTED_ERRORS = [
   'ConfigError',
 ];
 
-async function main([name, ...args]: string[]): Promise<number> {
+export async function main(): Promise<void> {
+  // A reader that has had enough, as `head` has, is no reason to crash.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+  // Node's own report would begin with a whole line of the bundle.
+  process.on('uncaughtException', (error) => {
+    process.stderr.write(`${error?.stack ?? error}\n`);
+    process.exit(1);
+  });
+  // If nothing is left to wait for and the command has not ended, that is no success.
+  process.exitCode = 1;
+  exitOnceWritten(await runCommand(process.argv.slice(2)).catch(reportFailure));
+}
+
+async function runCommand([name, ...args]: string[]): Promise<number> {
   if (name === '--version' || name === '-v') return print(version());
   if (name === undefined || ['help', '--help', '-h'].includes(name)) {
     return print(COMMANDS.get(args[0] ?? '')?.help ?? overview());
@@ -47,17 +61,7 @@ function reportFailure(error: NodeJS.ErrnoException): number {
   return 1;
 }
 
-// A reader that has had enough, as `head` has, is no reason to crash.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
-
-// Node's own report would begin with a whole line of the bundle.
-process.on('uncaughtException', (error) => {
-  process.stderr.write(`${error?.stack ?? error}\n`);
-  process.exit(1);
-});
-
-const status = await main(process.argv.slice(2)).catch(reportFailure);
-// Work that outstayed its grace period must not keep the process alive.
-process.stdout.write('', () => process.stderr.write('', () => process.exit(status)));
+/** Work that outstayed its grace period must not keep the process alive. */
+function exitOnceWritten(status: number): void {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(status)));
+}

@@ -1,7 +1,6 @@
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 
-/** The path of a file that is installed with Hinny. */
+/** The path of a file that is installed with Hinny. This code is two folders down, in `src/cli` or `dist/chunks`. */
 export function packageFile(path: string): string {
-  return join(dirname(createRequire(import.meta.url).resolve('hinny/package.json')), path);
+  return join(import.meta.dirname, '../..', path);
 }

@@ -3,7 +3,9 @@ import type { App } from '../app/app.ts';
 import { type AppOptions, loadApp } from '../app/load.ts';
 import { Supervisor } from '../app/supervisor.ts';
 import { APP_OPTIONS, logLevelOf, onlyApp, projectOptionsOf } from './app-options.ts';
+import { saveCodeCache } from './code-cache.ts';
 import { consoleFor, tracesFor } from './observers.ts';
+import { resumeOptimiser } from './optimiser.ts';
 import { RunOutput } from './run-output.ts';
 import { formatSummary } from './run-summary.ts';
 import { tuneEngineFor } from './tune-engine.ts';
@@ -40,11 +42,17 @@ export async function run(args: string[]): Promise<number> {
   const sources = new Set<string>();
   const load = (): Promise<App> => loadApp(path, options, { onRead: (file) => sources.add(file) });
   const supervisor = new Supervisor(await load(), load);
-  tuneEngineFor(supervisor.app.runtime);
+  const { runtime } = supervisor.app;
+  // By then all that a start needs has been loaded, so V8's settings may change.
+  runtime.onStart(() => {
+    saveCodeCache();
+    resumeOptimiser();
+    tuneEngineFor(runtime);
+  });
   const output = new RunOutput(format);
   supervisor.follow((app) => output.attach(app));
   for (const observer of observers) supervisor.follow((app) => observer.watch(app));
-  const { log } = supervisor.app.runtime;
+  const { log } = runtime;
   for (const warning of warnings) log.warn(warning);
   if (server) log.info(`The console is at ${await server.listen()}`);
   const endWatch = values.watch

@@ -3,6 +3,8 @@ import type { ElementSpec } from '../engine/spec/element.ts';
 /** A component folder's `mule4.ts` or `mule3.ts`. Parts that one of its specs names need not be listed. */
 export interface ComponentModule {
   readonly elements: readonly ElementSpec<unknown>[];
+  /** Awaited before any of them is built. */
+  prepare?(): Promise<void>;
 }
 
 export interface CatalogueEntry {

@@ -190,12 +190,15 @@ function reportUnused(overrides: Overrides, { globals }: Binder): void {
 }
 
 function outlinesOf({ globals, sites, parts }: Binder): FlowOutline[] {
-  const sources = sites.filter(({ element }) => parts.specs.find(element, SOURCE));
+  const sources = new Map<string | undefined, string>();
+  for (const { owner, element } of sites) {
+    if (!sources.has(owner) && parts.specs.find(element, SOURCE)) sources.set(owner, element);
+  }
   return globals.all
     .filter(({ spec }) => spec?.role === FLOW)
     .map(({ name = '', status }) => ({
       name,
-      source: sources.find(({ owner }) => owner === name)?.element,
+      source: sources.get(name),
       loads: status === 'built',
     }));
 }

@@ -10,7 +10,7 @@ import type { MarkPlace } from './watermarks.ts';
 export function declaredMarks(app: string): MarkPlace[] {
   const layout = locate(app);
   const elements = new ConfigFiles(new ClassPath([layout], []), new Diagnostics()).ofApp(layout);
-  return elements.flatMap((owner) => [...descendantsOf(owner)].flatMap((node) => markOf(node, owner) ?? []));
+  return elements.flatMap((owner) => descendantsOf(owner).flatMap((node) => markOf(node, owner) ?? []));
 }
 
 function markOf(node: XmlNode, owner: XmlNode): MarkPlace | undefined {

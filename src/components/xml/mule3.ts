@@ -41,4 +41,6 @@ const schemaFilter = defineFilter({
   },
 });
 
+export { prepare } from './schema.ts';
+
 export const elements: readonly ElementSpec<unknown>[] = [schemaFilter];

@@ -57,4 +57,6 @@ const validateSchema = defineOperation({
   },
 });
 
+export { prepare } from './schema.ts';
+
 export const elements: readonly ElementSpec<unknown>[] = [validateSchema];

@@ -1,15 +1,5 @@
 // XML Schema and RELAX NG, by libxml2. It can open nothing but the app's schemas, while it compiles them.
-import {
-  closeBuffer,
-  openBuffer,
-  ParseOption,
-  RelaxNGValidator,
-  readBuffer,
-  XmlDocument,
-  XmlLibError,
-  XsdValidator,
-  xmlRegisterInputProvider,
-} from 'libxml2-wasm';
+import type { RelaxNGValidator, XmlDocument, XsdValidator } from 'libxml2-wasm';
 import { MuleError } from '../../engine/mule-error.ts';
 import { XmlErrors } from './shared.ts';
 
@@ -26,27 +16,32 @@ export type XmlCheck = (xml: string) => Violation[];
 
 const ROOT = 'app:/';
 const LEVEL_ERROR = 2;
-/** Without `HUGE`, a text of 10 MB is refused, such as an attachment. Entity expansion stays limited. */
-const PARSING =
-  ParseOption.XML_PARSE_HUGE |
-  ParseOption.XML_PARSE_NOENT |
-  ParseOption.XML_PARSE_NO_XXE |
-  ParseOption.XML_PARSE_BIG_LINES;
 
+let libxml2: typeof import('libxml2-wasm');
 let findWhileCompiling: FindSchema | undefined;
+let loading: Promise<void> | undefined;
 
-xmlRegisterInputProvider({
-  match: (url) => url.startsWith(ROOT),
-  open(url) {
-    const bytes = findWhileCompiling?.(decodeURIComponent(url.slice(ROOT.length)));
-    return bytes && openBuffer(bytes);
-  },
-  read: readBuffer,
-  close(descriptor) {
-    closeBuffer(descriptor);
-    return true;
-  },
-});
+/** The library waits for its WebAssembly as it loads, so the CommonJS bundle cannot import it at the top. */
+export function prepare(): Promise<void> {
+  loading ??= load();
+  return loading;
+}
+
+async function load(): Promise<void> {
+  libxml2 = await import('libxml2-wasm');
+  libxml2.xmlRegisterInputProvider({
+    match: (url) => url.startsWith(ROOT),
+    open(url) {
+      const bytes = findWhileCompiling?.(decodeURIComponent(url.slice(ROOT.length)));
+      return bytes && libxml2.openBuffer(bytes);
+    },
+    read: libxml2.readBuffer,
+    close(descriptor) {
+      libxml2.closeBuffer(descriptor);
+      return true;
+    },
+  });
+}
 
 const urlOf = (path: string): string => ROOT + path.split(/[\\/]/).map(encodeURIComponent).join('/');
 
@@ -59,7 +54,7 @@ function disposing<T>(document: XmlDocument, use: (document: XmlDocument) => T):
 }
 
 function violationsOf(error: unknown): Violation[] {
-  if (!(error instanceof XmlLibError)) throw error;
+  if (!(error instanceof libxml2.XmlLibError)) throw error;
   const faults = error.details.filter(({ level }) => level >= LEVEL_ERROR);
   if (faults.length === 0) return [{ lineNumber: 0, columnNumber: 0, description: error.message.trim() }];
   return faults.map(({ line, col, message }) => ({
@@ -85,7 +80,7 @@ function gather(files: ReadonlyMap<string, Uint8Array>, made: Map<string, Uint8A
   const includes = new Map<string, string[]>();
   for (const [path, bytes] of files) {
     const namespace = disposing(
-      XmlDocument.fromBuffer(bytes),
+      libxml2.XmlDocument.fromBuffer(bytes),
       ({ root }) => root.attr('targetNamespace')?.value ?? '',
     );
     const key = namespace.replaceAll('&', '&amp;');
@@ -115,8 +110,8 @@ function compile(
   try {
     const [bytes, path] =
       files.size === 1 ? [files.get(paths[0]!)!, paths[0]!] : [gather(files, made), '.all'];
-    const document = XmlDocument.fromBuffer(bytes, { url: urlOf(path) });
-    return (language === 'W3C' ? XsdValidator : RelaxNGValidator).fromDoc(document);
+    const document = libxml2.XmlDocument.fromBuffer(bytes, { url: urlOf(path) });
+    return (language === 'W3C' ? libxml2.XsdValidator : libxml2.RelaxNGValidator).fromDoc(document);
   } catch (error) {
     const reasons = describeViolations(violationsOf(error));
     throw new MuleError(XmlErrors.INVALID_SCHEMA, `The schema ${paths.join(', ')} is invalid. ${reasons}`);
@@ -140,8 +135,11 @@ export function compileSchemas(list: string, language: SchemaLanguage, find: Fin
 }
 
 function parse(xml: string): XmlDocument {
+  const { XML_PARSE_HUGE, XML_PARSE_NOENT, XML_PARSE_NO_XXE, XML_PARSE_BIG_LINES } = libxml2.ParseOption;
+  // Without `HUGE`, a text of 10 MB is refused, such as an attachment. Entity expansion stays limited.
+  const option = XML_PARSE_HUGE | XML_PARSE_NOENT | XML_PARSE_NO_XXE | XML_PARSE_BIG_LINES;
   try {
-    return XmlDocument.fromBuffer(Buffer.from(xml), { encoding: 'utf-8', option: PARSING });
+    return libxml2.XmlDocument.fromBuffer(Buffer.from(xml), { encoding: 'utf-8', option });
   } catch (error) {
     const reasons = describeViolations(violationsOf(error));
     throw new MuleError(XmlErrors.INVALID_INPUT_XML, `The XML cannot be read. ${reasons}`);

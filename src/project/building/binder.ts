@@ -173,13 +173,14 @@ export class Binder {
 }
 
 export function siteOf(node: XmlNode, parent: Site | undefined, owner = parent?.owner): Site {
-  const written = (): WrittenElement[] => [...descendantsOf(node)].map(asWritten);
+  const written = (): WrittenElement[] => descendantsOf(node).map(asWritten);
   const { element, attributes } = asWritten(node);
   return { element, location: node.location, owner, attributes, parent, children: node.children, written };
 }
 
 function asWritten(node: XmlNode): WrittenElement {
-  const attributes = Object.fromEntries([...node.attributes].map(([name, { text }]) => [name, text]));
+  const attributes: Record<string, string> = {};
+  for (const [name, { text }] of node.attributes) attributes[name] = text;
   return { element: node.name, attributes, text: node.text?.text ?? '' };
 }
 

@@ -24,6 +24,8 @@ const ANNOTATION_ATTRIBUTE = /^(doc|metadata|xsi):/;
 /** The faults that a deployment can mend without changing the app. */
 const DEPLOYMENT_CODES = ['missing-domain', 'missing-local-file'];
 
+const USERS_ERRORS = [ConfigError, DataError, ScriptError, MuleError];
+
 /** Reads one element by its spec, and reports whatever the spec has no use for. */
 export class NodeReader<T> implements ElementReader {
   readonly context: TextContext;
@@ -60,11 +62,13 @@ export class NodeReader<T> implements ElementReader {
     const unresolvedBefore = this.binder.unresolvedCount;
     const settings: Record<string, unknown> = {};
     let sound = true;
-    for (const [key, field] of Object.entries(this.spec.fields)) {
-      const read = (): void => {
-        settings[key] = this.reporting(() => field.read(this, key));
-      };
-      if (!quietly(read)) sound = false;
+    for (const key in this.spec.fields) {
+      try {
+        settings[key] = this.spec.fields[key]!.read(this, key);
+      } catch (error) {
+        if (!(error instanceof AlreadyReported)) this.reportOrThrow(error);
+        sound = false;
+      }
     }
     if (!this.checkLeftovers() || !sound) throw new AlreadyReported();
 
@@ -199,19 +203,20 @@ export class NodeReader<T> implements ElementReader {
     try {
       return work();
     } catch (error) {
-      const isUsers = [ConfigError, DataError, ScriptError, MuleError].some((kind) => error instanceof kind);
-      if (!isUsers) throw error;
-      if (!unresolved || (error instanceof ConfigError && error.code === 'unsupported')) {
-        this.report(error as Error, text);
-      }
+      this.reportOrThrow(error, text, unresolved);
       throw new AlreadyReported();
     }
+  }
+
+  private reportOrThrow(error: unknown, text?: XmlText, unresolved = false): void {
+    if (!USERS_ERRORS.some((kind) => error instanceof kind)) throw error;
+    if (!unresolved || isUnsupported(error)) this.report(error as Error, text);
   }
 
   private report(error: Error, text: XmlText | undefined): void {
     const { diagnostics, runtime } = this.binder.parts;
     const blank = this.blankTexts.find((filled) => filled === text || text === undefined);
-    if (blank && !(error instanceof ConfigError && error.code === 'unsupported')) {
+    if (blank && !isUnsupported(error)) {
       const problem = `is empty (${runtime.secrets.mask(error.message.split('\n')[0]!)})`;
       this.binder.reportMissing(blank.blank[0]!, blank.location, problem);
       return;
@@ -238,6 +243,10 @@ export class NodeReader<T> implements ElementReader {
     const isAttribute = [...this.node.attributes.values()].some(({ location }) => location === start);
     return isAttribute ? undefined : { file: start.file, line: start.line + line - 1, column };
   }
+}
+
+function isUnsupported(error: unknown): boolean {
+  return error instanceof ConfigError && error.code === 'unsupported';
 }
 
 /** A child such as `db:sql`, which holds text and nothing else. */

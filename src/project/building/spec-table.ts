@@ -23,7 +23,7 @@ export class SpecTable {
 
   /** Imports the components that these elements need. */
   async loadFor(elements: readonly XmlNode[]): Promise<void> {
-    const names = new Set(elements.flatMap((element) => [...descendantsOf(element)].map(({ name }) => name)));
+    const names = new Set(elements.flatMap((element) => descendantsOf(element).map(({ name }) => name)));
     const prefixes = new Set(['core', ...[...names].map(prefixOf)]);
     const needed = CATALOGUE[this.muleVersion].filter(
       (entry) =>
@@ -33,6 +33,7 @@ export class SpecTable {
     for (const module of await Promise.all(needed.map((entry) => entry.load()))) {
       if (this.loaded.has(module)) continue;
       this.loaded.add(module);
+      await module.prepare?.();
       for (const spec of module.elements) this.add(spec);
     }
   }

@@ -9,15 +9,12 @@ import { Content } from '../../values/content.ts';
 import { DataError } from '../../values/data-error.ts';
 import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
 import { JAVA_TYPE, MediaType } from '../../values/media-type.ts';
-import { cached } from '../../values/patterns/cache.ts';
 import { isArray, itemsOf } from '../../values/sequence.ts';
 import type { Data, Value } from '../../values/value.ts';
 
 type Finish = (script: Expression, event: MuleEvent, writer: Writer) => MaybePromise<Data>;
 
-export function dataWeaveFunctions(compile: (source: string) => Expression): [string, MelFunction][] {
-  const scriptOf = cached(compile);
-
+export function dataWeaveFunctions(scriptOf: (source: string) => Expression): [string, MelFunction][] {
   function running(finish: Finish): MelFunction {
     return {
       minArguments: 1,

@@ -12,6 +12,7 @@ import type { MelHost } from '../../mel/host.ts';
 import { text } from '../../mel/runtime/convert.ts';
 import { detached } from '../../mel/runtime/edit.ts';
 import { andThen, type MaybePromise } from '../../values/maybe-promise.ts';
+import { cached } from '../../values/patterns/cache.ts';
 import type { Data } from '../../values/value.ts';
 import { dataWeaveFunctions } from './mel-dataweave.ts';
 import { compileTemplate, type ExpressionCompiler, inResource } from './mule4-expressions.ts';
@@ -21,6 +22,9 @@ const STRING_EVALUATOR = /^\s*string:/;
 /** Mule 3: expressions are MEL, and scripts are DataWeave 1.0. */
 export function mule3Expressions(runtime: Runtime, project: ProjectFiles): ExpressionCompiler {
   const mel = melHost({ runtime, project });
+  // Apps repeat their expressions, and none keeps anything between runs.
+  const script = cached(compileScript);
+  const expression = cached(compileExpression);
   for (const [name, builtIn] of dataWeaveFunctions(script)) mel.functions.set(name, builtIn);
   const host = withGlobalFunctions(scriptHost(runtime, project), mel);
 
@@ -28,7 +32,7 @@ export function mule3Expressions(runtime: Runtime, project: ProjectFiles): Expre
   const own = <T extends Data>(result: MaybePromise<T>): MaybePromise<T> =>
     mel.settings.editsInPlace ? andThen(result, detached) : result;
 
-  function script(source: string): Expression {
+  function compileScript(source: string): Expression {
     const compiled: Script = compileForFlow(source, { names: MULE3_NAMES, version: 1, host });
     return {
       run: (event) => own(compiled.run(new Mule3Bindings(event, project))),
@@ -36,12 +40,13 @@ export function mule3Expressions(runtime: Runtime, project: ProjectFiles): Expre
     };
   }
 
+  function compileExpression(source: string): Expression {
+    if (STRING_EVALUATOR.test(source)) return template(source.replace(STRING_EVALUATOR, ''));
+    return melExpression(compileEmbedded(source, mel));
+  }
+
   function template(written: string): Expression {
-    const compile = (source: string): Expression =>
-      STRING_EVALUATOR.test(source)
-        ? template(source.replace(STRING_EVALUATOR, ''))
-        : melExpression(compileEmbedded(source, mel));
-    return compileTemplate(written, compile, text);
+    return compileTemplate(written, expression, text);
   }
 
   return { template, script: (source, resource) => inResource(resource, () => script(source)) };

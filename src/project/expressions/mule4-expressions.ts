@@ -8,6 +8,7 @@ import { type Expression, unquotedText } from '../../engine/expression.ts';
 import type { Runtime } from '../../engine/runtime.ts';
 import type { ProjectFiles } from '../../engine/spec/context.ts';
 import { all, andThen, type MaybePromise } from '../../values/maybe-promise.ts';
+import { cached } from '../../values/patterns/cache.ts';
 import type { Data } from '../../values/value.ts';
 import { withPropertyScripts } from './property-scripts.ts';
 
@@ -23,14 +24,8 @@ const MAY_USE_APP_NAME = new RegExp(`\\b(${APP_NAMES.join('|')})\\b`);
 /** Mule 4: every expression is DataWeave. */
 export function dataWeaveExpressions(runtime: Runtime, project: ProjectFiles): ExpressionCompiler {
   const host = scriptHost(runtime, project);
-
-  const compiled = new Map<string, Expression>();
-
-  /** Apps repeat their expressions, and a script keeps nothing between runs. */
-  function compile(source: string): Expression {
-    if (!compiled.has(source)) compiled.set(source, compileAnew(withPropertyScripts(source, project)));
-    return compiled.get(source)!;
-  }
+  // Apps repeat their expressions, and a script keeps nothing between runs.
+  const compile = cached((source) => compileAnew(withPropertyScripts(source, project)));
 
   function compileAnew(source: string): Expression {
     const script = compileForFlow(source, { names: NAMES, host });

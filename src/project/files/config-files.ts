@@ -108,5 +108,5 @@ export function muleVersionOf(elements: readonly XmlNode[]): 3 | 4 {
     (node.name === 'http:listener-config' && node.attributes.has('port')) ||
     [...node.attributes.values()].some(({ text }) => MULE_3_EXPRESSION.test(text));
   const isTopLevelJob = elements.some(({ name }) => name === 'batch:job');
-  return isTopLevelJob || elements.some((element) => [...descendantsOf(element)].some(isMule3)) ? 3 : 4;
+  return isTopLevelJob || elements.some((element) => descendantsOf(element).some(isMule3)) ? 3 : 4;
 }

@@ -146,7 +146,9 @@ class TreeBuilder {
   }
 }
 
-export function* descendantsOf(node: XmlNode): Generator<XmlNode> {
-  yield node;
-  for (const child of node.children) yield* descendantsOf(child);
+/** The node and all that are inside it, in written order. */
+export function descendantsOf(node: XmlNode, found: XmlNode[] = []): XmlNode[] {
+  found.push(node);
+  for (const child of node.children) descendantsOf(child, found);
+  return found;
 }

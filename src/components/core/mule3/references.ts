@@ -37,10 +37,10 @@ const flowOrProcessor: ValueType<Processor> = {
 /** An endpoint is read from its global element alone. */
 function withNothingOfItsOwn(reader: ElementReader): ElementReader {
   return {
-    ...reader,
     context: reader.context,
     parse: (raw, parse) => reader.parse(raw, parse),
     attribute: () => undefined,
+    unfilledAttribute: () => undefined,
     ownText: () => undefined,
     childText: () => undefined,
     children: () => [],
