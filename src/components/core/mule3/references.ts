@@ -42,6 +42,7 @@ function withNothingOfItsOwn(reader: ElementReader): ElementReader {
     attribute: () => undefined,
     unfilledAttribute: () => undefined,
     ownText: () => undefined,
+    unfilledAttribute: () => undefined,
     childText: () => undefined,
     children: () => [],
     steps: () => [],
