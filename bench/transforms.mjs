@@ -29,7 +29,7 @@ const WORKLOADS = [
     format: 'json',
     script: `${summaries('payload', '$.id')} groupBy $.country`,
     ceiling: ['json-map.mjs', 'group'],
-    target: 1.5,
+    target: 1,
   },
   {
     name: 'C: XML to JSON: filter, map',

@@ -23,13 +23,17 @@ function compare(name, way, files, { hinny, ceiling, growth = '' }) {
   report(`${name}, ${way}`, { hinny: hinny[0], ceiling: ceiling[0], unit: 'ms CPU', target: TARGET, note });
 }
 
+function growthOf([large, medium]) {
+  return `${(large / medium).toFixed(0)}x`;
+}
+
 function compareWarm(name, files, seconds) {
   const measure = (way) =>
     JSON.parse(execFileSync(process.execPath, [RUN_ONE, name, way, seconds, ...files]));
   const ceiling = measure('hand');
   for (const way of ['library', 'flow']) {
     const hinny = measure(way);
-    const growth = `; ten times the records take ${(hinny[0] / hinny[1]).toFixed(0)}x`;
+    const growth = `; ten times the records take ${growthOf(hinny)}, by hand ${growthOf(ceiling)}`;
     compare(name, way, files, { hinny, ceiling, growth });
   }
 }

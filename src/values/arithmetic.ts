@@ -26,11 +26,17 @@ const MAX_DOUBLE_SCALE = DOUBLE_POWERS.length - 1;
 const TOO_LONG = 1_000;
 const SURELY_WITHIN_LIMIT = 1n << BigInt(Math.floor(MAX_DIGITS * Math.log2(10)));
 
+/** For a value that is all but whole. `Math.round` takes longer, to settle ties. */
+function nearestWhole(value: number): number {
+  return Math.floor(value + 0.5);
+}
+
 /** How many decimal places a double has, or `TOO_LONG` if it has more than 15 digits. */
 function placesOf(value: number): number {
+  if ((value | 0) === value) return 0;
   for (let places = 0; places <= MAX_DOUBLE_SCALE; places++) {
     const power = DOUBLE_POWERS[places]!;
-    const units = Math.round(value * power);
+    const units = nearestWhole(value * power);
     if (!(Math.abs(units) < EXACT_BELOW)) break;
     if (units / power === value) return places;
   }
@@ -80,8 +86,8 @@ export function add(left: DwNumber, right: DwNumber): DwNumber {
   const places = Math.max(placesOf(x), placesOf(y));
   if (places <= MAX_DOUBLE_SCALE) {
     const power = DOUBLE_POWERS[places]!;
-    const xUnits = Math.round(x * power);
-    const yUnits = Math.round(y * power);
+    const xUnits = nearestWhole(x * power);
+    const yUnits = nearestWhole(y * power);
     if (Math.abs(xUnits) + Math.abs(yUnits) < EXACT_BELOW) return (xUnits + yUnits) / power;
   }
   const [a, b, scale] = aligned(left, right);
@@ -97,7 +103,7 @@ function multiplyDoubles(x: number, y: number): number {
   const xPlaces = placesOf(x);
   const yPlaces = placesOf(y);
   if (xPlaces + yPlaces > MAX_DOUBLE_SCALE) return Number.NaN;
-  const units = Math.round(x * DOUBLE_POWERS[xPlaces]!) * Math.round(y * DOUBLE_POWERS[yPlaces]!);
+  const units = nearestWhole(x * DOUBLE_POWERS[xPlaces]!) * nearestWhole(y * DOUBLE_POWERS[yPlaces]!);
   return Math.abs(units) < EXACT_BELOW ? units / DOUBLE_POWERS[xPlaces + yPlaces]! + 0 : Number.NaN;
 }
 

@@ -17,6 +17,11 @@ const JAVA_CHARSETS: ReadonlyMap<string, { name: string; addBOM: boolean }> = ne
   ['utf32', { name: 'utf32be', addBOM: false }],
 ]);
 
+const BYTE_ORDERS: ReadonlyMap<string, Encoding> = new Map([
+  ['fffe', 'utf16le'],
+  ['feff', 'utf16be'],
+]);
+
 const BEYOND_ASCII = /\P{ASCII}/gu;
 const BEYOND_LATIN_1 = /[\u0100-\u{10ffff}]/gu;
 
@@ -75,8 +80,7 @@ function markedDecoder(unmarked: Encoding): TextDecoding {
   let decoder: TextDecoding | undefined;
   return {
     write(bytes) {
-      const mark = bytes.toString('hex', 0, 2);
-      decoder ??= iconv().getDecoder(mark === 'fffe' ? 'utf16le' : mark === 'feff' ? 'utf16be' : unmarked);
+      decoder ??= iconv().getDecoder(BYTE_ORDERS.get(bytes.toString('hex', 0, 2)) ?? unmarked);
       return decoder.write(bytes);
     },
     end: () => decoder?.end(),
@@ -92,10 +96,7 @@ export function checkCharset(charset: string): void {
   if (!isUtf8Charset(charset)) resolve(charset);
 }
 
-function resolve(charset: string): {
-  name: Encoding;
-  addBOM: boolean;
-} {
+function resolve(charset: string): { name: Encoding; addBOM: boolean } {
   const { name, addBOM } = JAVA_CHARSETS.get(plainName(charset)) ?? { name: charset, addBOM: false };
   if (!iconv().encodingExists(name)) {
     throw new DataError(`"${charset}" is not a known encoding, such as UTF-8, UTF-16 or windows-1252`);

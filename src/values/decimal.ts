@@ -1,3 +1,4 @@
+import { codeAt } from './code-at.ts';
 import { DataError } from './data-error.ts';
 
 /**
@@ -63,18 +64,19 @@ export function tooManyDigits(): DataError {
  * Throws for one past `MAX_DIGITS`.
  */
 export function parseNumber(text: string): DwNumber | undefined {
-  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
+  const { length } = text;
+  const start = codeAt(text, 0) === MINUS ? 1 : 0;
   let units = 0;
   let point = -1;
-  for (let index = start; index < text.length; index++) {
-    const digit = text.charCodeAt(index) - ZERO;
+  for (let index = start; index < length; index++) {
+    const digit = codeAt(text, index) - ZERO;
     if (digit >= 0 && digit <= 9) units = units * 10 + digit;
     else if (digit === POINT - ZERO && point < 0) point = index;
     else return parseLongForm(text);
   }
-  const digitCount = text.length - start - (point < 0 ? 0 : 1);
+  const digitCount = length - start - (point < 0 ? 0 : 1);
   if (digitCount === 0 || digitCount > DOUBLE_DIGITS) return parseLongForm(text);
-  return fromUnits(start === 1 ? 0 - units : units, point < 0 ? 0 : text.length - 1 - point);
+  return fromUnits(start === 1 ? 0 - units : units, point < 0 ? 0 : length - 1 - point);
 }
 
 /** The number `units` × 10^-`scale`, trailing zeros included, for at most `DOUBLE_DIGITS` digits. */

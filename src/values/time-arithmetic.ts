@@ -71,7 +71,8 @@ export function compareTemporals(left: Temporal, right: Temporal): number {
     return months || withoutMonths(left).compareTo(withoutMonths(right));
   }
   const [a, b] = [left.toString(), right.toString()];
-  return a === b ? 0 : a < b ? -1 : 1;
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
 }
 
 function withoutMonths(period: DwPeriod): Duration {

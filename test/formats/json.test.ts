@@ -104,3 +104,17 @@ test('finds the end of an array, whatever its strings hold and wherever a piece 
   });
   fc.assert(property, RUNS);
 });
+
+test('reads the same keys however they are spaced, and with a zero byte in them', () => {
+  const spellings = [
+    '{"a":1,"b":2}',
+    '{ "a" : 1 ,\n "b":2 }',
+    '{"a":1,"bb":2}',
+    '{"a": 1}',
+    '{}',
+    '{"a":1,"b":2}',
+  ];
+  expect(readJs(`[${spellings}]`, JSON_TYPE)).toEqual(spellings.map((text) => JSON.parse(text)));
+  expect(readJs('{"a\0\0\0\0\0\0":1}', JSON_TYPE)).toEqual({ 'a\0\0\0\0\0\0': 1 });
+  expect(() => readJs('{"a\0\0\0\0', JSON_TYPE)).toThrow('no closing quote');
+});

@@ -4,7 +4,7 @@ import type { Input } from '../io/input.ts';
 import { put } from '../io/put.ts';
 import { TextBuilder } from '../io/text-builder.ts';
 import { Window } from '../io/window.ts';
-import { bytesBeforeMark, firstStop, repeated } from '../io/words.ts';
+import { nextStop, repeated } from '../io/words.ts';
 import { MAX_CSV_FIELDS } from '../limits.ts';
 import type { Dialect } from './dialect.ts';
 
@@ -25,6 +25,11 @@ const stopsAt = cached((latin1) =>
   ),
 );
 
+/** For `nextStop`, which stops at a zero and at whatever is not ASCII in any case. */
+function stopWord(token: string): number {
+  return repeated(token.length === 1 ? token.charCodeAt(0) : 0);
+}
+
 /** A field is read by one set of rules, then if they do not fit by another. */
 type Attempt = string | undefined;
 
@@ -41,7 +46,6 @@ export class RowScanner extends Window {
   /** The separator's byte, or -1 if it takes several. */
   private readonly separatorByte: number;
   private readonly stops: Uint8Array;
-  /** The first byte of each of the dialect's characters, `repeated`. */
   private readonly separators: number;
   private readonly quotes: number;
   private readonly escapes: number;
@@ -58,9 +62,9 @@ export class RowScanner extends Window {
     this.quote = asLatin1(dialect.quote);
     this.escape = asLatin1(dialect.escape);
     this.separatorByte = this.separator.length === 1 ? this.separator.charCodeAt(0) : -1;
-    this.separators = repeated(this.separator.charCodeAt(0));
-    this.quotes = repeated(this.quote.charCodeAt(0) || 0);
-    this.escapes = repeated(this.escape.charCodeAt(0) || 0);
+    this.separators = stopWord(this.separator);
+    this.quotes = stopWord(this.quote);
+    this.escapes = stopWord(this.escape);
     this.stops = stopsAt(`\0\n\r${this.separator}${this.quote}${this.escape}`);
   }
 
@@ -115,12 +119,7 @@ export class RowScanner extends Window {
     for (;;) {
       if (count === MAX_CSV_FIELDS) throw this.tooManyFields(rowStart);
       const start = position;
-      let stop = 0;
-      for (position -= 4; stop === 0; ) {
-        position += 4;
-        stop = firstStop(view.getInt32(position, true), ABOVE_LINE_ENDS, separators, quotes, escapes);
-      }
-      position += bytesBeforeMark(stop);
+      position = nextStop(view, position, ABOVE_LINE_ENDS, separators, quotes, escapes);
       const byte = view.getUint8(position);
       const isSeparator = byte === separatorByte && position < this.end;
       if (isSeparator || byte === LF || byte === CR) {

@@ -1,6 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { ByteSink } from '../../values/binary.ts';
 import { canEncode, encoderFor, isUnicodeCharset, isUtf8Charset } from '../../values/charset.ts';
+import { codeAt } from '../../values/code-at.ts';
 import type { Phrase } from './phrase.ts';
 import { keepSpecimen } from './specimens.ts';
 import { viewOf } from './words.ts';
@@ -18,7 +19,7 @@ export type CharacterEscape = (character: string) => string;
 export class Output {
   bytes: Buffer = Buffer.allocUnsafe(FIRST_BYTES);
   position = 0;
-  private view = viewOf(this.bytes);
+  view: DataView = viewOf(this.bytes);
   private readonly sink: ByteSink;
 
   constructor(sink: ByteSink, charset?: string, spell?: CharacterEscape) {
@@ -61,7 +62,7 @@ export class Output {
     let { position } = this;
     if (quote !== 0) view.setUint8(position++, quote);
     for (let index = 0; index < count; index++) {
-      const code = text.charCodeAt(index);
+      const code = codeAt(text, index);
       if (code < 0x80) {
         if (special[code] !== 0) return false;
         view.setUint8(position++, code);

@@ -15,15 +15,30 @@ export function bytesEqualTo(word: number, wanted: number): number {
   return ~(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
 }
 
-/** Marks the first byte that is below `limit`, not ASCII, or one of three. All four are `repeated` bytes. */
-export function firstStop(word: number, limit: number, a: number, b: number, c: number): number {
-  return (
-    (word | (word - limit) | ((word ^ a) - ONES) | ((word ^ b) - ONES) | ((word ^ c) - ONES)) & ~LOW_BITS
-  );
+/**
+ * The position of the next byte that is below `limit`, not ASCII, or one of three others. All four are
+ * `repeated` ASCII bytes. There must be such a byte, with three more after it.
+ */
+export function nextStop(
+  view: DataView,
+  from: number,
+  limit: number,
+  a: number,
+  b: number,
+  c: number,
+): number {
+  for (let position = from; ; position += 4) {
+    const word = view.getInt32(position, true);
+    // A subtraction sets the top bit of the first byte that has to borrow. Later marks may be false.
+    const equal = ((word ^ a) - ONES) | ((word ^ b) - ONES) | ((word ^ c) - ONES);
+    const marks = (word | (word - limit) | equal) & ~LOW_BITS;
+    if (marks !== 0) return position + bytesBeforeMark(marks);
+  }
 }
 
-export function bytesBeforeMark(marks: number): number {
-  return (31 - Math.clz32(marks & (0 - marks))) >> 3;
+function bytesBeforeMark(marks: number): number {
+  const firstMark = marks & (0 - marks);
+  return (31 - Math.clz32(firstMark)) >> 3;
 }
 
 export function isOddCount(marks: number): boolean {

@@ -1,7 +1,7 @@
 /** Newline-delimited JSON. */
 import { DataError } from '../../values/data-error.ts';
 import { MediaType } from '../../values/media-type.ts';
-import { type Cursor, isArray } from '../../values/sequence.ts';
+import { type Cursor, type FieldNames, isArray } from '../../values/sequence.ts';
 import type { Steps } from '../../values/steps.ts';
 import { storedArray } from '../../values/stored-sequence.ts';
 import { untag } from '../../values/tagged.ts';
@@ -16,9 +16,8 @@ import { textWriter } from '../text-writer.ts';
 import { jsonStyle } from './index.ts';
 import { KeyNode } from './key-tree.ts';
 import { JsonParser } from './parser.ts';
+import { LF } from './scanner.ts';
 import { type JsonStyle, JsonWriter } from './writer.ts';
-
-const LF = 10;
 
 /** Stands for every fault that is skipped, so that none costs a count of lines. */
 const SKIPPED = new DataError('An invalid line');
@@ -26,11 +25,13 @@ const SKIPPED = new DataError('An invalid line');
 class LineReader extends JsonParser implements Cursor {
   private readonly skipsInvalid: boolean;
   private readonly skipsEmpty: boolean;
+  private readonly fields: FieldNames | undefined;
 
-  constructor(input: Input, skipsInvalid: boolean, skipsEmpty: boolean) {
+  constructor(input: Input, skipsInvalid: boolean, skipsEmpty: boolean, fields: FieldNames | undefined) {
     super(input, input.start);
     this.skipsInvalid = skipsInvalid;
     this.skipsEmpty = skipsEmpty;
+    this.fields = fields;
   }
 
   next(): Value | undefined {
@@ -63,7 +64,7 @@ class LineReader extends JsonParser implements Cursor {
     try {
       this.peek();
       if (this.position === lineEnd) return this.skipsEmpty ? undefined : null;
-      const value = this.value(KeyNode.root(), 0);
+      const value = this.value(KeyNode.root(), 0, this.fields);
       this.peek();
       if (this.position < lineEnd) throw this.unexpected('the end of the line');
       return value;
@@ -101,7 +102,10 @@ export const ndjson: Format = {
     const input = new Input(content, 'NDJSON');
     const skipsInvalid = options.flag('skipInvalid', false);
     const skipsEmpty = options.flag('ignoreEmptyLine', true);
-    return storedArray(input.bytes.length, () => new LineReader(input, skipsInvalid, skipsEmpty));
+    return storedArray(
+      input.bytes.length,
+      (fields) => new LineReader(input, skipsInvalid, skipsEmpty, fields),
+    );
   },
   writer(mediaType, options) {
     const style = { ...jsonStyle(options), indent: false };

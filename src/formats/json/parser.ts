@@ -17,6 +17,10 @@ import {
   QUOTE,
 } from './scanner.ts';
 
+const LETTER_F = 102;
+const LETTER_N = 110;
+const LETTER_T = 116;
+
 /** An object with more keys than this, or longer ones, is likely to be keyed by data. */
 const MAX_EXPECTED_KEYS = 512;
 const MAX_LEAD_BYTES = 300;
@@ -32,11 +36,11 @@ export class JsonParser extends JsonScanner {
         return this.object(owner.inner(), depth + 1, fields);
       case OPEN_ARRAY:
         return this.array(owner, depth + 1);
-      case 116:
+      case LETTER_T:
         return this.word('true', true);
-      case 102:
+      case LETTER_F:
         return this.word('false', false);
-      case 110:
+      case LETTER_N:
         return this.word('null', null);
       default:
         return this.number();
@@ -125,7 +129,8 @@ export class JsonParser extends JsonScanner {
   private learnKey(previous: KeyNode, name: string, start: number): KeyNode | undefined {
     this.peek();
     const end = this.position;
-    const node = end - start <= MAX_LEAD_BYTES ? previous.child(name) : undefined;
+    const isUsual = end - start <= MAX_LEAD_BYTES && !name.includes('\0');
+    const node = isUsual ? previous.child(name) : undefined;
     if (node === undefined) return undefined;
     this.position = start;
     if (node.lead === undefined || !this.skipPhrase(node.lead))

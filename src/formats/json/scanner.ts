@@ -1,7 +1,7 @@
 import { DataError } from '../../values/data-error.ts';
 import { DOUBLE_DIGITS, type DwNumber, fromUnits, parseNumber } from '../../values/decimal.ts';
 import { Window } from '../io/window.ts';
-import { bytesBeforeMark, firstStop, repeated } from '../io/words.ts';
+import { nextStop, repeated } from '../io/words.ts';
 
 export const QUOTE = 34;
 export const COMMA = 44;
@@ -11,10 +11,16 @@ export const BACKSLASH = 92;
 export const CLOSE_ARRAY = 93;
 export const OPEN_OBJECT = 123;
 export const CLOSE_OBJECT = 125;
+export const LF = 10;
+const TAB = 9;
+const CR = 13;
+const SPACE = 32;
 const MINUS = 45;
 const POINT = 46;
 const ZERO = 48;
 const NINE = 57;
+const CAPITAL_E = 69;
+const LETTER_E = 101;
 
 export const QUOTES: number = repeated(QUOTE);
 export const BACKSLASHES: number = repeated(BACKSLASH);
@@ -44,8 +50,8 @@ export class JsonScanner extends Window {
     const { bytes } = this;
     let { position } = this;
     let byte = bytes[position]!;
-    if (byte > 32) return byte;
-    while (byte === 32 || byte === 10 || byte === 13 || byte === 9) byte = bytes[++position]!;
+    if (byte > SPACE) return byte;
+    while (byte === SPACE || byte === LF || byte === CR || byte === TAB) byte = bytes[++position]!;
     this.position = position;
     return byte;
   }
@@ -54,13 +60,7 @@ export class JsonScanner extends Window {
   protected string(isNeeded = true): string {
     const { view } = this;
     const start = this.position + 1;
-    let position = start - 4;
-    let stop = 0;
-    while (stop === 0) {
-      position += 4;
-      stop = firstStop(view.getInt32(position, true), LOWEST_BYTES, QUOTES, QUOTES, BACKSLASHES);
-    }
-    position += bytesBeforeMark(stop);
+    const position = nextStop(view, start, LOWEST_BYTES, QUOTES, QUOTES, BACKSLASHES);
     if (view.getUint8(position) !== QUOTE) return this.unusualString(start, position);
     this.position = position + 1;
     return isNeeded ? this.ascii(start, position) : '';
@@ -118,7 +118,7 @@ export class JsonScanner extends Window {
       }
       if (scale === 0) return this.unusualNumber();
     }
-    const hasExponent = (byte | 32) === 101;
+    const hasExponent = byte === LETTER_E || byte === CAPITAL_E;
     if (hasExponent || position - start > DOUBLE_DIGITS || position === this.end) return this.unusualNumber();
     this.position = position;
     return fromUnits(isNegative ? 0 - units : units, scale);

@@ -59,7 +59,7 @@ export class DatePattern {
     ignoreCase = true,
     mode: ResolverMode = 'SMART',
   ): TemporalTypes[T] {
-    const reading = { text, ignoreCase, position: 0, fields: new Map(), offset: undefined, zone: undefined };
+    const reading = readingOf(text, ignoreCase);
     try {
       this.readAll(reading);
       return momentOf(resolveParts(reading, this.week, mode), type) as TemporalTypes[T];
@@ -74,14 +74,7 @@ export class DatePattern {
 
   /** As much of the text as the pattern reads, or all of it if that does not fit. */
   startOf(text: string): string {
-    const reading = {
-      text,
-      ignoreCase: true,
-      position: 0,
-      fields: new Map(),
-      offset: undefined,
-      zone: undefined,
-    };
+    const reading = readingOf(text, true);
     return this.elements.every((element) => element.read(reading)) ? text.slice(0, reading.position) : text;
   }
 
@@ -93,6 +86,10 @@ export class DatePattern {
     if (reading.position < reading.text.length)
       throw new DataError(`unparsed text at index ${reading.position}`);
   }
+}
+
+function readingOf(text: string, ignoreCase: boolean): Reading {
+  return { text, ignoreCase, position: 0, fields: new Map(), offset: undefined, zone: undefined };
 }
 
 function momentOf({ date, time, offset, zone }: MomentParts, type: MomentType): Moment {

@@ -1,6 +1,6 @@
-import { DataError } from '../data-error.ts';
 import { cached } from './cache.ts';
 import { canRunAway, TimedRegExp } from './regex-guard.ts';
+import { unusableRegex } from './regex-scanner.ts';
 import { translateRegex } from './regex-translate.ts';
 
 /** A regular expression in Java's dialect, run by JavaScript's engine. */
@@ -31,8 +31,7 @@ export class JavaRegex {
       this.search = new this.Engine(plain);
       this.whole = new this.Engine(`^(?:${translation.source})$`, translation.flags);
     } catch (error) {
-      const reason = (error as Error).message.split(': ').at(-1);
-      throw new DataError(`The regular expression /${source.slice(0, 200)}/ cannot be used: ${reason}`);
+      throw unusableRegex(source, (error as Error).message.split(': ').at(-1)!);
     }
   }
 

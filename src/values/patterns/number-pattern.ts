@@ -47,9 +47,10 @@ export class NumberPattern {
     const isZero = rounded.unscaled === 0n;
     const places = digitCount(rounded.unscaled) - rounded.scale;
     const isEngineering = maxWhole > 1 && maxWhole > minWhole;
-    let exponent = isEngineering ? Math.floor((places - 1) / maxWhole) * maxWhole : places - minWhole;
-    if (isZero) exponent = 0;
-    const wholeWidth = isZero ? (isEngineering ? 1 : minWhole) : places - exponent;
+    const placesMoved = isEngineering ? Math.floor((places - 1) / maxWhole) * maxWhole : places - minWhole;
+    const widthOfZero = isEngineering ? 1 : minWhole;
+    const exponent = isZero ? 0 : placesMoved;
+    const wholeWidth = isZero ? widthOfZero : places - exponent;
     const significant = withoutTrailingZeros(magnitude(rounded.unscaled).toString());
     const digits = significant.padEnd(Math.max(minWhole + minFraction, wholeWidth), '0');
     const power = `${Math.abs(exponent)}`.padStart(exponentDigits, '0');
@@ -137,8 +138,9 @@ function withoutTrailingZeros(digits: string): string {
 
 function grouped(digits: string, size: number, separator: string): string {
   if (size === 0) return digits;
-  let text = digits.slice(0, digits.length % size || size);
-  for (let start = digits.length % size || size; start < digits.length; start += size) {
+  const firstSize = digits.length % size || size;
+  let text = digits.slice(0, firstSize);
+  for (let start = firstSize; start < digits.length; start += size) {
     text += separator + digits.slice(start, start + size);
   }
   return text;

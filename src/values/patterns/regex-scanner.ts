@@ -5,6 +5,10 @@ import { type CharacterSet, escapedClass, propertyMembers, rangeMembers } from '
 const MAX_DEPTH = 100;
 const CONTROL_ESCAPES: Readonly<Record<string, number>> = { t: 9, n: 10, f: 12, r: 13, a: 7, e: 27 };
 
+export function unusableRegex(source: string, reason: string): DataError {
+  return new DataError(`The regular expression /${source.slice(0, 200)}/ cannot be used: ${reason}`);
+}
+
 export function setSource({ members, negated }: CharacterSet): string {
   return `[${negated ? '^' : ''}${members}]`;
 }
@@ -27,7 +31,7 @@ export class RegexScanner {
   }
 
   fail(reason: string): never {
-    throw new DataError(`The regular expression /${this.source.slice(0, 200)}/ cannot be used: ${reason}`);
+    throw unusableRegex(this.source, reason);
   }
 
   nested<T>(read: () => T): T {
