@@ -16,7 +16,7 @@ import type { Cors } from './cors.ts';
 import { joinPaths } from './router.ts';
 import { type HttpServer, HttpServers } from './server.ts';
 
-export interface ListenerConfig {
+interface ListenerConfig {
   readonly server: HttpServer;
   /** Empty, or with a slash in front and none behind. */
   readonly basePath: string;

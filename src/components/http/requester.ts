@@ -19,7 +19,7 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 const METHODS_WITHOUT_BODY = ['GET', 'HEAD', 'OPTIONS'];
 
 /** One request element. It overrides its configuration wherever both have a setting. */
-export interface RequestPlan extends RequestOptions {
+interface RequestPlan extends RequestOptions {
   readonly config: RequestConfig;
   readonly method: Dynamic<string>;
   readonly url?: Dynamic<string> | undefined;

@@ -15,7 +15,7 @@ export interface PoolSettings {
 
 export const DEFAULT_POOL: PoolSettings = { maxSize: undefined, minSize: 0, maxWait: 0, maxIdle: 300_000 };
 
-export type Purpose = 'statement' | 'transaction';
+type Purpose = 'statement' | 'transaction';
 
 const STATEMENT_CONNECTIONS = 10;
 const TRANSACTION_CONNECTIONS = 20;

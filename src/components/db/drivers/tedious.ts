@@ -9,7 +9,7 @@ export type DriverError = Error & { number?: number; code?: string };
 type Callback = (error?: DriverError, rowCount?: number) => void;
 
 /** The part of the driver that is used. */
-export interface Tedious {
+interface Tedious {
   Connection: new (config: object) => Client;
   Request: new (text: string, callback: Callback) => Request;
   TYPES: Record<TypeName, object>;

@@ -1,5 +1,5 @@
 /** `quoted` is a string or a quoted name. `expression` is Mule 3's `#[…]`. */
-export type TokenKind = 'space' | 'comment' | 'quoted' | 'parameter' | 'expression' | 'word' | 'symbol';
+type TokenKind = 'space' | 'comment' | 'quoted' | 'parameter' | 'expression' | 'word' | 'symbol';
 
 export interface Token {
   readonly kind: TokenKind;

@@ -19,7 +19,7 @@ export interface Call extends Request {
   readonly json?: Value | undefined;
 }
 
-export interface OrgSettings {
+interface OrgSettings {
   readonly transport: Transport;
   readonly login: Login;
   readonly apiVersion: number;
