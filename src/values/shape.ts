@@ -17,7 +17,8 @@ let sharedNodeCount = 0;
  * writer can cache its work by shape. Equal shapes are usually, but not always, the same instance.
  */
 export class Shape {
-  readonly names: readonly string[];
+  // With `declare`, a subclass can compute it on demand.
+  declare readonly names: readonly string[];
   /** Whether a name that matches no key exactly may match in another letter case, as in a database row. */
   readonly caseless: boolean;
   private duplicates: boolean | undefined = undefined;

@@ -168,6 +168,8 @@ test.each([
   ['firstWith (ask($) == 700)', 700, 700],
   ['takeWhile (ask($) < 3)', [1, 2], 3],
   ['some (ask($) == 0)', false, 1000],
+  ['dw::util::Tree::mapLeafValues (ask($) * 2) then sum($)', 1001000, 1000],
+  [String.raw`joinBy "," replace /\d+/ with (ask($[0] as Number) mod 10) then sizeOf($)`, 1999, 1000],
 ])('%s asks once for each item up to the one that decides', async (search, expected, count) => {
   const asked = [];
   const ask = { minArguments: 1, maxArguments: 1, waits: true, call: async (_, [item]) => asked.push(item) };

@@ -14,9 +14,8 @@ type Answer = { readonly value: Value } | { readonly error: unknown };
 
 /** These call their lambda once for each item, whatever it answers, so one trial run finds every question. */
 const PER_ITEM = new Set(
-  'map flatMap filter groupBy distinctBy orderBy mapObject pluck filterObject countBy sumBy maxBy minBy partition'.split(
-    ' ',
-  ),
+  `map flatMap filter groupBy distinctBy orderBy mapObject pluck filterObject countBy sumBy maxBy minBy partition
+   mapLeafValues mapString with`.split(/\s+/),
 );
 
 /** These go on to the next item for as long as their lambda gives this answer. */

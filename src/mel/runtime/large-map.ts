@@ -1,6 +1,10 @@
 // The keys of a map that serves as a look-up table, so that adding or removing one does not copy the others.
+import { DataError } from '../../values/data-error.ts';
 import type { DwObject } from '../../values/object.ts';
 import { Shape } from '../../values/shape.ts';
+
+/** Stops a loop that adds to a map without end, before it takes all memory. */
+const MAX_KEYS = 2_000_000;
 
 /** Every key that one map has had. Each edit makes a version. */
 class KeyLog {
@@ -27,6 +31,9 @@ class KeyLog {
   }
 
   add(name: string): void {
+    if (this.positions.size >= MAX_KEYS) {
+      throw new DataError(`A map that is built by adding to it may have at most ${MAX_KEYS} keys`);
+    }
     this.version++;
     this.positions.set(name, this.names.length);
     this.names.push(name);
@@ -67,15 +74,25 @@ export class OwnedShape extends Shape {
   readonly owner: DwObject;
   private readonly log: KeyLog;
   private readonly version: number;
+  private readonly logLength: number;
+  private copy: string[] | undefined = undefined;
+
+  static {
+    Object.defineProperty(OwnedShape.prototype, 'names', {
+      get(this: OwnedShape) {
+        this.copy ??= this.log.namesIn(this.version, this.logLength);
+        return this.copy;
+      },
+      set() {},
+    });
+  }
 
   private constructor(owner: DwObject, log: KeyLog) {
     super([]);
     this.owner = owner;
     this.log = log;
     this.version = log.version;
-    const { length } = log;
-    let names: string[] | undefined;
-    Object.defineProperty(this, 'names', { get: () => (names ??= log.namesIn(this.version, length)) });
+    this.logLength = log.length;
   }
 
   /** The owner's keys must be distinct. */
