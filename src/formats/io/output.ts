@@ -15,14 +15,32 @@ export const SHORT_TEXT = 96;
 /** A format's own spelling of a character that the charset lacks. */
 export type CharacterEscape = (character: string) => string;
 
+/** Two views of the same memory. */
+export interface Space {
+  readonly bytes: Buffer;
+  readonly view: DataView;
+}
+
+export function spaceOf(size: number = FULL_BYTES): Space {
+  const bytes = Buffer.allocUnsafe(size);
+  return { bytes, view: viewOf(bytes) };
+}
+
 /** The buffer that writers fill, in UTF-8. They may write to `bytes` directly, after `reserve`. */
 export class Output {
-  bytes: Buffer = Buffer.allocUnsafe(FIRST_BYTES);
+  bytes: Buffer;
   position = 0;
-  view: DataView = viewOf(this.bytes);
+  view: DataView;
   private readonly sink: ByteSink;
 
-  constructor(sink: ByteSink, charset?: string, spell?: CharacterEscape) {
+  constructor(
+    sink: ByteSink,
+    charset?: string,
+    spell?: CharacterEscape,
+    space: Space = spaceOf(FIRST_BYTES),
+  ) {
+    this.bytes = space.bytes;
+    this.view = space.view;
     this.sink = isUtf8Charset(charset) ? sink : transcoding(sink, charset!, spell);
   }
 
