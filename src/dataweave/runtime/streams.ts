@@ -152,7 +152,7 @@ export function sliceItems(array: DwArray, start: number, end: number): DwArray 
   if (!(array instanceof StreamSlice)) return new StreamSlice(array, from, until);
   // A recursion that drops an item at each step must not pile up slices, or walk the same items each time.
   const { whole } = array;
-  const fitsInMemory = whole.isHeld || (whole.knownLength ?? Infinity) <= MODERATE_ITEMS;
+  const fitsInMemory = whole.isHeld || (whole instanceof Range && whole.knownLength <= MODERATE_ITEMS);
   const source = fitsInMemory ? whole.toArray() : whole;
   return sliceItems(source, array.from + from, Math.min(array.from + until, array.until));
 }
