@@ -80,6 +80,15 @@ test('a declared type settles what the text alone does not', () => {
   expect(masked('password "Opal" Heron', 'text/x-java-properties')).toBe('password ****');
 });
 
+test('an endless run of new secrets pushes out neither the first nor the latest', () => {
+  const secrets = new Secrets();
+  secrets.add('configured-password');
+  for (let n = 0; n < 50_000; n++) secrets.add(`token-${n}-end`);
+  expect(secrets.mask('configured-password token-25000-end token-49999-end')).toBe(
+    '**** token-25000-end ****',
+  );
+});
+
 test('a failed file shows no password, in the log or in the failed list', async () => {
   const files = {
     'in/a.csv': 'user,password\nada,OpalHeron\n',

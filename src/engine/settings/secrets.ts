@@ -3,31 +3,53 @@ const SHORTEST_SECRET = 4;
 /** A secret this short is masked only as a whole word, so that `mule` leaves `mulesoft` alone. */
 const LONGEST_WORD = 7;
 
+/**
+ * Tokens, and passwords that expressions give, may never stop coming. The first so many, among which are the
+ * configured ones, are kept for good; of the rest, as many again that were used last.
+ */
+const MOST_SPELLINGS = 5000;
+
 const MASK = '****';
 const PASSWORD_IN_URL = /(\w:\/\/[^\s/:@]*:)[^\s/]+(?=@)|([?&;](?:password|pwd)=)[^\s&;"']+/gi;
 
 /** The app's passwords and keys, to be kept out of everything that is shown. */
 export class Secrets {
-  private readonly values = new Set<string>();
-  private pattern: RegExp | undefined = undefined;
+  private readonly first = new Set<string>();
+  private readonly latest = new Set<string>();
 
   add(secret: string): void {
-    if (secret.length < SHORTEST_SECRET || this.values.has(secret)) return;
-    for (const spelling of spellingsOf(secret)) this.values.add(spelling);
-    const longestFirst = [...this.values].sort((a, b) => b.length - a.length);
-    this.pattern = new RegExp(longestFirst.map(patternFor).join('|'), 'g');
+    if (secret.length < SHORTEST_SECRET || this.first.has(secret)) return;
+    const kept = this.first.size < MOST_SPELLINGS ? this.first : this.latest;
+    for (const spelling of spellingsOf(secret)) {
+      // Adding it again keeps the set in the order of last use.
+      kept.delete(spelling);
+      kept.add(spelling);
+    }
+    for (const oldest of this.latest) {
+      if (this.latest.size <= MOST_SPELLINGS) break;
+      this.latest.delete(oldest);
+    }
   }
 
   /** Those that some bytes hold, for whoever has to show the bytes without the app's properties. */
   foundIn(bytes: Uint8Array): string[] {
     const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    return [...this.values].filter((secret) => buffer.includes(secret));
+    return this.within(buffer);
   }
 
   mask(text: string): string {
-    const masked = this.pattern ? text.replace(this.pattern, MASK) : text;
+    const found = this.within(text).sort((a, b) => b.length - a.length);
+    const masked =
+      found.length > 0 ? text.replace(new RegExp(found.map(patternFor).join('|'), 'g'), MASK) : text;
     const mayHoldUrl = masked.includes('://') || masked.includes('jdbc:');
     return mayHoldUrl ? masked.replace(PASSWORD_IN_URL, `$1$2${MASK}`) : masked;
+  }
+
+  private within(content: string | Buffer): string[] {
+    const found: string[] = [];
+    for (const secret of this.first) if (content.includes(secret)) found.push(secret);
+    for (const secret of this.latest) if (content.includes(secret)) found.push(secret);
+    return found;
   }
 }
 

@@ -1,3 +1,4 @@
+import { sleepUnlessAborted } from '../../../engine/concurrency/sleep.ts';
 import { CoreErrors } from '../../../engine/error-type.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import { CORRELATION, getHeader } from '../../../engine/message-properties.ts';
@@ -171,9 +172,9 @@ export class Groups {
   }
 
   private async timeOut(id: string, group: StoredGroup): Promise<void> {
-    const over = AbortSignal.any([group.ended.signal, this.runtime.stopping]);
-    await this.runtime.clock.sleep(this.rules.timeout, over);
-    if (over.aborted) return;
+    const endings = [group.ended.signal, this.runtime.stopping];
+    await sleepUnlessAborted(this.runtime.clock, this.rules.timeout, endings);
+    if (endings.some(({ aborted }) => aborted)) return;
     await this.inTurn(id, async (current) => {
       if (current !== group) return;
       const parts = await this.partsOf(id);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { sleepUnlessAborted } from '../../../engine/concurrency/sleep.ts';
 import { CoreErrors } from '../../../engine/error-type.ts';
 import type { MuleEvent } from '../../../engine/event.ts';
 import { Flow } from '../../../engine/flow.ts';
@@ -62,8 +63,8 @@ export const requestReply: ElementSpec<Processor> = defineElement({
         setProperty(request, 'outbound', CORRELATION.id, id);
         setProperty(request, 'outbound', REPLY_TO, replies.address);
         await send(request);
-        const over = AbortSignal.any([answered.signal, runtime.stopping]);
-        await runtime.clock.sleep(timeout > 0 ? timeout : Number.POSITIVE_INFINITY, over);
+        const patience = timeout > 0 ? timeout : Number.POSITIVE_INFINITY;
+        await sleepUnlessAborted(runtime.clock, patience, [answered.signal, runtime.stopping]);
       } finally {
         waiting.delete(id);
       }
