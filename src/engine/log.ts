@@ -48,13 +48,13 @@ export class Logger {
   /** `about` is the run that the line belongs to, or just the name of a flow. */
   write(level: LogLevel, message: string, about?: LogSubject | string): void {
     if (!this.isEnabled(level)) return;
-    const { clock, events, secrets } = this.runtime;
+    const { clock, events, maskLog } = this.runtime;
     const run = typeof about === 'object' ? about : undefined;
     events.emit('log', {
       time: clock.now(),
       level,
       category: this.category,
-      message: secrets.mask(run?.loggingVariables ? withVariables(message, run.loggingVariables) : message),
+      message: maskLog(run?.loggingVariables ? withVariables(message, run.loggingVariables) : message),
       flow: typeof about === 'object' ? about.flow : about,
       correlationId: run?.correlationId,
     });

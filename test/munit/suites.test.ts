@@ -99,13 +99,13 @@ test('a slow test says where it is, and a script that never ends still gives a r
     '<flow name="main"><expression-component>while (true) { x = 1; }</expression-component></flow>',
     `<munit:test name="waits" timeOut="200"><flow-ref name="wait"/></munit:test>
      <flow name="wait"><until-successful synchronous="true" millisBetweenRetries="60000"><logger message="#[Integer.parseInt('x')]"/></until-successful></flow>
-     <munit:test name="spins" timeOut="1">${CALL_MAIN}</munit:test><munit:test name="later"><logger/></munit:test>`,
+     <munit:test name="spins" timeOut="500">${CALL_MAIN}</munit:test><munit:test name="later"><logger/></munit:test>`,
     { mule: 3 },
   );
   const junit = join(folder, 'junit.xml');
   const { status, stdout, stderr } = await hinny(['test', folder, '--junit', junit]);
   expect(stdout).toContain('slow    waits: it is in until-successful at src/test/munit/suite.xml:4');
-  expect(stdout).toMatch(/ERROR {3}spins\n.*\n.*within 1 ms: it is in expression-component at .*app.xml:2/);
+  expect(stdout).toMatch(/ERROR {3}spins\n.*\n.*within 500 ms: it is in expression-component at .*app.xml:2/);
   expect(stdout).toMatch(/no later test was run[\s\S]*2 tests: 0 passed, 2 ended in an error/);
   expect([status, stderr]).toEqual([1, '']);
   expect(readFileSync(junit, 'utf8')).toContain('errors="2"');

@@ -42,7 +42,6 @@ function withNothingOfItsOwn(reader: ElementReader): ElementReader {
     attribute: () => undefined,
     unfilledAttribute: () => undefined,
     ownText: () => undefined,
-    unfilledAttribute: () => undefined,
     childText: () => undefined,
     children: () => [],
     steps: () => [],
