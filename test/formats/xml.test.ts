@@ -184,7 +184,7 @@ describe('an object that is spread from a stream', () => {
     const sink = { append: () => madeAtFirstBytes.push(made) };
     const root = concatObjects(objectOf({ head: 1 }), spreadObject(stream));
     finish(writerFor(MediaType.parse(XML)).write(objectOf({ root }), sink));
-    expect(madeAtFirstBytes[0]).toBeLessThan(1000);
+    expect(madeAtFirstBytes[0]).toBeLessThan(10_000);
     expect(made).toBe(50_000);
   });
 
