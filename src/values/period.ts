@@ -38,12 +38,6 @@ export function periodOf(calendar: Period, clock: Duration): DwPeriod {
   return clock.isZero() ? calendar : new MixedPeriod(calendar, clock);
 }
 
-export function addPeriods(left: DwPeriod, right: DwPeriod): DwPeriod {
-  if (left instanceof Period && right instanceof Period) return left.plus(right);
-  const calendar = calendarPartOf(left).plus(calendarPartOf(right));
-  return periodOf(calendar, clockPartOf(left).plus(clockPartOf(right)));
-}
-
 export function negatePeriod(period: DwPeriod): DwPeriod {
   if (period instanceof MixedPeriod)
     return new MixedPeriod(period.calendar.negated(), period.clock.negated());

@@ -44,7 +44,7 @@ let regions: Set<string> | undefined;
 let system: ZoneId | undefined;
 
 /** Loads the rules of every region, which takes a while. */
-export function regionIds(): ReadonlySet<string> {
+function regionIds(): ReadonlySet<string> {
   if (regions === undefined) {
     createRequire(import.meta.url)('@js-joda/timezone');
     regions = new Set(ZoneId.getAvailableZoneIds());

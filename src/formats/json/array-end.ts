@@ -6,6 +6,9 @@ import { BACKSLASH, BACKSLASHES, CLOSE_ARRAY, OPEN_ARRAY, QUOTE, QUOTES } from '
 const OPENINGS = repeated(OPEN_ARRAY);
 const CLOSINGS = repeated(CLOSE_ARRAY);
 
+/** V8 optimises a long first run before it has seen the end of the loop, and then gives up at each end. */
+const MAX_RUN_WORDS = 256;
+
 /** Matches brackets and nothing more: what lies between them is checked when it is read. */
 export function endOfArray(input: Input, start: number): number {
   const matcher = new BracketMatcher();
@@ -38,8 +41,9 @@ class BracketMatcher {
   private skipPlainWords(start: number, end: number): number {
     const { words } = this;
     let quotes = 0;
+    const stop = Math.min(start + MAX_RUN_WORDS, end);
     let index = start;
-    for (; index < end; index++) {
+    for (; index < stop; index++) {
       const word = words[index]!;
       if (bytesEqualTo(word, OPENINGS) | bytesEqualTo(word, CLOSINGS) | bytesEqualTo(word, BACKSLASHES))
         break;

@@ -88,7 +88,7 @@ function isValidClass(members: string): boolean {
 }
 
 /** One character, in a form that means itself both inside and outside brackets. */
-export function escapeCharacter(code: number): string {
+function escapeCharacter(code: number): string {
   const character = String.fromCodePoint(code);
   return /\w/.test(character) ? character : `\\u{${code.toString(16)}}`;
 }
