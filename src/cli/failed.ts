@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { parseArgs } from 'node:util';
-import { DataMasking } from '../app/masking/data-masking.ts';
+import { MASKING_BY_NAME } from '../app/masking/data-masking.ts';
 import {
   dropFailed,
   type ListedFailure,
@@ -13,7 +13,6 @@ import {
   withMaskedSummary,
 } from '../app/state-actions/failed.ts';
 import { placeOfFailure } from '../app/state-actions/status.ts';
-import { Secrets } from '../engine/settings/secrets.ts';
 import type { StateStore } from '../state/store.ts';
 import { asPlainText } from './log-printer.ts';
 import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
@@ -57,8 +56,9 @@ export async function failed(args: string[]): Promise<number> {
       const dropped = await dropFailed(state, selection);
       return printResult(values.json, { dropped }, () => `Dropped ${counted(dropped.length, 'item')}`);
     }
-    const masking = new DataMasking(new Secrets());
-    const items = (await listFailed(state, selection)).map((item) => withMaskedSummary(item, masking));
+    const items = (await listFailed(state, selection)).map((item) =>
+      withMaskedSummary(item, MASKING_BY_NAME),
+    );
     if (action === 'list' || items.length === 0) return printResult(values.json, items, () => listing(items));
     const whole: ShownFailure[] = [];
     for (const item of items) whole.push(await showFailed(state, item));

@@ -1,10 +1,17 @@
 // What the commands that work on an app's state share.
 import { existsSync } from 'node:fs';
+import { MASKING_BY_NAME } from '../app/masking/data-masking.ts';
+import type { WatermarkReport } from '../app/state-actions/watermarks.ts';
 import { withState } from '../app/state-actions/with-state.ts';
 import { onlyApp } from './app-options.ts';
 import { UsageError } from './usage-error.ts';
 
 export const STATE_OPTIONS = { state: { type: 'string' }, json: { type: 'boolean' } } as const;
+
+/** A flow that renews a stored secret reads it and then stores it, which may make it a mark. */
+export function maskedMark(mark: WatermarkReport): WatermarkReport {
+  return { ...mark, value: MASKING_BY_NAME.within(mark.value, mark.store && mark.name) };
+}
 
 export interface Request<Action> {
   readonly action: Action;

@@ -1,13 +1,14 @@
 import { parseArgs } from 'node:util';
 import { readStatus, type StatusReport } from '../app/state-actions/status.ts';
 import { onlyApp } from './app-options.ts';
-import { printResult, STATE_OPTIONS, withAppState } from './state-command.ts';
+import { maskedMark, printResult, STATE_OPTIONS, withAppState } from './state-command.ts';
 import { table } from './table.ts';
 import { counted, grouped } from './wording.ts';
 
 export async function status(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: STATE_OPTIONS, allowPositionals: true });
-  const report = await withAppState(onlyApp(positionals), values.state, readStatus);
+  const found = await withAppState(onlyApp(positionals), values.state, readStatus);
+  const report = { ...found, watermarks: found.watermarks.map(maskedMark) };
   return printResult(values.json, report, () => [headline(report), ...sections(report)].join('\n\n'));
 }
 

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { DataMasking } from '../app/masking/data-masking.ts';
+import { MASKING_BY_NAME } from '../app/masking/data-masking.ts';
 import {
   addressOf,
   getEntry,
@@ -8,7 +8,6 @@ import {
   type StoreEntry,
   setEntry,
 } from '../app/state-actions/stores.ts';
-import { Secrets } from '../engine/settings/secrets.ts';
 import { MediaType } from '../values/media-type.ts';
 import { asPlainText } from './log-printer.ts';
 import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
@@ -27,10 +26,9 @@ export async function store(args: string[]): Promise<number> {
 
   return withAppState(app, values.state, async (state) => {
     if (action === 'list') {
-      const masking = new DataMasking(new Secrets());
       const entries = (await listEntries(state, values.store)).map((entry) => ({
         ...entry,
-        value: masking.within(entry.value, entry.key, MediaType.parse(entry.mimeType)),
+        value: MASKING_BY_NAME.within(entry.value, entry.key, MediaType.parse(entry.mimeType)),
       }));
       return printResult(values.json, entries, () => listing(entries));
     }

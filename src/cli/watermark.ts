@@ -8,7 +8,7 @@ import {
   setWatermark,
   type WatermarkReport,
 } from '../app/state-actions/watermarks.ts';
-import { printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
+import { maskedMark, printResult, requestOf, STATE_OPTIONS, withAppState } from './state-command.ts';
 import { table } from './table.ts';
 import { counted } from './wording.ts';
 
@@ -30,7 +30,7 @@ export async function watermark(args: string[]): Promise<number> {
   }
   return withAppState(app, values.state, async (state) => {
     if (action === 'list') {
-      const marks = await listWatermarks(state);
+      const marks = (await listWatermarks(state)).map(maskedMark);
       return printResult(values.json, marks, () => listing(marks));
     }
     const place = await findMark(state, { name, store: values.store }, () => declaredMarks(app));

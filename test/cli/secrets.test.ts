@@ -8,14 +8,21 @@ test('a password that a flow puts in its data reaches no output but the raw payl
     <scheduler><scheduling-strategy><fixed-frequency/></scheduling-strategy></scheduler>
     <set-variable variableName="login" value="#[output application/json --- {with: p('db.password')}]"/>
     <logger message="#[vars.login]"/>
-    <os:store key="access_token"><os:value>#[p('db.password')]</os:value></os:store>
+    <os:retrieve key="api_key" target="old"><os:default-value>none</os:default-value></os:retrieve>
+    <os:store key="api_key"><os:value>#[p('db.password')]</os:value></os:store>
     <set-payload value="#[[{id: 7, note: 'by ' ++ p('db.password')}]]"/>
     <batch:job jobName="job"><batch:process-records><batch:step name="step">
       <logger message="#[payload.note as Number]"/>
     </batch:step></batch:process-records></batch:job>
   </flow>`);
   const outputs = [await hinny(['run', folder, '--once', '-D', `db.password=${PASSWORD}`])];
-  for (const command of ['failed show --all', 'failed show --all --json', 'store list']) {
+  for (const command of [
+    'failed show --all',
+    'failed show --all --json',
+    'store list',
+    'watermark list',
+    'status',
+  ]) {
     outputs.push(await hinny([...command.split(' '), folder]));
   }
   for (const { stdout, stderr } of outputs) {

@@ -1,4 +1,4 @@
-import type { Secrets } from '../../engine/settings/secrets.ts';
+import { Secrets } from '../../engine/settings/secrets.ts';
 import { findFormat } from '../../formats/index.ts';
 import type { MediaType } from '../../values/media-type.ts';
 import { maskNamedValues } from './named-values.ts';
@@ -48,3 +48,6 @@ export class DataMasking {
     );
   }
 }
+
+/** For where no app is loaded, so that secrets are known only by their names. */
+export const MASKING_BY_NAME: DataMasking = new DataMasking(new Secrets());

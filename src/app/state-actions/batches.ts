@@ -15,6 +15,8 @@ import {
 import { type Change, entriesOf, StateConflict, type StateStore } from '../../state/store.ts';
 import { DataError } from '../../values/data-error.ts';
 
+import { MASKING_BY_NAME } from '../masking/data-masking.ts';
+
 export interface BatchInstanceReport {
   readonly job: string;
   readonly id: string;
@@ -158,6 +160,6 @@ function reportOf(instance: Instance, counts: Counts): BatchInstanceReport {
     resumable: isResumable(instance, counts),
     retryOf: instance.retryOf?.id,
     steps: instance.steps.map((name) => ({ name, ...counts.ofStep(name) })),
-    error: error && { type: error.types[0]!, message: error.message },
+    error: error && { type: error.types[0]!, message: MASKING_BY_NAME.text(error.message) },
   };
 }

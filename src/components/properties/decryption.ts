@@ -1,6 +1,8 @@
 import { createDecipheriv } from 'node:crypto';
-import { Blowfish } from 'egoroof-blowfish';
 import { DataError } from '../../values/data-error.ts';
+import { onDemand } from '../../values/on-demand.ts';
+
+const blowfishLibrary = onDemand<typeof import('egoroof-blowfish')>('egoroof-blowfish');
 
 export const ALGORITHMS = ['AES', 'Blowfish', 'DESede'] as const;
 export const CIPHER_MODES = ['CBC', 'CFB', 'ECB', 'OFB'] as const;
@@ -35,6 +37,7 @@ export function decrypt(
 /** Node's OpenSSL no longer has Blowfish. */
 function decryptBlowfish(blocks: Buffer, key: Buffer, vector: Buffer, mode: Cipher['mode']): Buffer {
   if (mode !== 'CBC' && mode !== 'ECB') throw new DataError('Blowfish is supported in CBC and ECB modes');
+  const { Blowfish } = blowfishLibrary();
   // Padding is checked here, since a bad one is how a wrong key shows. No valid padding ends in a null.
   const blowfish = new Blowfish(key, Blowfish.MODE[mode], Blowfish.PADDING.NULL);
   blowfish.setIv(vector);

@@ -4,7 +4,7 @@ import { child, optional, required, withDefault } from '../../engine/spec/fields
 import { PROPERTY_SOURCE, type PropertySource, propertiesFile } from '../../engine/spec/property-source.ts';
 import { flag, oneOf, secret, text } from '../../engine/spec/types.ts';
 import { ALGORITHMS, CIPHER_MODES, type Cipher } from './decryption.ts';
-import { decrypting, decryptText } from './secure-source.ts';
+import { type Decryption, decrypting, decryptText } from './secure-source.ts';
 
 const PREFIX = 'secure::';
 const DEFAULT_CIPHER: Cipher = { algorithm: 'AES', mode: 'CBC', useRandomIVs: false };
@@ -36,10 +36,7 @@ const config: ElementSpec<PropertySource> = defineElement({
     const decryption = { ...cipher, key };
     let values: PropertySource | undefined;
     function read(): PropertySource {
-      const encrypted = fileLevelEncryption
-        ? Buffer.from(Buffer.from(file.bytes).toString(), 'base64')
-        : undefined;
-      const bytes = encrypted ? Buffer.from(decryptText(file.path, encrypted, decryption)) : file.bytes;
+      const bytes = fileLevelEncryption ? decryptFile(file, decryption) : file.bytes;
       return decrypting(readPropertiesFile(file.path, bytes, encoding), decryption, runtime.secrets);
     }
     return {
@@ -51,5 +48,10 @@ const config: ElementSpec<PropertySource> = defineElement({
     };
   },
 });
+
+function decryptFile({ path, bytes }: { path: string; bytes: Uint8Array }, decryption: Decryption): Buffer {
+  const encrypted = Buffer.from(Buffer.from(bytes).toString(), 'base64');
+  return Buffer.from(decryptText(path, encrypted, decryption));
+}
 
 export const elements: readonly ElementSpec<unknown>[] = [config];

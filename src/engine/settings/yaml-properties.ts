@@ -7,6 +7,8 @@ import { MediaType } from '../../values/media-type.ts';
 import { messageOf } from '../mule-error.ts';
 
 const YAML_TYPE = new MediaType('application/yaml');
+/** Parsing takes some hundred times the memory of the text. */
+const MAX_CHARACTERS = 1 << 20;
 /** Aliases can make a small file stand for a huge one. */
 const MAX_VALUES = 1_000_000;
 /** The library's complaints about a tag or an alias end by quoting it, and it may be an unquoted password. */
@@ -15,6 +17,7 @@ const QUOTED_TEXT = /(?<=alias|handle|characters)(:| ").*/s;
 /** Nested keys become dotted names, and a list becomes its items joined with commas. */
 export function readYamlProperties(path: string, text: string): Map<string, string> {
   const input = new Input(new Content(text, YAML_TYPE, path), 'YAML');
+  if (text.length > MAX_CHARACTERS) throw input.error('it is over the limit of 1 MiB for YAML properties');
   const properties = new Map<string, string>();
   let count = 0;
 

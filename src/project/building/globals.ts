@@ -6,6 +6,9 @@ import { didYouMean } from '../../values/did-you-mean.ts';
 import { AlreadyReported } from '../diagnostics.ts';
 import type { XmlNode } from '../files/xml-tree.ts';
 
+/** Each hint compares a name with all the others. */
+const MOST_HINTS = 100;
+
 export interface Global {
   readonly name: string | undefined;
   readonly node: XmlNode;
@@ -22,6 +25,7 @@ export class Globals {
   incomplete = false;
   /** The domain that the app names, if it was not found. */
   absentDomain: string | undefined = undefined;
+  private hintsGiven = 0;
   private readonly byName = new Map<string, Global>();
   private readonly build: (global: Global) => unknown;
 
@@ -88,8 +92,14 @@ export class Globals {
       const message = `The ${role.label} "${name}" is left to the domain "${this.absentDomain}". Pass its folder with --domain.`;
       throw new ConfigError(message, { code: 'missing-domain' });
     }
-    const others = this.all.flatMap((other) => (other.spec?.role === role && other.name) || []);
-    const hint = didYouMean(name, others) || (role === FLOW ? '' : ' If a domain defines it, pass --domain.');
+    const hint =
+      this.likelyName(role, name) || (role === FLOW ? '' : ' If a domain defines it, pass --domain.');
     throw new ConfigError(`There is no ${role.label} named "${name}".${hint}`, { code });
+  }
+
+  private likelyName(role: Role<unknown>, name: string): string {
+    if (++this.hintsGiven > MOST_HINTS) return '';
+    const others = this.all.filter(({ spec }) => spec?.role === role).flatMap((other) => other.name ?? []);
+    return didYouMean(name, others);
   }
 }

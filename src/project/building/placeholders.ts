@@ -6,6 +6,7 @@ import type { ClassPath } from '../files/class-path.ts';
 const SECRET_NAME =
   /passw|pwd|passphrase|secret|token(?![._-]?(url|uri|endpoint|path|type))|(api|private|access|encryption|secure|mule)[._-]?key/i;
 const MAX_VALUE_LENGTH = 16 << 20;
+const MAX_DEPTH = 100;
 
 export interface Filled {
   readonly text: string;
@@ -13,6 +14,15 @@ export interface Filled {
   readonly missing: readonly string[];
   /** Those whose value is empty, as in a template that a deployment has yet to fill in. */
   readonly blank: readonly string[];
+}
+
+/** The state of filling in one text. */
+interface Filling {
+  readonly missing: string[];
+  /** The properties that are being filled in, from the outermost. */
+  readonly trail: string[];
+  /** Those that are done. Without this, properties that each use another twice would take for ever. */
+  readonly values: Map<string, string>;
 }
 
 export interface PropertyInputs {
@@ -48,52 +58,63 @@ export class Properties {
   }
 
   get(name: string): string | undefined {
-    const missing: string[] = [];
-    const value = this.valueOf(name, missing, []);
-    return missing.length > 0 ? undefined : value;
+    const filling = newFilling();
+    const value = this.valueOf(name, filling);
+    return filling.missing.length > 0 ? undefined : value;
   }
 
   fill(text: string): Filled {
-    const missing: string[] = [];
-    const filled = this.fillIn(text, missing, []);
+    const filling = newFilling();
+    const filled = this.fillIn(text, filling, 0);
     const named = [...text.matchAll(/\$\{([^${}]+)\}/g)].map((match) => match[1]!);
-    return { text: filled, missing, blank: named.filter((name) => this.get(name)?.trim() === '') };
+    const blank = named.filter((name) => filling.values.get(name)?.trim() === '');
+    return { text: filled, missing: filling.missing, blank };
   }
 
-  private fillIn(text: string, missing: string[], trail: readonly string[]): string {
+  private fillIn(text: string, filling: Filling, depth: number): string {
+    if (depth > MAX_DEPTH) throw new DataError(`Placeholders lead to others more than ${MAX_DEPTH} deep`);
     let filled = '';
     let done = 0;
     for (let start = text.indexOf('${'); start >= 0; start = text.indexOf('${', done)) {
       const end = closingBrace(text, start);
       if (end < 0) break;
       const placeholder = text.slice(start, end + 1);
-      if (text[start - 1] === '\\' && !this.allowsFallbacks)
+      if (text[start - 1] === '\\' && !this.allowsFallbacks) {
         filled += text.slice(done, start - 1) + placeholder;
-      else filled += text.slice(done, start) + (this.replacement(placeholder, missing, trail) ?? placeholder);
+      } else {
+        filled += text.slice(done, start) + (this.replacement(placeholder, filling, depth) ?? placeholder);
+      }
       if (filled.length > MAX_VALUE_LENGTH) throw new DataError(`${placeholder} expands past 16 MiB`);
       done = end + 1;
     }
     return filled + text.slice(done);
   }
 
-  private replacement(placeholder: string, missing: string[], trail: readonly string[]): string | undefined {
-    const alreadyMissing = missing.length;
-    const content = this.fillIn(placeholder.slice(2, -1), missing, trail);
-    if (missing.length > alreadyMissing) return undefined;
+  private replacement(placeholder: string, filling: Filling, depth: number): string | undefined {
+    const content = this.fillIn(placeholder.slice(2, -1), filling, depth + 1);
+    // A name that is still incomplete has been reported by the part that it lacks.
+    if (filling.missing.length > 0 && content.includes('${')) return undefined;
 
-    const [, name = content, fallback] = (this.allowsFallbacks && /^([^:]*):(.*)$/s.exec(content)) || [];
-    const value = this.valueOf(name, missing, trail) ?? fallback;
-    if (value === undefined) missing.push(name);
+    const colon = this.allowsFallbacks ? content.indexOf(':') : -1;
+    const name = colon < 0 ? content : content.slice(0, colon);
+    const fallback = colon < 0 ? undefined : content.slice(colon + 1);
+    const value = this.valueOf(name, filling, depth + 1) ?? fallback;
+    if (value === undefined) filling.missing.push(name);
     return value;
   }
 
-  private valueOf(name: string, missing: string[], trail: readonly string[]): string | undefined {
+  private valueOf(name: string, filling: Filling, depth = 0): string | undefined {
+    const { values, trail } = filling;
+    if (values.has(name)) return values.get(name);
     if (trail.includes(name)) {
       throw new DataError(`The property "${name}" refers to itself: ${[...trail, name].join(' → ')}`);
     }
     const written = this.lookUp(name);
     if (written === undefined) return undefined;
-    const value = this.fillIn(written, missing, [...trail, name]);
+    trail.push(name);
+    const value = this.fillIn(written, filling, depth);
+    trail.pop();
+    values.set(name, value);
     if (SECRET_NAME.test(name)) this.secrets.add(value);
     return value;
   }
@@ -118,6 +139,10 @@ export class Properties {
     if (!resource) throw new DataError(`The app has no resource "${path}"`);
     return new TextDecoder().decode(resource.bytes);
   }
+}
+
+function newFilling(): Filling {
+  return { missing: [], trail: [], values: new Map() };
 }
 
 function closingBrace(text: string, start: number): number {

@@ -5,7 +5,7 @@ import type { Diagnostics } from '../diagnostics.ts';
 import type { ClassPath, Resource } from './class-path.ts';
 import { isXml, type Layout } from './layout.ts';
 import { withBeanAsElement } from './spring-beans.ts';
-import { decodeXml, descendantsOf, MalformedXml, parseXml, type XmlNode } from './xml-tree.ts';
+import { descendantsOf, MalformedXml, parseXml, type XmlNode } from './xml-tree.ts';
 
 const ROOTS = ['mule', 'mule-domain', 'domain:mule-domain', 'spring:beans'];
 const MULE_4_DESCRIPTORS = ['mule-artifact.json', 'META-INF/mule-artifact/mule-artifact.json'];
@@ -33,9 +33,8 @@ export class ConfigFiles {
     const { tree, configFolder } = layout;
     const found = tree
       .list(configFolder, configFolder !== '.')
-      .filter(isXml)
-      .map((path) => this.classPath.read(layout, path)!)
-      .filter(isMuleFile);
+      .filter((path) => isXml(path) && isMuleFile(tree.readStart(path)))
+      .map((path) => this.classPath.read(layout, path)!);
     if (found.length === 0) {
       const message = `${layout.name} has no Mule configuration: no XML file in src/main/mule, in src/main/app or at its top`;
       this.diagnostics.error('no-config', { file: '.', line: 1, column: 1 }, message);
@@ -86,9 +85,11 @@ function listedNames({ file, bytes }: Resource): string[] {
   return names.map((name) => name.trim()).filter(Boolean);
 }
 
-/** Folders of configuration also hold Maven, logging and sample files. */
-function isMuleFile({ bytes }: Resource): boolean {
-  return /<(mule:)?mule[\s>]|<(\w+:)?mule-domain[\s>]/.test(decodeXml(bytes));
+/** Folders of configuration also hold Maven, logging and sample files, and Studio's `<types:mule>`. */
+function isMuleFile(start: Uint8Array): boolean {
+  // The tag is ASCII, so the charset does not matter once the zeros of UTF-16 are gone.
+  const text = Buffer.from(start).toString('latin1').replaceAll('\0', '');
+  return /<(mule:)?mule[\s>]|<(\w+:)?mule-domain[\s>]/.test(text);
 }
 
 function unwrapped(wrapper: XmlNode): XmlNode[] {

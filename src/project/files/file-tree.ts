@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { DataError } from '../../values/data-error.ts';
 import { onDemand } from '../../values/on-demand.ts';
@@ -6,10 +6,13 @@ import { onDemand } from '../../values/on-demand.ts';
 const fflate = onDemand<typeof import('fflate')>('fflate');
 
 const MAX_FILE_BYTES = 64 << 20;
+const START_BYTES = 1 << 20;
 
 /** A project's files, in a folder or an archive. Paths are relative, with forward slashes. */
 export interface FileTree {
   read(path: string): Uint8Array | undefined;
+  /** Enough of a listed file to tell what it is. A folder may also hold data, which has no limit. */
+  readStart(path: string): Uint8Array;
   /** The paths of the files under a folder, in order. */
   list(folder: string, recursive: boolean): string[];
 }
@@ -22,6 +25,15 @@ export function folderTree(root: string): FileTree {
       if (size === undefined) return undefined;
       checkSize(path, size);
       return readFileSync(file);
+    },
+    readStart(path) {
+      const start = Buffer.allocUnsafe(START_BYTES);
+      const descriptor = openSync(join(root, path), 'r');
+      try {
+        return start.subarray(0, readSync(descriptor, start));
+      } finally {
+        closeSync(descriptor);
+      }
     },
     list(folder, recursive) {
       if (!statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory()) return [];
@@ -41,13 +53,15 @@ export function archiveTree(archive: string): FileTree {
     if (!name.endsWith('/')) sizes.set(name, originalSize);
     return false;
   });
+  function read(path: string): Uint8Array | undefined {
+    const size = sizes.get(path);
+    if (size === undefined) return undefined;
+    checkSize(path, size);
+    return unzip(archive, bytes, ({ name }) => name === path)[path];
+  }
   return {
-    read(path) {
-      const size = sizes.get(path);
-      if (size === undefined) return undefined;
-      checkSize(path, size);
-      return unzip(archive, bytes, ({ name }) => name === path)[path];
-    },
+    read,
+    readStart: (path) => read(path)!.subarray(0, START_BYTES),
     list(folder, recursive) {
       const prefix = folder === '.' ? '' : `${folder}/`;
       const inFolder = (path: string): boolean => recursive || !path.includes('/', prefix.length);

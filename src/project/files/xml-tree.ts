@@ -9,6 +9,7 @@ import { standardName } from './namespaces.ts';
 const saxes = onDemand<typeof import('saxes')>('saxes');
 
 const MAX_DEPTH = 200;
+const MAX_ELEMENTS = 100_000;
 const ATTRIBUTE_START = /([^\s=<]+)\s*=\s*(?:"[^"]*"|'[^']*')/g;
 const CDATA_START = '<![CDATA[';
 
@@ -62,12 +63,15 @@ class TreeBuilder {
   /** Editors leave blank lines above the declaration, where the standard allows none. */
   private readonly skipped: number;
   private markupEnd = 0;
+  private elementCount = 0;
 
   constructor(file: string, source: string) {
     this.file = file;
     this.source = source;
     this.skipped = source.length - source.trimStart().length;
-    for (const { index } of source.matchAll(/\n/g)) this.lineStarts.push(index + 1);
+    for (let end = source.indexOf('\n'); end >= 0; end = source.indexOf('\n', end + 1)) {
+      this.lineStarts.push(end + 1);
+    }
   }
 
   private get offset(): number {
@@ -85,6 +89,7 @@ class TreeBuilder {
     try {
       this.parser.write(this.source.slice(this.skipped)).close();
     } catch (error) {
+      if (error instanceof MalformedXml) throw error;
       const reason = messageOf(error).replace(/^\d+:\d+: /, '');
       const inside = this.open.at(-1);
       const context = inside ? ` (inside <${inside.name}> from line ${inside.location.line})` : '';
@@ -95,11 +100,16 @@ class TreeBuilder {
   }
 
   private openElement(tag: SaxesTagNS): void {
-    if (this.open.length === MAX_DEPTH) throw new Error(`elements nest more than ${MAX_DEPTH} deep`);
     const start = this.source.lastIndexOf('<', this.offset - 1);
+    const location = this.locationAt(start);
+    if (this.open.length === MAX_DEPTH)
+      throw new MalformedXml(`Elements nest more than ${MAX_DEPTH} deep.`, location);
+    if (++this.elementCount > MAX_ELEMENTS) {
+      throw new MalformedXml(`The file has more than ${MAX_ELEMENTS} elements. Split it.`, location);
+    }
     const node: XmlNode = {
       name: standardName(tag.uri, tag.local),
-      location: this.locationAt(start),
+      location,
       attributes: this.attributesOf(tag, start),
       children: [],
       text: undefined,
