@@ -1,15 +1,13 @@
 // Runs the app beside this file against a throwaway SQLite database, as `npm start` does.
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import Database from 'libsql';
+import { hinny, throwawayFolder } from '../support/demo.mjs';
 
 const APP = relative('.', import.meta.dirname) || '.';
-const CLI = join(import.meta.dirname, '../../dist/cli.js');
 const CUSTOMERS = ['Acme ', 'Globex', 'Initech', 'Müller & Söhne', 'Umbrella, Inc.'];
 
-const folder = mkdtempSync(join(tmpdir(), 'hinny-demo-'));
+const folder = throwawayFolder();
 const database = new Database(join(folder, 'shop.db'));
 const state = ['--state', join(folder, 'state')];
 const properties = ['-D', `db.url=jdbc:sqlite:${join(folder, 'shop.db')}`, '-D', `export.folder=${folder}`];
@@ -22,13 +20,6 @@ function addOrders(quantities) {
   })();
 }
 
-/** Shows the command without its throwaway paths. A run that sets a record aside ends with status 1. */
-function hinny(shown, hidden, expectedStatus = 0) {
-  console.log(`$ hinny ${shown.join(' ')}`);
-  const { status } = spawnSync(process.execPath, [CLI, ...shown, ...hidden], { stdio: 'inherit' });
-  if (status !== expectedStatus) throw new Error(`hinny ended with status ${status}`);
-}
-
 const count = (table) => database.prepare(`SELECT COUNT(*) AS n FROM ${table}`).get().n;
 
 try {
@@ -36,14 +27,14 @@ try {
 
   console.log('\n1. The shop has 1,000 orders. The first sync moves them all.\n');
   addOrders(Array.from({ length: 1000 }, (_, index) => String((index % 5) + 1)));
-  hinny(['run', APP, '--once'], [...state, ...properties]);
+  await hinny(['run', APP, '--once'], [...state, ...properties]);
 
   console.log('\n2. Three more arrive, one with the quantity "a dozen". The second sync moves only those.\n');
   addOrders(['2', 'a dozen', '3']);
-  hinny(['run', APP, '--once'], [...state, ...properties], 1);
+  await hinny(['run', APP, '--once'], [...state, ...properties], 1);
 
   console.log('\n3. The bad order is kept, to be mended and retried.\n');
-  hinny(['failed', 'list', APP], state);
+  await hinny(['failed', 'list', APP], state);
 
   const lines = readFileSync(join(folder, 'invoices.csv'), 'utf8').trimEnd().split('\n');
   console.log(
@@ -51,5 +42,4 @@ try {
   );
 } finally {
   database.close();
-  rmSync(folder, { recursive: true, force: true });
 }

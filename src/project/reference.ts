@@ -62,11 +62,19 @@ function withParts(listed: readonly Spec[]): Spec[] {
 }
 
 function rowOf(spec: Spec): string {
-  const status = spec.inert ? '*Inert.* ' : spec.refused ? '*Refused.* ' : '';
   const own = Object.entries(spec.fields).filter(([, field]) => !SHARED_FIELDS.includes(field));
   const fields = own.map(([key, { description }]) => fieldText(key, description));
-  const cells = [`\`${spec.name}\``, status + spec.summary, [...new Set(fields)].sort(byKind).join(', ')];
+  const cells = [
+    `\`${spec.name}\``,
+    statusOf(spec) + spec.summary,
+    [...new Set(fields)].sort(byKind).join(', '),
+  ];
   return `| ${cells.map((cell) => cell.replaceAll('|', '\\|').replace(/<(?!br>)([\w:-]+)>/g, '`<$1>`')).join(' | ')} |`;
+}
+
+function statusOf({ inert, refused }: Spec): string {
+  if (inert) return '*Inert.* ';
+  return refused ? '*Refused.* ' : '';
 }
 
 /** What takes effect comes before what does not. */
@@ -74,11 +82,16 @@ function byKind(a: string, b: string): number {
   return Number(a.startsWith('<br>')) - Number(b.startsWith('<br>'));
 }
 
+function placeText(key: string, place: string | undefined): string {
+  if (place === undefined) return `\`${key}\``;
+  return place === '#text' ? 'its text' : `<${place}>`;
+}
+
 function fieldText(key: string, description: FieldDescription): string {
   switch (description.kind) {
     case 'value': {
       const { place, required } = description;
-      const name = place === '#text' ? 'its text' : place ? `<${place}>` : `\`${key}\``;
+      const name = placeText(key, place);
       const fallback = description.default ? ` = \`${description.default}\`` : '';
       return (required ? `**${name}**` : name) + fallback;
     }

@@ -69,6 +69,7 @@ test.each([
 test.each([
   'Could not get a token: the server is down',
   'Unexpected token, at line 2\nof the script',
+  'Give it with -D db.password=VALUE, or in the environment.',
   '<oauth:token> could not be loaded',
   '<db:connection password="${db.password}"/>',
   '[\n  "token",\n  "other",\n  "last"\n]',

@@ -43,8 +43,8 @@ const QUOTED_CONTENT: Readonly<Record<string, RegExp>> = {
   '"': /[^"\\]*(?:\\.[^"\\]*)*/sy,
   "'": /[^'\\]*(?:(?:\\.|'')[^'\\]*)*/sy,
 };
-/** What the app's own code has in the place of a secret, and the lack of one. */
-const NO_SECRET = /["']?(?:\$\{|#\[)|null\b|\*{4}(?![^\s,;&}"'\\])/y;
+/** What stands in the place of a secret: a placeholder, an expression, nothing, `-D name=VALUE`, or the mask. */
+const NO_SECRET = /["']?(?:\$\{|#\[)|null\b|VALUE\b|\*{4}(?![^\s,;&}"'\\])/y;
 
 /** `format` is the id of the text's format, if that is known. */
 export function maskNamedValues(text: string, format?: string): string {

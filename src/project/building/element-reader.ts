@@ -145,11 +145,10 @@ export class NodeReader<T> implements ElementReader {
   private roleIfUnknown(child: XmlNode): Role<unknown> | undefined {
     const { standIns, specs } = this.binder.parts;
     if (!standIns || specs.named(child.name).some(({ refused }) => !refused)) return undefined;
-    const isExpected = Object.values(this.spec.fields).some(({ description }) =>
-      description.kind === 'children'
-        ? specs.find(child.name, description.accepts)
-        : description.kind === 'value' && description.place === child.name,
-    );
+    const isExpected = Object.values(this.spec.fields).some(({ description }) => {
+      if (description.kind === 'children') return specs.find(child.name, description.accepts);
+      return description.kind === 'value' && description.place === child.name;
+    });
     return isExpected ? undefined : standIns.likelyRole(child, this.node);
   }
 
