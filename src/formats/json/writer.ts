@@ -1,17 +1,15 @@
 import { Decimal, isNumber, numberToText } from '../../values/decimal.ts';
 import { DwObject } from '../../values/object.ts';
 import { type Cursor, cursorOf, isArray } from '../../values/sequence.ts';
-import type { Shape } from '../../values/shape.ts';
 import type { Steps } from '../../values/steps.ts';
 import { Tagged, untag } from '../../values/tagged.ts';
 import type { DwArray, Value } from '../../values/value.ts';
 import { writeNumber } from '../io/number-output.ts';
 import { asciiTable, type Output } from '../io/output.ts';
-import { Phrase } from '../io/phrase.ts';
-import { ShapeCache } from '../io/shape-cache.ts';
 import { checkWriteDepth, ITEMS_PER_STEP } from '../limits.ts';
 import { attributesAsFields, isLong, mergeDuplicates, type NullSkipping } from '../reshape.ts';
 import { scalarText } from '../scalar-text.ts';
+import { LeadCache, type Leads } from './leads.ts';
 import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './scanner.ts';
 
 export interface JsonStyle {
@@ -23,47 +21,18 @@ export interface JsonStyle {
   readonly writeAttributes: boolean;
 }
 
-/** The keys of a larger object are unlikely to come again, so they are not kept. */
-const MAX_KEPT_KEYS = 512;
-const MAX_KEPT_DEPTH = 12;
 const NEEDS_ESCAPE = asciiTable((character) => character < ' ' || character === '"' || character === '\\');
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
-/** All that comes before a field's value: any comma, the indentation, the key and the colon. */
-interface Leads {
-  readonly first: readonly Phrase[];
-  readonly following: readonly Phrase[];
-}
-
-const NO_LEADS: Leads = { first: [], following: [] };
-
-function leadCache(indentation: string, colon: string): ShapeCache<Leads> {
-  return new ShapeCache(({ names }: Shape) => {
-    if (names.length > MAX_KEPT_KEYS) return NO_LEADS;
-    const leads = names.map((name) => indentation + JSON.stringify(name) + colon);
-    return {
-      first: leads.map((lead) => new Phrase(lead)),
-      following: leads.map((lead) => new Phrase(`,${lead}`)),
-    };
-  });
-}
-
-/** By depth, so that rows and the objects inside them do not displace each other. */
-function leadCaches(indent: boolean, colon: string): readonly ShapeCache<Leads>[] {
-  return Array.from({ length: MAX_KEPT_DEPTH }, (_, depth) =>
-    leadCache(indent ? `\n${'  '.repeat(depth + 1)}` : '', colon),
-  );
-}
-
-const INDENTED_LEADS = leadCaches(true, ': ');
-const FLAT_LEADS = leadCaches(false, ': ');
-const TIGHT_LEADS = leadCaches(false, ':');
+const INDENTED_LEADS = new LeadCache(true, ': ');
+const FLAT_LEADS = new LeadCache(false, ': ');
+const TIGHT_LEADS = new LeadCache(false, ':');
 
 /** Good for one output. `depth` counts the containers around a value. */
 export class JsonWriter {
   private readonly output: Output;
   private readonly style: JsonStyle;
-  private readonly leads: readonly ShapeCache<Leads>[];
+  private readonly leads: LeadCache;
   /** Whether the container that is being written has nothing in it yet. */
   private isEmpty = true;
 
@@ -80,7 +49,7 @@ export class JsonWriter {
     const plain = untag(value);
     if (plain instanceof DwObject) {
       const object = this.prepare(plain);
-      const leads = this.leadsOf(object, depth);
+      const leads = this.leads.get(object.shape, depth);
       this.open(OPEN_OBJECT, depth);
       for (let index = 0; index < object.size; index++) {
         if (this.startField(object, index, leads, depth)) yield* this.steps(object.values[index]!, depth + 1);
@@ -133,7 +102,7 @@ export class JsonWriter {
   }
 
   private object(object: DwObject, depth: number): void {
-    const leads = this.leadsOf(object, depth);
+    const leads = this.leads.get(object.shape, depth);
     const { values } = object;
     this.open(OPEN_OBJECT, depth);
     for (let index = 0; index < values.length; index++) {
@@ -142,14 +111,10 @@ export class JsonWriter {
     this.close(CLOSE_OBJECT, depth);
   }
 
-  private leadsOf({ shape }: DwObject, depth: number): Leads {
-    return depth < MAX_KEPT_DEPTH ? this.leads[depth]!.get(shape) : NO_LEADS;
-  }
-
   /** Writes the key, unless the field is to be left out. */
-  private startField(object: DwObject, index: number, leads: Leads, depth: number): boolean {
+  private startField(object: DwObject, index: number, leads: Leads | undefined, depth: number): boolean {
     if (this.style.skipNull.inObjects && untag(object.values[index]!) === null) return false;
-    if (leads !== NO_LEADS) {
+    if (leads !== undefined) {
       this.output.phrase((this.isEmpty ? leads.first : leads.following)[index]!);
       this.isEmpty = false;
     } else {
