@@ -12,7 +12,7 @@ const commonJsFolder = {
 
 // Each file costs about a millisecond at start, so what is always loaded together is one file.
 const SHARED_CHUNKS = [
-  { name: 'start-up', test: /cli.(code-cache|optimiser)/, priority: 3 },
+  { name: 'start-up', test: /cli.(code-cache|tune-engine)/, priority: 3 },
   { name: 'did-you-mean', test: /did-you-mean/, priority: 3 },
   {
     name: 'dataweave',

@@ -24,7 +24,8 @@ const APP = muleXml(`<flow name="map">
 
 /** Each resolves, once its process is watching, to `{ child, stop }`. */
 const WATCHERS = {
-  ceiling: (home) => startWatcher([join(BASELINES, 'json-map.mjs'), 'folder', `${home}/in`, `${home}/out`, '-1']),
+  ceiling: (home) =>
+    startWatcher([join(BASELINES, 'json-map.mjs'), 'folder', `${home}/in`, `${home}/out`, '-1']),
   hinny: (home) => startWatcher(['--import', NO_FILE_SYNC, CLI, 'run', `${home}/app.xml`]),
   hinnySyncing: (home) => startWatcher([CLI, 'run', `${home}/app.xml`]),
   ...(hasNodeRed && { nodeRed: watchWithNodeRed }),
@@ -46,7 +47,11 @@ export async function run({ folder, quick }) {
   }
   const against = (other) => ({ hinny: median(times.hinny), ceiling: median(times[other]), unit: 's CPU' });
   const note = `${median(times.hinnySyncing).toFixed(2)} s with fsync`;
-  report(`F: map ${expected.length} watched files, without fsync`, { ...against('ceiling'), target: 3, note });
+  report(`F: map ${expected.length} watched files, without fsync`, {
+    ...against('ceiling'),
+    target: 3,
+    note,
+  });
   if (hasNodeRed) report('F against Node-RED', { ...against('nodeRed'), target: 0.5 });
 }
 
@@ -62,7 +67,8 @@ async function mapFiles(inputs, home, watch) {
     await setTimeout(500);
     const before = cpuSecondsOf(child.pid);
     for (const name of names) renameSync(join(staged, name), join(watched, name));
-    while (readdirSync(out).filter((name) => !name.startsWith('.')).length < names.length) await setTimeout(50);
+    while (readdirSync(out).filter((name) => !name.startsWith('.')).length < names.length)
+      await setTimeout(50);
     // The last files may still be open, or not yet in the ledger.
     await setTimeout(20);
     const cpu = cpuSecondsOf(child.pid) - before;

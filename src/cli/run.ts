@@ -5,10 +5,9 @@ import { Supervisor } from '../app/supervisor.ts';
 import { APP_OPTIONS, logLevelOf, onlyApp, projectOptionsOf } from './app-options.ts';
 import { saveCodeCache } from './code-cache.ts';
 import { consoleFor, tracesFor } from './observers.ts';
-import { resumeOptimiser } from './optimiser.ts';
 import { RunOutput } from './run-output.ts';
 import { formatSummary } from './run-summary.ts';
-import { tuneEngineFor } from './tune-engine.ts';
+import { tuneEngineForRunning } from './tune-engine.ts';
 import { UsageError } from './usage-error.ts';
 
 const OPTIONS = {
@@ -46,8 +45,7 @@ export async function run(args: string[]): Promise<number> {
   // By then all that a start needs has been loaded, so V8's settings may change.
   runtime.onStart(() => {
     saveCodeCache();
-    resumeOptimiser();
-    tuneEngineFor(runtime);
+    tuneEngineForRunning(runtime);
   });
   const output = new RunOutput(format);
   supervisor.follow((app) => output.attach(app));

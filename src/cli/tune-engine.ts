@@ -1,12 +1,29 @@
-// V8's settings belong to the process, so the command changes them and the library does not.
+// V8's settings belong to the process, so the command changes them and the library does not. While one is
+// changed, V8 refuses the cached code of Node's own modules, which then take three times as long to load.
 import { setFlagsFromString } from 'node:v8';
 import type { Runtime } from '../engine/runtime.ts';
 
-/** After any change of a setting, Node's own modules load without their cached code. */
+/** Later versions have a quick optimiser for lukewarm code. Node 20 has only the costly one. */
+const LACKS_MIDDLE_TIER = process.versions.node.startsWith('20.');
+const USUAL_MODULES = ['child_process', 'http', 'perf_hooks', 'stream/promises', 'timers/promises'];
+/** By then, drivers have loaded the modules that they need. */
 const START_UP_MS = 2000;
 
-export function tuneEngineFor(runtime: Runtime): void {
-  if (process.versions.node.startsWith('20.') && !answersCallers(runtime)) optimiseLater();
+let isOptimiserPaused = false;
+
+/** The loader and the compiler warm up just as their work ends. Optimising them took a third of a large start. */
+export function tuneEngineForLoading(): void {
+  const usersSettings = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
+  if (!LACKS_MIDDLE_TIER || /jitless|no.(opt|turbofan)/.test(usersSettings)) return;
+  for (const name of USUAL_MODULES) process.getBuiltinModule(name);
+  setFlagsFromString('--no-turbofan');
+  isOptimiserPaused = true;
+}
+
+export function tuneEngineForRunning(runtime: Runtime): void {
+  if (isOptimiserPaused) setFlagsFromString('--turbofan');
+  isOptimiserPaused = false;
+  if (LACKS_MIDDLE_TIER && !answersCallers(runtime)) optimiseLater();
   setTimeout(collectGarbageSooner, START_UP_MS).unref();
 }
 
@@ -16,8 +33,8 @@ function answersCallers({ flows }: Runtime): boolean {
 }
 
 /**
- * A flow's work is spread over many small functions. Node 20 has no middle tier, and optimising the lukewarm
- * ones takes half the CPU time of the first few thousand events, which is more than it wins back.
+ * A flow's work is spread over many small functions. Optimising the lukewarm ones takes half the CPU time of
+ * the first few thousand events, which is more than it wins back.
  */
 function optimiseLater(): void {
   setFlagsFromString('--interrupt-budget=500000');
