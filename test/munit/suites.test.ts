@@ -96,7 +96,7 @@ test('after a time-out, the work of that test stops and the next test runs', asy
 
 test('a slow test says where it is, and a script that never ends still gives a report', async () => {
   const folder = suiteProject(
-    '<flow name="main"><expression-component>while (true) { x = 1; }</expression-component></flow>',
+    '<flow name="main"><expression-component>while (true) { for (i = 0; i != 999999; i++) { x = i; } }</expression-component></flow>',
     `<munit:test name="waits" timeOut="200"><flow-ref name="wait"/></munit:test>
      <flow name="wait"><until-successful synchronous="true" millisBetweenRetries="60000"><logger message="#[Integer.parseInt('x')]"/></until-successful></flow>
      <munit:test name="spins" timeOut="500">${CALL_MAIN}</munit:test><munit:test name="later"><logger/></munit:test>`,
