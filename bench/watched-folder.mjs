@@ -3,7 +3,7 @@
 import { deepStrictEqual } from 'node:assert';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { muleXml } from '../test/support/mule-xml.mjs';
@@ -67,10 +67,9 @@ async function mapFiles(inputs, home, watch) {
     await setTimeout(500);
     const before = cpuSecondsOf(child.pid);
     for (const name of names) renameSync(join(staged, name), join(watched, name));
-    while (readdirSync(out).filter((name) => !name.startsWith('.')).length < names.length)
-      await setTimeout(50);
+    for (const name of names) while (!existsSync(join(out, name))) await setTimeout(20);
     // The last files may still be open, or not yet in the ledger.
-    await setTimeout(20);
+    await setTimeout(50);
     const cpu = cpuSecondsOf(child.pid) - before;
     return { cpu, results: names.map((name) => JSON.parse(readFileSync(join(out, name), 'utf8'))) };
   } finally {

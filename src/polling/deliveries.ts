@@ -7,7 +7,7 @@ import type { PolledItem } from '../engine/run.ts';
 import { digestOf } from '../engine/stores/digest.ts';
 import { Transaction } from '../engine/transaction.ts';
 import type { Change } from '../state/store.ts';
-import { andThen, attempt, type MaybePromise } from '../values/maybe-promise.ts';
+import type { MaybePromise } from '../values/maybe-promise.ts';
 import { EMPTY_OBJECT } from '../values/object.ts';
 import { Dispatcher, type Job } from './dispatcher.ts';
 import type { Faults } from './faults.ts';
@@ -106,16 +106,16 @@ export class Deliveries {
     await this.recorder.flushed();
   }
 
-  private openAndDeliver(item: LazyItem, lastTry: boolean): Outcome {
-    const deliver = (message: Message | undefined): Outcome =>
-      message && this.deliver({ item, message, recurs: true }, lastTry);
-    return attempt(
-      () => andThen(item.open(), deliver),
-      (error) => {
-        const failure = this.faults.report(error);
-        return failure.isConnectivity && !lastTry ? failure : undefined;
-      },
-    );
+  private async openAndDeliver(item: LazyItem, lastTry: boolean): Promise<MuleError | undefined> {
+    let message: Message | undefined;
+    try {
+      // Waiting here lets the items in flight take each stage together, while its code is in the CPU's cache.
+      message = await item.open();
+    } catch (error) {
+      const failure = this.faults.report(error);
+      return failure.isConnectivity && !lastTry ? failure : undefined;
+    }
+    return message && this.deliver({ item, message, recurs: true }, lastTry);
   }
 
   private deliver(delivery: Delivery, lastTry: boolean): Outcome {
