@@ -37,7 +37,8 @@ function answersCallers({ flows }: Runtime): boolean {
  * the first few thousand events, which is more than it wins back.
  */
 function optimiseLater(): void {
-  setFlagsFromString('--interrupt-budget=500000');
+  setFlagsFromString('--interrupt-budget=1000000');
+  setFlagsFromString('--max-bytecode-size-for-early-opt=0');
 }
 
 /** On a large machine, the heap would grow to four times what is in use. This makes it twice. */

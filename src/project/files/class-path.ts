@@ -64,6 +64,7 @@ export class ClassPath {
 
 /** Apps written on Windows mix both kinds of slash, and double them. */
 function withForwardSlashes(path: string): string {
+  if (!path.includes('\\') && !path.includes('//')) return path;
   return path.replace(/(?<!^)[\\/]+|\\/g, '/');
 }
 

@@ -34,28 +34,37 @@ export function writeFile(
 }
 
 /** For a caller that already has the file's turn. */
-export async function writeOutOfTurn(
+export function writeOutOfTurn(
   volume: Volume,
   path: string,
   content: Binary,
   options: WriteOptions,
 ): Promise<void> {
-  const { fs } = volume;
-  if (options.lock) volume.checkUnlocked(await fs.stat(path));
   const write = (): Promise<void> =>
-    options.mode === 'APPEND' ? fs.append(path, content) : writeWhole(volume, path, content, options);
-  try {
-    await write();
-  } catch (error) {
-    // Looking for the folder only now saves a round trip on every other write.
-    if (!isFault(error, 'missing', 'refused')) throw error;
-    if ((await fs.stat(path))?.kind === 'directory') throw notAFile(volume, path);
-    const folder = fs.paths.dirname(path);
-    if (options.createParents) await volume.ensureFolder(folder);
-    else if (await fs.stat(folder)) throw error;
-    else throw volume.error('missing', folder, "doesn't exist, and createParentDirectories is false");
-    await write();
-  }
+    options.mode === 'APPEND' ? volume.fs.append(path, content) : writeWhole(volume, path, content, options);
+  const firstTry = options.lock ? checkUnlocked(volume, path).then(write) : write();
+  // Looking for the folder only after a failure saves a round trip on every other write.
+  return firstTry.catch((error) => provideFolder(volume, path, options, error).then(write));
+}
+
+async function checkUnlocked(volume: Volume, path: string): Promise<void> {
+  volume.checkUnlocked(await volume.fs.stat(path));
+}
+
+/** Makes the file's folder, if that may be what a write failed for. */
+async function provideFolder(
+  volume: Volume,
+  path: string,
+  options: WriteOptions,
+  error: unknown,
+): Promise<void> {
+  const { fs } = volume;
+  if (!isFault(error, 'missing', 'refused')) throw error;
+  if ((await fs.stat(path))?.kind === 'directory') throw notAFile(volume, path);
+  const folder = fs.paths.dirname(path);
+  if (options.createParents) await volume.ensureFolder(folder);
+  else if (await fs.stat(folder)) throw error;
+  else throw volume.error('missing', folder, "doesn't exist, and createParentDirectories is false");
 }
 
 async function writeWhole(

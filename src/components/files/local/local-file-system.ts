@@ -103,12 +103,16 @@ export class LocalFileSystem implements FileSystem {
   }
 
   rename(from: string, to: string, replace: boolean): Promise<void> {
-    const isPart = isPartName(paths.basename(from));
-    return explained(isPart ? `write ${to}` : `move ${from} to ${to}`, () => {
-      if (isPart && !replace) claimName(from, to);
+    const isPart = (): boolean => isPartName(paths.basename(from));
+    const fail = (error: unknown): Promise<never> =>
+      Promise.reject(localError(error, isPart() ? `write ${to}` : `move ${from} to ${to}`));
+    try {
+      if (!replace && isPart()) claimName(from, to);
       else fs.renameSync(from, to);
-      return this.syncing.folder(paths.dirname(to));
-    });
+    } catch (error) {
+      return fail(error);
+    }
+    return this.syncing.folder(paths.dirname(to)).catch(fail);
   }
 
   removeFile(path: string): Promise<void> {
