@@ -150,22 +150,19 @@ export class Deliveries {
     return error.isConnectivity && !lastTry ? error : this.conclude(delivery, event, error);
   }
 
-  private async conclude(
-    delivery: Delivery,
-    event: MuleEvent,
-    error?: MuleError,
-  ): Promise<MuleError | undefined> {
-    try {
-      await this.record(delivery, event, error);
-    } catch (fault) {
+  private conclude(delivery: Delivery, event: MuleEvent, error?: MuleError): Promise<MuleError | undefined> {
+    return this.record(delivery, event, error).catch((fault) => {
       // Nothing was recorded, so the item is still in its page, in the failed list or at its source.
       const failure = this.faults.report(fault);
-      if (failure.isConnectivity) return failure;
-    }
-    return undefined;
+      return failure.isConnectivity ? failure : undefined;
+    });
   }
 
-  private async record(delivery: Delivery, event: MuleEvent, error: MuleError | undefined): Promise<void> {
+  private async record(
+    delivery: Delivery,
+    event: MuleEvent,
+    error: MuleError | undefined,
+  ): Promise<undefined> {
     const { item, message, page, index, taken = NO_CHANGES, recurs } = delivery;
     const { id, version, ledgerValue } = item;
     const action =
@@ -183,7 +180,10 @@ export class Deliveries {
     if (!page && changes.length === 0) return;
 
     page?.end(index!);
-    if (!(await this.recorder.record(changes, page))) return this.dispatcher.halt();
+    if (!(await this.recorder.record(changes, page))) {
+      this.dispatcher.halt();
+      return;
+    }
     if (ledgerValue !== undefined) this.position.remember([id!, ledgerValue]);
     parking?.announce();
     if (action) await this.actions!.perform(action);

@@ -1,10 +1,10 @@
-import { type FileEntry, identityOf } from '../engine/file-system.ts';
+import { type FileEntry, isUnchanged } from '../engine/file-system.ts';
 import type { Watch } from './folder-source.ts';
 
 export const DEFAULT_HOLD_STILL_MS = 1000;
 
 interface Sighting {
-  readonly identity: string;
+  readonly file: FileEntry;
   /** Since when, by our clock, the file has been like that. */
   readonly since: number;
 }
@@ -47,9 +47,8 @@ export class Stillness {
   }
 
   private sight(file: FileEntry, earlier: ReadonlyMap<string, Sighting>, since: number): number {
-    const identity = identityOf(file);
     const last = earlier.get(file.path);
-    const sighting = last?.identity === identity ? last : { identity, since };
+    const sighting = last && isUnchanged(last.file, file) ? last : { file, since };
     this.sightings.set(file.path, sighting);
     return sighting.since;
   }
