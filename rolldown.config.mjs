@@ -10,6 +10,18 @@ const commonJsFolder = {
   },
 };
 
+// The package is an ES module to its users. It shares the command's code, so a plug-in sees the same classes.
+const libraryModules = {
+  name: 'library-modules',
+  generateBundle(_, bundle) {
+    for (const name of ['index', 'dataweave']) {
+      const source = `export { ${bundle[`${name}.js`].exports.join(', ')} } from './${name}.js';`;
+      this.emitFile({ type: 'asset', fileName: `${name}.mjs`, source });
+    }
+    this.emitFile({ type: 'asset', fileName: 'types/package.json', source: '{"type":"module"}' });
+  },
+};
+
 // Each file costs about a millisecond at start, so what is always loaded together is one file.
 const SHARED_CHUNKS = [
   { name: 'start-up', test: /cli.(code-cache|tune-engine)/, priority: 3 },
@@ -38,7 +50,7 @@ const runtime = defineConfig({
   platform: 'node',
   external: (source) => !source.startsWith('@opentelemetry/') && /^[\w@]/.test(source),
   resolve: { mainFields: ['module', 'main'], conditionNames: ['module', 'node', 'import', 'default'] },
-  plugins: [commonJsFolder],
+  plugins: [commonJsFolder, libraryModules],
   output: {
     dir: 'dist',
     format: 'cjs',

@@ -32,7 +32,7 @@ function listenerApp(url, watermarkColumn) {
 
 /** Polls after a first one has read the whole table, beside the query that Mule would run. */
 async function idlePolls(file, state, server, rows) {
-  const { loadApp } = await import('../dist/index.js');
+  const { loadApp } = await import('../dist/index.mjs');
   let skipped = 0;
   const clock = {
     now: () => Date.now() + skipped,

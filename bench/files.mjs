@@ -2,7 +2,7 @@
 import { strictEqual } from 'node:assert';
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadApp } from '../dist/index.js';
+import { loadApp } from '../dist/index.mjs';
 import { muleXml } from '../test/support/mule-xml.mjs';
 import { inMemoryFolder, median, report } from './measure.mjs';
 

@@ -1,5 +1,5 @@
 // DataWeave functions on 100,000 items ("Hinny") against 10,000 ("ceiling"). Linear work is 10x; quadratic is 100x.
-import { compile } from '../dist/dataweave.js';
+import { compile } from '../dist/dataweave.mjs';
 import { report } from './measure.mjs';
 
 const SMALL = 10_000;

@@ -1,7 +1,7 @@
 // MEL against the same logic written by hand, over rows that are already in memory.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadApp } from '../dist/index.js';
+import { loadApp } from '../dist/index.mjs';
 import { muleXml } from '../test/support/mule-xml.mjs';
 import { median, report } from './measure.mjs';
 

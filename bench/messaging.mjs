@@ -20,7 +20,7 @@ const ACTIVEMQ_CASES = [
 ];
 
 async function startApp(folder, name, xml) {
-  const { loadApp } = await import('../dist/index.js');
+  const { loadApp } = await import('../dist/index.mjs');
   const file = join(folder, `${name}.xml`);
   writeFileSync(file, muleXml(xml));
   const app = await loadApp(file, { state: join(folder, name) });

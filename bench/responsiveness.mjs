@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
-import { loadApp } from '../dist/index.js';
+import { loadApp } from '../dist/index.mjs';
 import { muleXml } from '../test/support/mule-xml.mjs';
 import { BASELINES, report } from './measure.mjs';
 

@@ -9,7 +9,7 @@ const { script, type: mimeType, byHand } = WORKLOADS[name];
 const WAYS = {
   hand: () => (bytes) => Buffer.from(byHand(bytes.toString())),
   async library() {
-    const transform = (await import('../../../dist/dataweave.js')).compile(script);
+    const transform = (await import('../../../dist/dataweave.mjs')).compile(script);
     return async (content) => (await transform.run({ payload: { content, mimeType } })).content;
   },
   async flow() {
@@ -21,7 +21,7 @@ const WAYS = {
       <ee:transform><ee:message><ee:set-payload><![CDATA[${script}]]></ee:set-payload></ee:message></ee:transform>
     </flow>`),
     );
-    const app = await (await import('../../../dist/index.js')).loadApp(path);
+    const app = await (await import('../../../dist/index.mjs')).loadApp(path);
     await app.start({ sources: false });
     return async (payload) => (await app.trigger('main', { payload, mimeType })).bytes;
   },
