@@ -10,6 +10,17 @@ const commonJsFolder = {
   },
 };
 
+// Chunks would reach each other's exports through getters, which costs a call at each use. No export is reassigned.
+const EXPORT_GETTER =
+  /Object\.defineProperty\(exports, ["']([\w$]+)["'], \{\s*enumerable: true,\s*get: function ?\(\) \{\s*return ([\w$]+);\s*\}\s*\}\)/g;
+const plainExports = {
+  name: 'plain-exports',
+  transform(code, file) {
+    if (/^export (let|var) /m.test(code) && file.endsWith('.ts')) this.error('An export must be a constant');
+  },
+  renderChunk: (code) => code.replace(EXPORT_GETTER, 'exports.$1 = $2'),
+};
+
 // The package is an ES module to its users. It shares the command's code, so a plug-in sees the same classes.
 const libraryModules = {
   name: 'library-modules',
@@ -50,7 +61,7 @@ const runtime = defineConfig({
   platform: 'node',
   external: (source) => !source.startsWith('@opentelemetry/') && /^[\w@]/.test(source),
   resolve: { mainFields: ['module', 'main'], conditionNames: ['module', 'node', 'import', 'default'] },
-  plugins: [commonJsFolder, libraryModules],
+  plugins: [commonJsFolder, plainExports, libraryModules],
   output: {
     dir: 'dist',
     format: 'cjs',

@@ -169,7 +169,7 @@ export class Deliveries {
       this.actions && id !== undefined
         ? await this.actions.plan({ id, version, attributes: message.attributes, succeeded: !error }, event)
         : undefined;
-    const changes = [...taken, ...(event.run.item?.leftovers ?? NO_CHANGES)];
+    const changes = taken.concat(event.run.item?.leftovers ?? NO_CHANGES);
     if (action) changes.push(this.actions!.storing(action));
     if (ledgerValue !== undefined) changes.push(this.position.ledgerChange([id!, ledgerValue]));
     const fingerprint = recurs && error ? digestOf(message.payload) : undefined;

@@ -188,7 +188,7 @@ export class SqliteStore implements StateStore {
 
   /** Returns the commits that were applied. A conflict is rare, so only then is each one isolated. */
   private applyGroup(group: readonly PendingCommit[]): PendingCommit[] {
-    const everything = group.flatMap((commit) => commit.changes);
+    const everything = group.length === 1 ? group[0]!.changes : group.flatMap((commit) => commit.changes);
     if (!this.conflictIn(everything)) return [...group];
     return group.filter((commit) => {
       const conflict = this.conflictIn(commit.changes);

@@ -2,6 +2,7 @@ import { DwObject } from '../../../values/object.ts';
 import { cached } from '../../../values/patterns/cache.ts';
 import { Shape } from '../../../values/shape.ts';
 import { LocalDateTime } from '../../../values/time.ts';
+import type { Value } from '../../../values/value.ts';
 import type { FileEntry } from './file-system.ts';
 
 const COMMON_NAMES = ['size', 'regularFile', 'directory', 'symbolicLink', 'path', 'fileName', 'name'];
@@ -11,10 +12,10 @@ const REMOTE_SHAPE = Shape.of(['timestamp', ...COMMON_NAMES]);
 /** A file's `attributes` in a Mule 4 message. */
 export function attributesOf(entry: FileEntry): DwObject {
   const { size, kind, isLink, path, name, local } = entry;
-  const common = [size, kind === 'file', kind === 'directory', isLink, path, name, name];
   const modified = wallTime(entry.modified);
-  if (!local) return new DwObject(REMOTE_SHAPE, [modified, ...common]);
-  return new DwObject(LOCAL_SHAPE, [modified, wallTime(local.accessed), wallTime(local.created), ...common]);
+  const values: Value[] = local ? [modified, wallTime(local.accessed), wallTime(local.created)] : [modified];
+  values.push(size, kind === 'file', kind === 'directory', isLink, path, name, name);
+  return new DwObject(local ? LOCAL_SHAPE : REMOTE_SHAPE, values);
 }
 
 /** A file's three times are often one, and files that arrive together share theirs. */
