@@ -92,9 +92,8 @@ export async function run({ folder, quick }) {
     ...(hasNodeRed && { nodeRed: nodeRedArgs(folder, NODE_RED_FLOW) }),
   };
   const runs = { hinny: [], ceiling: [], nodeRed: [] };
-  for (let round = 0; round < (quick ? 1 : 3); round++) {
-    for (const [name, args] of Object.entries(servers))
-      runs[name].push(await measureServer(args, quick ? 3 : 5));
+  for (let round = 0; round < (quick ? 1 : 9); round++) {
+    for (const [name, args] of Object.entries(servers)) runs[name].push(await measureServer(args, 3));
   }
   const against = (other, key) => ({
     hinny: median(runs.hinny.map((run) => run[key])),

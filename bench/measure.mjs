@@ -34,6 +34,19 @@ export async function measureNode(args, { runs = 3, before, ...options } = {}) {
     await before?.();
     usages.push(await startNode(args, options).usage);
   }
+  return medianUsage(usages);
+}
+
+/** The median usage of each of some Node scripts. They take turns, since a shared machine's speed drifts. */
+export async function measureInTurns(scripts, runs) {
+  const usages = scripts.map(() => []);
+  for (let run = 0; run < runs; run++) {
+    for (const [index, args] of scripts.entries()) usages[index].push(await startNode(args).usage);
+  }
+  return usages.map(medianUsage);
+}
+
+function medianUsage(usages) {
   return Object.fromEntries(
     ['cpu', 'wall', 'rss'].map((key) => [key, median(usages.map((usage) => usage[key]))]),
   );

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createReadStream, createWriteStream, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { BASELINES, CLI, measureNode, report } from './measure.mjs';
+import { BASELINES, CLI, measureInTurns, measureNode, report } from './measure.mjs';
 import { peersFor } from './support/peers.mjs';
 
 const MAX_STREAMING_MIB = 128;
@@ -44,11 +44,15 @@ const WORKLOADS = [
 export async function run({ folder, quick }) {
   execFileSync(process.execPath, [join(BASELINES, 'generate.mjs'), folder, quick ? '0.1' : '1']);
   const [output, expected] = [join(folder, 'hinny.json'), join(folder, 'ceiling.json')];
-  const transform = (script, input, runs) =>
-    measureNode(
-      [CLI, 'dw', `output json indent=false --- ${script}`, '-i', `payload=${input}`, '-o', output],
-      { runs },
-    );
+  const command = (script, input) => [
+    CLI,
+    'dw',
+    `output json indent=false --- ${script}`,
+    '-i',
+    `payload=${input}`,
+    '-o',
+    output,
+  ];
 
   const checkOutput = () => deepStrictEqual(readJson(output), readJson(expected));
 
@@ -61,8 +65,8 @@ export async function run({ folder, quick }) {
     peerTarget,
   } of WORKLOADS) {
     const input = join(folder, `orders.${format}`);
-    const hinny = await transform(script, input);
-    const ceiling = await measureNode([join(BASELINES, program), ...mode, input, expected]);
+    const byHand = [join(BASELINES, program), ...mode, input, expected];
+    const [hinny, ceiling] = await measureInTurns([command(script, input), byHand], quick ? 3 : 9);
     checkOutput();
     const note = `${Math.round(hinny.rss)} MiB against ${Math.round(ceiling.rss)}`;
     report(name, { hinny: hinny.cpu, ceiling: ceiling.cpu, unit: 's CPU', target, note });
@@ -76,7 +80,7 @@ export async function run({ folder, quick }) {
 
   const large = join(folder, 'large.csv');
   await pipeline(repeatRows(join(folder, 'orders.csv'), 10), createWriteStream(large));
-  const { rss, cpu } = await transform(WORKLOADS[0].script, large, 1);
+  const { rss, cpu } = await measureNode(command(WORKLOADS[0].script, large), { runs: 1 });
   const note = `${cpu.toFixed(1)} s CPU`;
   report('CSV to JSON at ten times the rows, and its limit', {
     hinny: rss,

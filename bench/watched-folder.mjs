@@ -35,7 +35,7 @@ export async function run({ folder, quick }) {
   execFileSync(process.execPath, [join(BASELINES, 'generate.mjs'), folder]);
   const times = Object.fromEntries(Object.keys(WATCHERS).map((name) => [name, []]));
   let expected;
-  for (let round = 0; round < (quick ? 3 : 7); round++) {
+  for (let round = 0; round < (quick ? 3 : 15); round++) {
     for (const [name, watch] of Object.entries(WATCHERS)) {
       await inMemoryFolder(folder, async (home) => {
         const { cpu, results } = await mapFiles(join(folder, 'small'), home, watch);
