@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -60,6 +60,7 @@ export class Ordeal {
 
   async #live({ end, mishap }) {
     await this.#feed();
+    const forgetWrites = this.breakDurability && end === 'SIGKILL' ? this.#saveState() : undefined;
     const app = this.#start([]);
     try {
       // Some kills come while the app is still starting and recovering.
@@ -76,9 +77,20 @@ export class Ordeal {
     );
     const endedAsTold = end === 'SIGKILL' ? signal === end : status === 0;
     this.lives.push({ end, mishap, endedAsTold, wasBusy: arrived < this.fed });
-    // A disk that only pretends to sync forgets its last writes in a crash.
-    if (this.breakDurability && end === 'SIGKILL')
-      rmSync(join(this.folder, '.hinny/state.db-wal'), { force: true });
+    forgetWrites?.();
+  }
+
+  /**
+   * Returns a function that puts the state back, as a disk that only pretends to sync would in a crash.
+   * Removing SQLite's log instead would now and then cut a checkpoint short, and leave no state to check.
+   */
+  #saveState() {
+    const [state, copy] = [join(this.folder, '.hinny'), join(this.folder, 'saved-state')];
+    if (existsSync(state)) cpSync(state, copy, { recursive: true });
+    return () => {
+      rmSync(state, { recursive: true, force: true });
+      if (existsSync(copy)) renameSync(copy, state);
+    };
   }
 
   async #suffer(mishap, child) {
