@@ -25,6 +25,10 @@ const declare = (names: string[], options = {}) =>
   broker.withChannel((channel) => Promise.all(names.map((name) => channel.assertQueue(name, options))));
 const failsWith = (identifier: string) => ({ type: { identifier } });
 
+const ask = (queue: string, replies?: string, attributes = '') =>
+  `<amqp:publish-consume config-ref="amqp" exchangeName="" routingKey="${queue}" ${attributes}>
+    <amqp:message>${replies ? `<amqp:properties replyTo="${replies}"/>` : ''}</amqp:message></amqp:publish-consume>`;
+
 describe('the contract', () =>
   brokerContract({
     config,
@@ -32,8 +36,7 @@ describe('the contract', () =>
     publish,
     consume: (queue, attributes = '') => `<amqp:consume ${from(queue)} ${attributes}/>`,
     listener: (queue, attributes = '') => `<amqp:listener ${from(queue)} ${attributes}/>`,
-    ask: (queue, replies) => `<amqp:publish-consume config-ref="amqp" exchangeName="" routingKey="${queue}">
-      <amqp:message>${replies ? `<amqp:properties replyTo="${replies}"/>` : ''}</amqp:message></amqp:publish-consume>`,
+    ask,
     ack: '<amqp:ack ackId="#[attributes.ackId]"/>',
     giveBack: '<amqp:reject ackId="#[attributes.ackId]" requeue="true"/>',
     redelivered: 'attributes.envelope.redeliver',
@@ -100,6 +103,48 @@ test('TLS checks the certificate, and a second address stands in for the first',
   const trusting = await app('<tls:context><tls:trust-store path="broker.pem"/></tls:context>');
   expect((await trusting.trigger('echo', { payload: 'x' })).text).toBe('x');
   await expect((await app('')).trigger('echo', { payload: 'x' })).rejects.toThrow('self-signed certificate');
+});
+
+describe('a shared reply queue', () => {
+  async function startAsking() {
+    const [requests, replies, silent] = [unique(), unique(), unique()];
+    await declare([requests, replies, silent]);
+    const { app } = await startTestApp(`${config()}<flow name="ask">${ask(requests, replies)}</flow>
+      <flow name="unheard">${ask(silent, replies, 'maximumWait="#[payload]"')}</flow>
+      <flow name="answer"><amqp:listener ${from(requests)}/><set-payload value="#[output java --- payload ++ '!']"/></flow>`);
+    return { app, requests, replies };
+  }
+  const counts = (queue: string) => broker.withChannel((channel) => channel.checkQueue(queue));
+
+  test('serves many requests of two apps, and is left empty', async () => {
+    const { app, requests, replies } = await startAsking();
+    const other = await startTestApp(`${config()}<flow name="ask">${ask(requests, replies)}</flow>`);
+    const answers = await Promise.all(
+      numbers(400).map((payload, index) => (index % 2 ? app : other.app).trigger('ask', { payload })),
+    );
+    expect(answers.map(({ text }) => text)).toEqual(numbers(400).map((number) => `${number}!`));
+    expect(await counts(replies)).toMatchObject({ messageCount: 0, consumerCount: 0 });
+  });
+
+  test('gives one reply to each of the requests that have the same correlation id', async () => {
+    const { app } = await startAsking();
+    const answers = await Promise.all(
+      numbers(5).map((payload) => app.trigger('ask', { payload, correlationId: 'same' })),
+    );
+    expect(answers.map(({ text }) => text).sort()).toEqual(numbers(5).map((number) => `${number}!`));
+  });
+
+  test('outlasts a request that times out, and fails the waiting ones when it is deleted', async () => {
+    const { app, replies } = await startAsking();
+    const waiting = Promise.allSettled([1, 2].map(() => app.trigger('unheard', { payload: 20_000 })));
+    await expect(app.trigger('unheard', { payload: 1 })).rejects.toMatchObject(failsWith('TIMEOUT'));
+    expect((await app.trigger('ask', { payload: 'a' })).text).toBe('a!');
+    await broker.withChannel((channel) => channel.deleteQueue(replies));
+    const cutOff = { reason: failsWith('CONNECTIVITY') };
+    expect(await waiting).toMatchObject([cutOff, cutOff]);
+    await declare([replies]);
+    expect((await app.trigger('ask', { payload: 'b' })).text).toBe('b!');
+  });
 });
 
 test('a slow flow leaves the backlog with the broker', async () => {

@@ -8,6 +8,7 @@ import { MAX_UNSETTLED } from '../../messaging/listener-options.ts';
 import { type AmqpConnection, type AmqpSettings, closeChannel, connect } from './connection.ts';
 import { AmqpErrors, type Fallback, type Publication } from './message.ts';
 import { Publisher } from './publisher.ts';
+import { type MessageFilter, ReplyQueue } from './reply-queue.ts';
 
 /** For each message that a flow works on at once, unless the app sets a prefetch count. */
 const USUAL_PREFETCH = 16;
@@ -24,13 +25,14 @@ export interface Subscribing {
   readonly prefetchCount?: number | undefined;
   /** Whether the app acknowledges by hand, and so may hold many messages before it settles one. */
   readonly isManual?: boolean;
-  /** Takes only the reply with this correlation id. Others go back to the queue. */
-  readonly correlationId?: string | undefined;
+  /** Other messages go back to the queue. */
+  readonly isWanted?: MessageFilter;
 }
 
 export class AmqpBroker implements Broker<Publication, Message> {
   private readonly publishing: Link<Publisher>;
   private readonly consuming: Link<AmqpConnection>;
+  private readonly replyQueues = new Map<string, ReplyQueue>();
 
   constructor(settings: AmqpSettings, reconnection: Reconnection | undefined, runtime: Runtime) {
     this.publishing = new Link(
@@ -67,15 +69,35 @@ export class AmqpBroker implements Broker<Publication, Message> {
       }
     };
   }
+
+  /** Gives the one reply with this correlation id, from a queue that other requests may use too. */
+  replyFeed(queue: string, correlationId: string): Feed<Message> {
+    return (watcher) =>
+      (this.replyQueues.get(queue) ?? this.openReplyQueue(queue)).expect(correlationId, watcher);
+  }
+
+  private openReplyQueue(queue: string): ReplyQueue {
+    const replies = new ReplyQueue(
+      (isWanted) => this.feed({ queue, isWanted }),
+      () => {
+        if (this.replyQueues.get(queue) === replies) this.replyQueues.delete(queue);
+      },
+    );
+    this.replyQueues.set(queue, replies);
+    return replies;
+  }
 }
 
-/** How long somebody else's reply is held, so that the queue offers the ones behind it. */
-const PASS_OVER_MS = 20;
+/**
+ * Another app's reply is held for up to this long, so that the queue offers the ones behind it. The time varies,
+ * or the broker's round robin could bring it to the same wrong app again and again.
+ */
+const LONGEST_PASS_OVER_MS = 40;
 const REPLY_PREFETCH = 1000;
 
 /** The broker counts every unacknowledged message against it, and it cannot be raised for a running consumer. */
-function prefetchFor({ correlationId, prefetchCount, isManual }: Subscribing, appetite: number): number {
-  if (correlationId !== undefined) return REPLY_PREFETCH;
+function prefetchFor({ isWanted, prefetchCount, isManual }: Subscribing, appetite: number): number {
+  if (isWanted) return REPLY_PREFETCH;
   if (appetite === 0) return 1;
   if (isManual && !prefetchCount) return MAX_UNSETTLED;
   return Math.min((prefetchCount || USUAL_PREFETCH) * appetite, MOST_PREFETCH);
@@ -133,12 +155,12 @@ class AmqpConsumer implements Consumer<Message> {
     await closeChannel(this.channel);
   }
 
-  private receive(message: Message | null, { queue, isTemporary, correlationId }: Subscribing): void {
+  private receive(message: Message | null, { queue, isTemporary, isWanted }: Subscribing): void {
     if (!message) {
       this.end(new MuleError(AmqpErrors.CONNECTIVITY, `The broker has cancelled the consumer of "${queue}"`));
       return;
     }
-    if (correlationId !== undefined && message.properties.correlationId !== correlationId) {
+    if (isWanted && !isWanted(message)) {
       this.passOver(message);
       return;
     }
@@ -157,7 +179,7 @@ class AmqpConsumer implements Consumer<Message> {
       } catch {
         // The channel has closed, which gives the message back too.
       }
-    }, PASS_OVER_MS).unref();
+    }, Math.random() * LONGEST_PASS_OVER_MS).unref();
   }
 
   private settle(verdict: () => void): void {

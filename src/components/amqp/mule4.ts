@@ -178,16 +178,14 @@ const publishConsume = defineOperation({
       const outgoing = await prepare(event);
       const { replyTo, correlationId } = outgoing.options;
       const labels = await chosenLabels(settings, event);
-      const replies = replyTo
-        ? { queue: replyTo, correlationId }
-        : { queue: `hinny.reply.${randomUUID()}`, isTemporary: true };
+      const queue = replyTo || `hinny.reply.${randomUUID()}`;
+      const replies =
+        replyTo && correlationId !== undefined
+          ? amqp.broker.replyFeed(queue, correlationId)
+          : amqp.broker.feed({ queue, isTemporary: !replyTo });
       const request = (): Promise<void> =>
-        amqp.broker.send({ ...outgoing, options: { ...outgoing.options, replyTo: replies.queue } });
-      const reply = await receive(
-        amqp.broker.feed(replies),
-        { ...(await waitOf(settings, 'reply', event)), request },
-        runtime,
-      );
+        amqp.broker.send({ ...outgoing, options: { ...outgoing.options, replyTo: queue } });
+      const reply = await receive(replies, { ...(await waitOf(settings, 'reply', event)), request }, runtime);
       await reply.ack();
       return arrivalOf(reply.delivery.message, reply.delivery.count, undefined, labels, amqp.labels);
     });
