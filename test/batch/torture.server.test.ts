@@ -10,6 +10,6 @@ test("the torture run's checker fails when the disk forgets what it has synced",
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8' });
   const kept = /state and log are in (.+)/.exec(stdout)?.[1];
   if (kept) rmSync(kept, { recursive: true });
-  expect(stdout + stderr).toMatch(/FAILED files: \d+ records were lost/);
+  expect(stdout, stderr).toMatch(/FAILED files: \d+ records were lost/);
   expect(status).toBe(1);
 });
